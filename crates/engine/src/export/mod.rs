@@ -1,0 +1,1 @@
+//! Writes query results in the forms that other tools read.

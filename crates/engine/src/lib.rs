@@ -1,0 +1,10 @@
+//! Reads machine-learning profiles and answers queries about them.
+
+pub mod export;
+pub mod options;
+pub mod profile;
+pub mod proto;
+pub mod tree;
+pub mod units;
+
+pub(crate) type HashMap<K, V> = std::collections::HashMap<K, V, foldhash::fast::FixedState>;

@@ -1,0 +1,162 @@
+use super::{StrId, Strings, define_id};
+use crate::HashMap;
+use std::ops::Index;
+
+define_id!(
+    /// A record in an [`Ops`] table, and a row of the `Metrics` that go with it.
+    OpId
+);
+define_id!(
+    /// A frame in [`Ops::frames`].
+    FrameId
+);
+
+/// Every scope keeps its full name, so without a cap the names of a deep path would grow quadratically.
+pub const MAX_SCOPE_DEPTH: usize = 128;
+
+/// The records that a tree view groups. Every format gives such a table; its numbers are in a `Metrics`.
+#[derive(Default)]
+pub struct Ops {
+    pub strings: Strings,
+    pub records: Vec<Op>,
+    /// Source stacks as a tree, callers first. Siblings have distinct names.
+    pub frames: Vec<Frame>,
+    /// Set for tfprof's own data: its times are whole microseconds, and no metric counts as absent.
+    pub is_tfprof: bool,
+    /// Set when the file has shares of time but no durations. Times then add up to one second.
+    pub has_shares_only: bool,
+    /// From a full name to the full name of its scope. Top-level names have no entry.
+    scopes: HashMap<StrId, StrId>,
+    frame_ids: HashMap<(Option<FrameId>, StrId), FrameId>,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Op {
+    /// The full path. Outside tfprof data, several records can share one.
+    pub name: StrId,
+    /// The op type or HLO category: its row in the op view.
+    pub kind: StrId,
+    pub device: Option<StrId>,
+    /// One more name that `account_type_regexes` can match, such as a trace event's category.
+    pub category: Option<StrId>,
+    /// Its place in the calls, category and program views. Parents come first.
+    pub parent: Option<OpId>,
+    /// The innermost frame of its source stack.
+    pub frame: Option<FrameId>,
+    pub details: Option<Box<Details>>,
+}
+
+/// What only some formats know.
+#[derive(Clone, Debug, Default)]
+pub struct Details {
+    /// Further names that `account_type_regexes` can match.
+    pub types: Vec<StrId>,
+    /// Producers, in input order.
+    pub inputs: Vec<OpId>,
+    /// The shape of a variable or placeholder. An unknown dimension is -1.
+    pub shape: Vec<i64>,
+    /// By input position. An empty shape is unknown.
+    pub input_shapes: Vec<(i32, Vec<i64>)>,
+    pub xla: Option<XlaOp>,
+}
+
+/// An HLO instruction, as the details pane shows it. What the file lacks is empty.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct XlaOp {
+    pub name: String,
+    pub program: String,
+    pub category: String,
+    pub expression: String,
+    /// The framework op that it was compiled from.
+    pub provenance: String,
+    /// The result's shape, with its layout.
+    pub shape: String,
+    /// A line for each dimension of the main operand.
+    pub layout: Vec<String>,
+    pub operands: Vec<String>,
+    /// The instructions fused into it.
+    pub fused: Vec<String>,
+    /// `file:line`
+    pub source: String,
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Frame {
+    pub caller: Option<FrameId>,
+    /// As the code view lists it: `train.py:87:step`.
+    pub name: StrId,
+    pub file: StrId,
+    pub function: StrId,
+    pub line: i32,
+    pub function_line: i32,
+}
+
+impl Op {
+    /// Everything that `account_type_regexes` is tested against. A name can repeat.
+    pub fn types(&self) -> impl Iterator<Item = StrId> + '_ {
+        let more = self.details.iter().flat_map(|details| &details.types).copied();
+        [self.kind].into_iter().chain(self.device).chain(self.category).chain(more)
+    }
+
+    pub fn inputs(&self) -> &[OpId] {
+        self.details.as_ref().map_or(&[], |details| &details.inputs)
+    }
+
+    pub fn xla(&self) -> Option<&XlaOp> {
+        self.details.as_ref()?.xla.as_ref()
+    }
+}
+
+impl Ops {
+    pub fn push(&mut self, op: Op) -> OpId {
+        self.records.push(op);
+        OpId::new(self.records.len() - 1)
+    }
+
+    pub fn ids(&self) -> impl DoubleEndedIterator<Item = OpId> + use<> {
+        (0..self.records.len()).map(OpId::new)
+    }
+
+    /// Interns a name in which `/` separates scopes, and those scopes.
+    pub fn intern_path(&mut self, path: &str) -> StrId {
+        let ends = path.match_indices('/').map(|(slash, _)| slash).filter(|&slash| slash > 0).take(MAX_SCOPE_DEPTH);
+        let mut scope = None;
+        for end in ends.chain([path.len()]) {
+            let name = self.strings.intern(&path[..end]);
+            if let Some(scope) = scope {
+                self.scopes.entry(name).or_insert(scope);
+            }
+            scope = Some(name);
+        }
+        scope.unwrap_or_default()
+    }
+
+    /// Interns `scope/last`, where a `/` within `last` separates nothing.
+    pub fn intern_within(&mut self, scope: Option<StrId>, last: &str) -> StrId {
+        let Some(scope) = scope else { return self.strings.intern(last) };
+        let name = self.strings.intern(&[&self.strings[scope], last].join("/"));
+        self.scopes.entry(name).or_insert(scope);
+        name
+    }
+
+    /// The scope that directly holds `name`. Its name is a strict prefix of `name`.
+    pub fn scope_of(&self, name: StrId) -> Option<StrId> {
+        self.scopes.get(&name).copied()
+    }
+
+    /// Finds the frame of this name under this caller, or adds it.
+    pub fn intern_frame(&mut self, frame: Frame) -> FrameId {
+        *self.frame_ids.entry((frame.caller, frame.name)).or_insert_with(|| {
+            self.frames.push(frame);
+            FrameId::new(self.frames.len() - 1)
+        })
+    }
+}
+
+impl Index<OpId> for Ops {
+    type Output = Op;
+
+    fn index(&self, id: OpId) -> &Op {
+        &self.records[id.index()]
+    }
+}

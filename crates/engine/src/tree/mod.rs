@@ -1,0 +1,5 @@
+//! Groups ops into a tree, and filters it as tfprof does.
+
+mod view;
+
+pub use view::View;

@@ -1,0 +1,75 @@
+//! Numbers as people read them. tfprof's own spelling is in `export`.
+
+/// A time or a duration in whole picoseconds.
+pub type Picos = i64;
+
+pub const PS_PER_NS: Picos = 1_000;
+pub const PS_PER_US: Picos = 1_000_000;
+pub const PS_PER_SECOND: Picos = 1_000_000_000_000;
+
+/// Three significant digits, in the largest unit that leaves at least 1.
+fn scaled(value: f64, units: &[&str]) -> String {
+    let mut value = value;
+    let mut unit = 0;
+    while value.abs() >= 999.5 && unit + 1 < units.len() {
+        value /= 1000.0;
+        unit += 1;
+    }
+    let decimals = match value.abs() {
+        size if size >= 99.95 || (unit == 0 && size.fract() == 0.0) => 0,
+        size if size >= 9.995 => 1,
+        _ => 2,
+    };
+    format!("{value:.decimals$}{}", units[unit])
+}
+
+/// `1.50 ms`
+pub fn duration(ps: f64) -> String {
+    if ps == 0.0 { "0".into() } else { scaled(ps, &[" ps", " ns", " µs", " ms", " s"]) }
+}
+
+/// `12.3 MB`, in powers of 1000.
+pub fn bytes(bytes: f64) -> String {
+    scaled(bytes, &[" B", " kB", " MB", " GB", " TB", " PB"])
+}
+
+/// `4.20 G`, for quantities whose last digits do not matter.
+pub fn magnitude(value: f64) -> String {
+    scaled(value, &["", " k", " M", " G", " T", " P", " E"])
+}
+
+/// `12.5%` for 0.125.
+pub fn percent(fraction: f64) -> String {
+    if fraction > 0.0 && fraction < 0.0005 { "<0.1%".into() } else { format!("{:.1}%", fraction * 100.0) }
+}
+
+/// `1,234,567`
+pub fn count(value: i64) -> String {
+    let digits = value.unsigned_abs().to_string();
+    let mut text = String::from(if value < 0 { "-" } else { "" });
+    for (place, digit) in digits.chars().enumerate() {
+        if place > 0 && (digits.len() - place).is_multiple_of(3) {
+            text.push(',');
+        }
+        text.push(digit);
+    }
+    text
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn rounding_up_moves_to_the_next_unit() {
+        assert_eq!(duration(999_700.0), "1.00 µs");
+        assert_eq!(duration(61e6), "61.0 µs");
+        assert_eq!(duration(-1.5e9), "-1.50 ms");
+        assert_eq!(bytes(512.0), "512 B");
+    }
+
+    #[test]
+    fn counts_are_grouped() {
+        assert_eq!([count(999), count(1000), count(-1234567)], ["999", "1,000", "-1,234,567"]);
+    }
+}
