@@ -1,5 +1,6 @@
 //! Reads machine-learning profiles and answers queries about them.
 
+pub mod analysis;
 pub mod export;
 pub mod options;
 pub mod profile;

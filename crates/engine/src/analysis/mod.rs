@@ -1,0 +1,64 @@
+//! Answers to an engineer's questions, in a form that the page and the command line both show as it is.
+
+mod answer;
+mod value;
+
+pub use answer::{
+    Answer, Axis, Body, Chart, ChartKind, Column, Fact, Finding, Link, Point, Row, Section, Series, Table,
+};
+use serde::{Deserialize, Serialize};
+pub use value::{Unit, Value};
+
+/// A question to ask of a profile.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Analysis {
+    Overview,
+    Ops,
+    Kernels,
+    Roofline,
+    Memory,
+    Reports,
+    Hosts,
+}
+
+impl Analysis {
+    pub const ALL: [Self; 7] =
+        [Self::Overview, Self::Ops, Self::Kernels, Self::Roofline, Self::Memory, Self::Reports, Self::Hosts];
+
+    /// Its name on the command line and in a URL.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Overview => "overview",
+            Self::Ops => "ops",
+            Self::Kernels => "kernels",
+            Self::Roofline => "roofline",
+            Self::Memory => "memory",
+            Self::Reports => "reports",
+            Self::Hosts => "hosts",
+        }
+    }
+
+    pub fn title(self) -> &'static str {
+        match self {
+            Self::Overview => "Overview",
+            Self::Ops => "Ops",
+            Self::Kernels => "Kernels",
+            Self::Roofline => "Roofline",
+            Self::Memory => "Memory",
+            Self::Reports => "Reports",
+            Self::Hosts => "Hosts",
+        }
+    }
+
+    pub fn from_name(name: &str) -> Option<Self> {
+        Self::ALL.into_iter().find(|analysis| analysis.name() == name)
+    }
+}
+
+/// One device's peak rates as the user gives them. Each overrides the file's.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Peaks {
+    pub flops_per_second: Option<f64>,
+    pub bytes_per_second: Option<f64>,
+}
