@@ -1,5 +1,19 @@
 //! tfprof's `OptionsProto`: the one value that filters every view.
 
+mod builder;
+mod field;
+mod output;
+mod patterns;
+mod statistic;
+mod syntax;
+
+pub use builder::{Preset, ProfileOptionBuilder};
+pub use field::{Field, FieldKind, OptionsError};
+pub use output::{Output, OutputKind};
+pub use patterns::Patterns;
+pub use statistic::{ORDER_WORDS, SELECT_WORDS, Statistic};
+pub use syntax::escape;
+
 use serde::{Deserialize, Serialize};
 
 /// A `max_depth` that hides nothing.

@@ -1,5 +1,10 @@
 //! The protobuf messages that opscope reads and writes, generated from `proto/*.proto`.
 
+mod forms;
+mod known_fields;
+
+pub use forms::{FormError, json_to_wire, text_to_wire, wire_to_json, wire_to_text};
+
 use prost_reflect::DescriptorPool;
 use std::sync::LazyLock;
 

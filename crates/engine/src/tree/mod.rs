@@ -1,5 +1,247 @@
 //! Groups ops into a tree, and filters it as tfprof does.
+//!
+//! A filter has stages, and each is redone only when its inputs change: `layout` (the view), `account` (the metrics
+//! and op types), `matching` (one list of name regexes) and `show` (everything else).
 
+mod account;
+mod layout;
+mod matching;
+mod order;
+mod show;
 mod view;
 
 pub use view::View;
+
+use crate::{
+    options::{Field, Options, OptionsError, Patterns},
+    profile::{Metric, Metrics, OpId, Ops, define_id},
+};
+use account::{Accounts, running_sums, subtree_sums, sum_subtrees};
+use layout::Layout;
+use matching::{NameMatches, matches_in_part};
+use show::Shown;
+use std::rc::Rc;
+
+define_id!(
+    /// A node of one [`Tree`], whatever the options. Parents come before their children.
+    NodeId
+);
+
+impl NodeId {
+    pub const ROOT: Self = Self::new(0);
+}
+
+pub const ROOT_NAME: &str = "_TFProfRoot";
+/// The op type of a scope that is not itself an op.
+pub(crate) const SCOPE_TYPE: &str = "_kTFScopeParent";
+
+/// One view of some ops, under the options last applied.
+pub struct Tree {
+    ops: Rc<Ops>,
+    view: View,
+    metrics: Metrics,
+    options: Options,
+    layout: Layout,
+    types: Patterns,
+    accounts: Accounts,
+    /// Start, trim, show and hide.
+    names: [NameMatches; 4],
+    /// The op view's accounted rows, in order.
+    rows: Vec<NodeId>,
+    shown: Shown,
+    /// Set when the totals cover only what is shown.
+    recounted: Option<Metrics>,
+}
+
+impl Tree {
+    /// A tree with nothing hidden. `metrics` has a row for each op.
+    pub fn new(ops: Rc<Ops>, view: View, metrics: Metrics) -> Self {
+        let layout = Layout::new(&ops, view);
+        let names = [Field::StartNameRegexes, Field::TrimNameRegexes, Field::ShowNameRegexes, Field::HideNameRegexes]
+            .map(|field| NameMatches::new(field, &layout));
+        let mut tree = Self {
+            ops,
+            view,
+            metrics,
+            options: Options { account_type_regexes: Vec::new(), ..Options::default() },
+            layout,
+            types: Patterns::default(),
+            accounts: Accounts::default(),
+            names,
+            rows: Vec::new(),
+            shown: Shown::default(),
+            recounted: None,
+        };
+        tree.apply(&Options::default()).expect("the default options are valid");
+        tree
+    }
+
+    /// Swaps the numbers, as for another step, and keeps the options.
+    pub fn set_metrics(&mut self, metrics: Metrics) {
+        self.metrics = metrics;
+        self.refresh(true, true);
+    }
+
+    /// Filters the tree. `step` is the caller's to resolve, into metrics. On an error the last result stays.
+    pub fn apply(&mut self, options: &Options) -> Result<(), OptionsError> {
+        let types = (options.account_type_regexes != self.options.account_type_regexes)
+            .then(|| Patterns::new(Field::AccountTypeRegexes, &options.account_type_regexes))
+            .transpose()?;
+        let changes = (self.names.iter())
+            .map(|names| names.changed_to(options.get(names.field), &self.ops.strings, &self.layout))
+            .collect::<Result<Vec<_>, _>>()?;
+        for (names, changed) in self.names.iter_mut().zip(changes) {
+            if let Some(changed) = changed {
+                *names = changed;
+            }
+        }
+        let must_account = types.map(|types| self.types = types).is_some();
+        let must_order = must_account || options.order_by != self.options.order_by;
+        self.options.clone_from(options);
+        self.refresh(must_account, must_order);
+        Ok(())
+    }
+
+    fn refresh(&mut self, must_account: bool, must_order: bool) {
+        self.recounted = None;
+        if must_account {
+            // Freed first, so that two sets of columns never exist at once.
+            self.accounts = Accounts::default();
+            self.accounts = Accounts::new(&self.ops, self.view, &self.layout, &self.metrics, &self.types);
+        }
+        if must_order && self.view == View::Op {
+            let mut rows: Vec<_> =
+                (1..self.node_count()).map(NodeId::new).filter(|&row| self.is_accounted(row)).collect();
+            self.sort(&mut rows);
+            self.accounts.totals = running_sums(&self.accounts.own, &rows);
+            self.rows = rows;
+        }
+        self.shown = self.find_shown();
+        if self.options.account_displayed_op_only {
+            self.recounted = match self.view {
+                View::Op => Some(running_sums(&self.accounts.own, &self.children(NodeId::ROOT))),
+                View::Code => None,
+                _ => Some(subtree_sums(&self.accounts.own, &self.layout, &self.shown.is_shown)),
+            };
+        }
+    }
+
+    pub fn ops(&self) -> &Rc<Ops> {
+        &self.ops
+    }
+
+    /// A row for each op, whether accounted or not.
+    pub fn op_metrics(&self) -> &Metrics {
+        &self.metrics
+    }
+
+    pub fn view(&self) -> View {
+        self.view
+    }
+
+    /// The options last applied.
+    pub fn options(&self) -> &Options {
+        &self.options
+    }
+
+    /// Shown or not, and with the root.
+    pub fn node_count(&self) -> usize {
+        self.layout.len()
+    }
+
+    /// Without the root.
+    pub fn shown_count(&self) -> usize {
+        self.shown.count
+    }
+
+    /// The full name, which the name regexes are matched against.
+    pub fn name(&self, node: NodeId) -> &str {
+        if node == NodeId::ROOT { ROOT_NAME } else { &self.ops.strings[self.layout.names[node.index()]] }
+    }
+
+    /// Shown or not.
+    pub fn parent(&self, node: NodeId) -> Option<NodeId> {
+        (node != NodeId::ROOT).then(|| self.layout.parents[node.index()])
+    }
+
+    /// The nearest shown ancestor.
+    pub fn shown_parent(&self, node: NodeId) -> Option<NodeId> {
+        std::iter::successors(self.parent(node), |&node| self.parent(node)).find(|&node| self.is_shown(node))
+    }
+
+    /// The ops that belong to the node itself, accounted or not.
+    pub fn members(&self, node: NodeId) -> &[OpId] {
+        self.layout.members.of(node)
+    }
+
+    /// The members that `account_type_regexes` picks.
+    pub fn accounted_members(&self, node: NodeId) -> impl Iterator<Item = OpId> + '_ {
+        self.members(node).iter().copied().filter(|op| self.accounts.picks[op.index()] > 0)
+    }
+
+    /// `None` for an op that the view has no place for, such as one without a stack in the code view.
+    pub fn node_of(&self, op: OpId) -> Option<NodeId> {
+        self.layout.nodes[op.index()]
+    }
+
+    pub fn is_accounted(&self, node: NodeId) -> bool {
+        self.accounts.is_accounted[node.index()]
+    }
+
+    pub fn is_shown(&self, node: NodeId) -> bool {
+        self.shown.is_shown[node.index()]
+    }
+
+    /// Whether anything is shown below it.
+    pub fn has_children(&self, node: NodeId) -> bool {
+        self.shown.has_shown_descendant[node.index()]
+    }
+
+    pub fn has(&self, metric: Metric) -> bool {
+        self.metrics.has(metric)
+    }
+
+    pub fn own(&self, metric: Metric, node: NodeId) -> i64 {
+        self.accounts.own.get(metric, node.index())
+    }
+
+    /// With its descendants. In the op view, with the rows after it.
+    pub fn total(&self, metric: Metric, node: NodeId) -> i64 {
+        self.recounted.as_ref().unwrap_or(&self.accounts.totals).get(metric, node.index())
+    }
+
+    /// Outside tfprof data a record is an arbitrary bundle of runs, so it is the runs that occur.
+    fn counts_runs(&self) -> bool {
+        !self.ops.is_tfprof && self.has(Metric::Runs)
+    }
+
+    /// What `min_occurrence` tests.
+    fn occurrence(&self, node: NodeId) -> i64 {
+        if self.view.is_grouped() && !self.counts_runs() {
+            self.accounted_members(node).count() as i64
+        } else {
+            self.own(Metric::Runs, node)
+        }
+    }
+
+    /// tfprof's `total_definition_count` for every node: how many nodes its totals cover.
+    pub fn definition_counts(&self) -> Vec<i64> {
+        let is_counted = if self.recounted.is_some() { &self.shown.is_shown } else { &self.accounts.survives };
+        let mut counts = vec![0; self.node_count()];
+        sum_subtrees(&mut counts, &self.layout, |node| is_counted[node].into());
+        counts[0] += i64::from(self.recounted.is_some());
+        counts
+    }
+
+    /// The regex lists that match nothing, but would if they did not have to match whole names.
+    pub fn unanchored_hints(&self) -> Vec<Field> {
+        let strings = &self.ops.strings;
+        let needs_types = !self.accounts.picks.iter().any(|&picks| picks > 0)
+            && matches_in_part(&self.types, strings, self.ops.records.iter().flat_map(|op| op.types()));
+        let names = self.names.iter().filter(|names| {
+            !names.by_node.contains(&true)
+                && matches_in_part(&names.patterns, strings, self.layout.names[1..].iter().copied())
+        });
+        needs_types.then_some(Field::AccountTypeRegexes).into_iter().chain(names.map(|names| names.field)).collect()
+    }
+}

@@ -34,6 +34,11 @@ impl View {
         Self::ALL.into_iter().find(|view| view.name() == name)
     }
 
+    /// Whether its nodes are groups of ops, which tfprof counts and prints by other rules than single ops.
+    pub(crate) fn is_grouped(self) -> bool {
+        matches!(self, Self::Op | Self::Code)
+    }
+
     pub fn description(self) -> &'static str {
         match self {
             Self::Scope => "Ops by name scope, module and annotation",

@@ -1,0 +1,101 @@
+//! What is counted: `account_type_regexes` turns the ops' metrics into those of the nodes.
+
+use super::{NodeId, SCOPE_TYPE, View, layout::Layout, matching::Memo};
+use crate::{
+    options::Patterns,
+    profile::{Metrics, Ops},
+};
+
+#[derive(Default)]
+pub(super) struct Accounts {
+    /// By op: how many times it counts.
+    pub picks: Vec<u16>,
+    pub is_accounted: Vec<bool>,
+    /// Accounted, or kept for the sake of a descendant that is.
+    pub survives: Vec<bool>,
+    pub own: Metrics,
+    /// In the op view they depend on the order of the rows, and are filled in once that is known.
+    pub totals: Metrics,
+}
+
+impl Accounts {
+    pub fn new(ops: &Ops, view: View, layout: &Layout, metrics: &Metrics, types: &Patterns) -> Self {
+        let picks = picks(ops, view, types);
+        let is_empty_accounted = if view.is_grouped() { types.matches_everything() } else { types.matches(SCOPE_TYPE) };
+        let is_accounted: Vec<bool> = (0..layout.len())
+            .map(|node| match layout.members.of(NodeId::new(node)) {
+                [] => is_empty_accounted && node > 0,
+                members => members.iter().any(|op| picks[op.index()] > 0),
+            })
+            .collect();
+        let mut survives = is_accounted.clone();
+        if view != View::Graph {
+            for node in (1..layout.len()).rev() {
+                survives[layout.parents[node].index()] |= survives[node];
+            }
+        }
+
+        // tfprof counts a scope that is not accounted, if anything within it is.
+        let counts_survivors = ops.is_tfprof && view == View::Scope;
+        let mut own = Metrics::new(layout.len());
+        for metric in metrics.present() {
+            let sums = own.column_mut(metric);
+            for ((&value, &picks), node) in metrics.column(metric).into_iter().flatten().zip(&picks).zip(&layout.nodes)
+            {
+                let Some(node) = node.map(NodeId::index) else { continue };
+                let value = match if counts_survivors { survives[node].into() } else { picks } {
+                    1 => value,
+                    times => value.saturating_mul(times.into()),
+                };
+                sums[node] = sums[node].saturating_add(value);
+            }
+        }
+        let totals = if view == View::Op { Metrics::default() } else { subtree_sums(&own, layout, &survives) };
+        Self { picks, is_accounted, survives, own, totals }
+    }
+}
+
+/// In tfprof's groups an op counts once for each regex that it matches. Everywhere else it counts once.
+fn picks(ops: &Ops, view: View, types: &Patterns) -> Vec<u16> {
+    let lists = if ops.is_tfprof && view.is_grouped() { types.split() } else { vec![types.clone()] };
+    let mut picks = vec![0_u16; ops.records.len()];
+    for list in &lists {
+        let is_everything = list.matches_everything();
+        let mut memo = Memo::new(&ops.strings, |name| list.matches(name));
+        for (op, picks) in ops.records.iter().zip(&mut picks) {
+            *picks = picks.saturating_add((is_everything || op.types().any(|name| memo.get(name))).into());
+        }
+    }
+    picks
+}
+
+/// For each node, the sum of the own values of the counted nodes in its subtree.
+pub(super) fn subtree_sums(own: &Metrics, layout: &Layout, is_counted: &[bool]) -> Metrics {
+    let mut totals = Metrics::new(own.rows());
+    for metric in own.present() {
+        let own = own.column(metric).unwrap_or_default();
+        sum_subtrees(totals.column_mut(metric), layout, |node| if is_counted[node] { own[node] } else { 0 });
+    }
+    totals
+}
+
+/// `sums` starts as zeros.
+pub(super) fn sum_subtrees(sums: &mut [i64], layout: &Layout, own: impl Fn(usize) -> i64) {
+    for (node, parent) in layout.parents.iter().enumerate().skip(1).rev() {
+        sums[node] = sums[node].saturating_add(own(node));
+        sums[parent.index()] = sums[parent.index()].saturating_add(sums[node]);
+    }
+}
+
+/// For each row, its own value plus those of the rows after it. The root gets the sum of all.
+pub(super) fn running_sums(own: &Metrics, rows: &[NodeId]) -> Metrics {
+    let mut totals = Metrics::new(own.rows());
+    for metric in own.present() {
+        let sums = totals.column_mut(metric);
+        for row in rows.iter().rev() {
+            sums[0] = sums[0].saturating_add(own.get(metric, row.index()));
+            sums[row.index()] = sums[0];
+        }
+    }
+    totals
+}

@@ -1,0 +1,57 @@
+//! `order_by`. Siblings are sorted when someone asks for them, so a filter never sorts the whole tree.
+
+use super::{NodeId, Tree, View};
+use crate::{options::Statistic, profile::Metric};
+use std::cmp::Reverse;
+
+impl Tree {
+    /// The shown nodes that have `node` as their nearest shown ancestor, in order.
+    pub fn children(&self, node: NodeId) -> Vec<NodeId> {
+        if self.view == View::Op {
+            return self.rows.iter().copied().filter(|&row| node == NodeId::ROOT && self.is_shown(row)).collect();
+        }
+        let mut children = Vec::new();
+        let mut next = node.index() + 1;
+        while next < self.layout.subtree_ends[node.index()] as usize {
+            if self.shown.is_shown[next] {
+                children.push(NodeId::new(next));
+            } else if self.shown.has_shown_descendant[next] {
+                next += 1;
+                continue;
+            }
+            next = self.layout.subtree_ends[next] as usize;
+        }
+        self.sort(&mut children);
+        children
+    }
+
+    /// Every shown node with its number of shown ancestors, from the root on, as a report lists them.
+    pub fn walk(&self) -> impl Iterator<Item = (NodeId, usize)> + '_ {
+        let mut pending = vec![(NodeId::ROOT, 0)];
+        std::iter::from_fn(move || {
+            let (node, depth) = pending.pop()?;
+            if self.has_children(node) {
+                pending.extend(self.children(node).into_iter().rev().map(|child| (child, depth + 1)));
+            }
+            Some((node, depth))
+        })
+    }
+
+    /// Stable, so ties keep the order in which the view was built.
+    pub(super) fn sort(&self, nodes: &mut [NodeId]) {
+        let word = self.options.order_by.as_str();
+        let mut descend = |key: &dyn Fn(NodeId) -> i64| nodes.sort_by_cached_key(|&node| Reverse(key(node)));
+        let counts_runs = word == "occurrence" && self.counts_runs();
+        match Statistic::from_word(word) {
+            Some(statistic) if self.view == View::Op => descend(&|node| self.own(statistic.metric, node)),
+            Some(statistic) => descend(&|node| self.total(statistic.metric, node)),
+            None if counts_runs && matches!(self.view, View::Op | View::Calls) => {
+                descend(&|node| self.own(Metric::Runs, node));
+            }
+            None if counts_runs => descend(&|node| self.total(Metric::Runs, node)),
+            None if word == "occurrence" && self.view.is_grouped() => descend(&|node| self.occurrence(node)),
+            None if word.is_empty() => {}
+            None => nodes.sort_by_key(|&node| self.name(node)),
+        }
+    }
+}

@@ -1,0 +1,113 @@
+//! What is shown: thresholds, name regexes and depth.
+
+use super::{NodeId, Tree, View};
+use crate::{
+    options::{Field, Statistic},
+    profile::Metric,
+};
+
+#[derive(Default)]
+pub(super) struct Shown {
+    pub is_shown: Vec<bool>,
+    pub has_shown_descendant: Vec<bool>,
+    /// Without the root.
+    pub count: usize,
+}
+
+/// In place of a depth: no start has been met yet.
+const ABOVE_START: u32 = 0;
+/// In place of a depth: nothing below is shown.
+const TRIMMED: u32 = u32::MAX;
+
+impl Tree {
+    pub(super) fn find_shown(&self) -> Shown {
+        let mut is_shown = self.pass_tests();
+        if self.view == View::Op {
+            self.limit_rows(&mut is_shown);
+        } else {
+            self.limit_branches(&mut is_shown);
+        }
+        is_shown[0] = true;
+
+        let mut has_shown_descendant = vec![false; is_shown.len()];
+        for (node, parent) in self.layout.parents.iter().enumerate().skip(1).rev() {
+            has_shown_descendant[parent.index()] |= is_shown[node] | has_shown_descendant[node];
+        }
+        let count = is_shown.iter().filter(|&&is_shown| is_shown).count() - 1;
+        Shown { is_shown, has_shown_descendant, count }
+    }
+
+    /// Thresholds that are set but have no effect, because the data lacks what they measure.
+    pub fn ignored_fields(&self) -> Vec<Field> {
+        let statistics = Statistic::ALL.into_iter().filter(|&statistic| !self.can_test(statistic));
+        let occurrence = (!self.can_test_occurrence()).then_some(Field::MinOccurrence);
+        let fields = statistics.map(|statistic| statistic.threshold).chain(occurrence);
+        fields.filter(|&field| self.options.number(field) > 0).collect()
+    }
+
+    fn can_test(&self, statistic: Statistic) -> bool {
+        self.ops.is_tfprof || (self.has(statistic.metric) && !(statistic.is_time() && self.ops.has_shares_only))
+    }
+
+    fn can_test_occurrence(&self) -> bool {
+        self.ops.is_tfprof || self.has(Metric::Runs) || self.view == View::Op
+    }
+
+    /// The tests that look at one node alone.
+    fn pass_tests(&self) -> Vec<bool> {
+        let [_, _, show, hide] = &self.names;
+        let named = show.by_node.iter().zip(&hide.by_node).map(|(&show, &hide)| show & !hide);
+        let mut passes: Vec<bool> = named.zip(&self.accounts.survives).map(|(a, &b)| a & b).collect();
+
+        for statistic in Statistic::ALL {
+            let least = self.options.number(statistic.threshold).saturating_mul(statistic.unit());
+            if least > 0 && self.can_test(statistic) {
+                let is_own = statistic.is_count() && !self.view.is_grouped();
+                match if is_own { &self.accounts.own } else { &self.accounts.totals }.column(statistic.metric) {
+                    Some(values) => passes.iter_mut().zip(values).for_each(|(pass, &value)| *pass &= value >= least),
+                    None => passes.fill(false),
+                }
+            }
+        }
+        let least = self.options.min_occurrence;
+        if least > 0 && self.view != View::Code && self.can_test_occurrence() {
+            for (node, pass) in passes.iter_mut().enumerate() {
+                *pass &= self.occurrence(NodeId::new(node)) >= least;
+            }
+        }
+        passes
+    }
+
+    /// Applies start, trim and depth to a tree.
+    fn limit_branches(&self, is_shown: &mut [bool]) {
+        let [start, trim, ..] = &self.names;
+        let max_depth = self.options.max_depth.clamp(0, i64::from(TRIMMED - 1)) as u32;
+        let shows_trimmed = self.view != View::Code;
+        // What each node hands down to its children.
+        let mut depths = vec![if trim.by_node[0] { TRIMMED } else { ABOVE_START }; is_shown.len()];
+        for (node, parent) in self.layout.parents.iter().enumerate().skip(1) {
+            let above = depths[parent.index()];
+            let is_listed = self.accounts.survives[node] && (above != ABOVE_START || start.by_node[node]);
+            let depth = above.max(1).saturating_add(1);
+            let is_trimmed = trim.by_node[node];
+            is_shown[node] &= is_listed & (depth <= max_depth) & (shows_trimmed | !is_trimmed);
+            depths[node] = match (is_listed, is_trimmed) {
+                (false, _) => above,
+                (true, true) => TRIMMED,
+                (true, false) => depth,
+            };
+        }
+    }
+
+    /// Applies start, trim and depth to the op view, which tfprof sees as a chain of rows.
+    fn limit_rows(&self, is_shown: &mut [bool]) {
+        let [start, trim, ..] = &self.names;
+        let mut is_listed = vec![false; is_shown.len()];
+        (self.rows.iter().map(|row| row.index()))
+            .skip_while(|&row| !start.patterns.is_empty() && !start.by_node[row])
+            .zip(0..=self.options.max_depth)
+            .take_while(|&(row, _)| !trim.by_node[row])
+            .for_each(|(row, _)| is_listed[row] = true);
+        is_shown.iter_mut().zip(is_listed).for_each(|(is_shown, is_listed)| *is_shown &= is_listed);
+    }
+}
