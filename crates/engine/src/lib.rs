@@ -2,6 +2,7 @@
 
 pub mod analysis;
 pub mod export;
+pub mod import;
 pub mod options;
 pub mod profile;
 pub mod proto;

@@ -1,1 +1,43 @@
 //! Writes query results in the forms that other tools read.
+
+mod columns;
+mod csv;
+mod graph_timeline;
+mod json;
+mod pprof;
+mod spelling;
+mod text;
+mod timeline;
+
+pub use crate::options::OutputKind as Kind;
+pub use csv::{csv, csv_text};
+pub use json::json;
+pub use pprof::pprof;
+pub(crate) use spelling::{one_line, tfprof_time};
+pub use text::text;
+pub use timeline::timeline;
+
+use crate::{options::Options, profile::Graph, tree::Tree};
+
+/// Why a tree cannot be written in some form.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum ExportError {
+    #[error("the op view has no timeline, as its rows do not nest: use another view")]
+    FlatView,
+    #[error("this profile has no times to lay out on a timeline")]
+    NoTimes,
+    #[error("a pprof profile needs a number: select a time, bytes, params or float_ops that this profile has")]
+    NothingSelected,
+}
+
+/// Writes the shown part of `tree`. Of `options` it reads `select` and `step`. With `graph`, the source of the
+/// tree's ops, the graph view's timeline is the recorded one.
+pub fn render(tree: &Tree, options: &Options, kind: Kind, graph: Option<&Graph>) -> Result<Vec<u8>, ExportError> {
+    Ok(match kind {
+        Kind::Text => text(tree, options).into(),
+        Kind::Json => json(tree).into(),
+        Kind::Csv => csv(tree).into(),
+        Kind::Timeline => timeline(tree, options, graph)?.into(),
+        Kind::Pprof => pprof(tree, options)?,
+    })
+}

@@ -1,10 +1,12 @@
 //! tfprof's `OptionsProto`: the one value that filters every view.
 
 mod builder;
+mod code;
 mod field;
 mod output;
 mod patterns;
 mod statistic;
+mod stored;
 mod syntax;
 
 pub use builder::{Preset, ProfileOptionBuilder};
@@ -12,7 +14,7 @@ pub use field::{Field, FieldKind, OptionsError};
 pub use output::{Output, OutputKind};
 pub use patterns::Patterns;
 pub use statistic::{ORDER_WORDS, SELECT_WORDS, Statistic};
-pub use syntax::escape;
+pub use syntax::{escape, split_list};
 
 use serde::{Deserialize, Serialize};
 

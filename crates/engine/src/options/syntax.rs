@@ -107,3 +107,41 @@ fn starts_with_bounds(text: &str) -> bool {
     let after_most = after_least.strip_prefix(',').unwrap_or(after_least).trim_start_matches(is_digit);
     after_least.len() < text.len() && after_most.starts_with('}')
 }
+
+/// Splits a flag's value at its commas, except those that are escaped or stand within brackets of any kind.
+pub fn split_list(text: &str) -> Vec<String> {
+    let mut entries = vec![];
+    let mut start = 0;
+    for end in separators(text).into_iter().chain([text.len()]) {
+        entries.extend((start < end).then(|| text[start..end].to_owned()));
+        start = end + 1;
+    }
+    entries
+}
+
+/// What [`split_list`] reads as regexes of the same meaning.
+pub(super) fn join_list(entries: &[String]) -> String {
+    let grouped = |entry: &String| {
+        let is_one_entry = !entry.is_empty() && separators(&format!("{entry},")) == [entry.len()];
+        if is_one_entry { entry.clone() } else { format!("(?:{})", from_re2(entry)) }
+    };
+    entries.iter().map(grouped).collect::<Vec<_>>().join(",")
+}
+
+fn separators(text: &str) -> Vec<usize> {
+    let mut commas = Vec::new();
+    let (mut depth, mut is_in_class) = (0_usize, false);
+    let mut characters = text.char_indices();
+    while let Some((at, character)) = characters.next() {
+        match character {
+            '\\' => drop(characters.next()),
+            '[' | ']' => is_in_class = character == '[',
+            _ if is_in_class => {}
+            '(' | '{' => depth += 1,
+            ')' | '}' => depth = depth.saturating_sub(1),
+            ',' if depth == 0 => commas.push(at),
+            _ => {}
+        }
+    }
+    commas
+}

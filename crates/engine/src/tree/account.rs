@@ -21,7 +21,8 @@ pub(super) struct Accounts {
 impl Accounts {
     pub fn new(ops: &Ops, view: View, layout: &Layout, metrics: &Metrics, types: &Patterns) -> Self {
         let picks = picks(ops, view, types);
-        let is_empty_accounted = if view.is_grouped() { types.matches_everything() } else { types.matches(SCOPE_TYPE) };
+        let is_just_everything = types.matches_everything() && types.split().len() == 1;
+        let is_empty_accounted = if view.is_grouped() { is_just_everything } else { types.matches(SCOPE_TYPE) };
         let is_accounted: Vec<bool> = (0..layout.len())
             .map(|node| match layout.members.of(NodeId::new(node)) {
                 [] => is_empty_accounted && node > 0,

@@ -7,8 +7,8 @@ use std::cmp::Reverse;
 impl Tree {
     /// The shown nodes that have `node` as their nearest shown ancestor, in order.
     pub fn children(&self, node: NodeId) -> Vec<NodeId> {
-        if self.view == View::Op {
-            return self.rows.iter().copied().filter(|&row| node == NodeId::ROOT && self.is_shown(row)).collect();
+        if self.view == View::Op && node == NodeId::ROOT {
+            return self.rows.iter().copied().filter(|&row| self.is_shown(row)).collect();
         }
         let mut children = Vec::new();
         let mut next = node.index() + 1;

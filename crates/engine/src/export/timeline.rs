@@ -1,0 +1,75 @@
+//! Chrome trace JSON.
+
+use super::{ExportError, graph_timeline::add_recorded_runs};
+use crate::{
+    options::Options,
+    profile::{Graph, Metric},
+    tree::{Tree, View},
+    units::{PS_PER_NS, Picos},
+};
+use serde_json::{Value, json};
+
+/// For the graph view of tfprof data, the recorded runs of the shown nodes. Otherwise the tree as a flame graph:
+/// each node lasts its total time, and its children lie end to end from its start.
+pub fn timeline(tree: &Tree, options: &Options, graph: Option<&Graph>) -> Result<String, ExportError> {
+    let mut trace = Trace::default();
+    match (tree.view(), graph) {
+        (View::Op, _) => return Err(ExportError::FlatView),
+        _ if !tree.has(Metric::Time) => return Err(ExportError::NoTimes),
+        (View::Graph, Some(graph)) if std::rc::Rc::ptr_eq(&graph.ops, tree.ops()) => {
+            add_recorded_runs(&mut trace, tree, graph, options.step);
+        }
+        _ => add_flame_graph(&mut trace, tree),
+    }
+    Ok(format!("{{\"traceEvents\":[{}\n]}}\n", trace.events))
+}
+
+#[derive(Default)]
+pub(super) struct Trace {
+    events: String,
+    pids: crate::HashMap<String, usize>,
+}
+
+impl Trace {
+    pub fn push(&mut self, event: &Value) {
+        self.events += if self.events.is_empty() { "\n" } else { ",\n" };
+        self.events += &event.to_string();
+    }
+
+    /// The id of the process with this name, which is announced on first use.
+    pub fn process(&mut self, name: String) -> usize {
+        if let Some(&pid) = self.pids.get(&name) {
+            return pid;
+        }
+        let pid = self.pids.len();
+        self.push(&json!({"ph": "M", "name": "process_name", "pid": pid, "args": {"name": name}}));
+        self.pids.insert(name, pid);
+        pid
+    }
+}
+
+fn add_flame_graph(trace: &mut Trace, tree: &Tree) {
+    // By depth: where the next node starts.
+    let mut cursors: Vec<Picos> = vec![0];
+    for (node, depth) in tree.walk() {
+        let start = cursors[depth];
+        let end = start.saturating_add(tree.total(Metric::Time, node).max(0));
+        cursors.truncate(depth);
+        cursors.extend([end, start]);
+        // Viewers keep nanoseconds. Cutting both ends to them keeps a child within its parent.
+        let (start, end) = (start / PS_PER_NS, end / PS_PER_NS);
+        if end > start {
+            let (name, view) = (tree.name(node), tree.view().name());
+            let pid =
+                trace.process(if tree.ops().is_tfprof { format!("Scope:{depth}") } else { format!("{view} view") });
+            trace.push(&json!({
+                "ph": "X", "cat": "Op", "name": name, "pid": pid, "tid": 0,
+                "ts": micros(start), "dur": micros(end - start), "args": {"name": name, "op": name},
+            }));
+        }
+    }
+}
+
+fn micros(nanos: i64) -> Value {
+    if nanos % 1000 == 0 { (nanos / 1000).into() } else { (nanos as f64 / 1000.0).into() }
+}

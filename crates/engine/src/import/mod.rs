@@ -1,0 +1,3 @@
+//! Reads each format into the model in `profile`.
+
+pub mod tfprof;
