@@ -1,6 +1,7 @@
 //! Reads machine-learning profiles and answers queries about them.
 
 pub mod analysis;
+pub mod compare;
 pub mod export;
 pub mod import;
 pub mod options;

@@ -25,6 +25,13 @@ impl Tree {
         children
     }
 
+    /// Shown or not, in the order in which the view was built.
+    pub(crate) fn all_children(&self, node: NodeId) -> impl Iterator<Item = NodeId> + '_ {
+        let ends = &self.layout.subtree_ends;
+        let within = move |next: usize| (next < ends[node.index()] as usize).then(|| NodeId::new(next));
+        std::iter::successors(within(node.index() + 1), move |child| within(ends[child.index()] as usize))
+    }
+
     /// Every shown node with its number of shown ancestors, from the root on, as a report lists them.
     pub fn walk(&self) -> impl Iterator<Item = (NodeId, usize)> + '_ {
         let mut pending = vec![(NodeId::ROOT, 0)];
