@@ -1,0 +1,128 @@
+//! Joins captures into one timeline, on one clock and in the producers' order.
+
+use super::clock::Rebase;
+use super::nest::{Nester, Placed};
+use super::roles::{self, TrackKind};
+use super::{Capture, RawProcess, Tables, landmarks};
+use crate::import::Fault;
+use crate::profile::{Notices, Trouble};
+use crate::timeline::{Counter, FlowPoint, Flows, Lod, Process, ProcessId, Timeline, Track, TrackId};
+use crate::units::{PS_PER_SECOND, Picos};
+
+/// Captures of one job begin within moments of each other.
+const MAX_CLOCK_GAP: i128 = 600 * PS_PER_SECOND as i128;
+
+pub fn assemble(tables: Tables, mut captures: Vec<Capture>) -> Result<(Timeline, Notices), Fault> {
+    let (mut strings, mut labels, mut args, mut notices) = tables.into_parts();
+    args.seal();
+    labels.iter_mut().for_each(|label| roles::complete(label, &mut strings));
+    let mut timeline = Timeline { strings, labels, args, ..Timeline::default() };
+
+    captures.sort_by_key(|capture| capture.host.rank);
+    let rebases = align(&captures, &mut notices);
+    let slice_count = captures.iter().map(Capture::slice_count).sum::<u64>() as usize;
+    let has_many_hosts = captures.len() > 1;
+    let (mut tracks, mut flows) = (Vec::new(), Vec::new());
+    for (capture, rebase) in captures.into_iter().zip(&rebases) {
+        place(&mut timeline, capture, rebase, has_many_hosts, &mut tracks, &mut flows);
+    }
+    timeline.flows = Flows::new(flows);
+
+    let mut nester = Nester::default();
+    let (mut on_host, mut on_device) = (Vec::new(), Vec::new());
+    for track in tracks {
+        let has_kernels = track.raw.slices().any(|slice| nester.role(&timeline, track.kind, slice).is_on_device());
+        timeline.processes[track.process.index()].is_accelerator |= has_kernels;
+        if has_kernels { &mut on_device } else { &mut on_host }.push(track);
+    }
+    let columns = &mut timeline.slices;
+    columns.start.reserve_exact(slice_count);
+    columns.end.reserve_exact(slice_count);
+    columns.call.reserve_exact(slice_count);
+    columns.args.reserve_exact(slice_count);
+    for track in on_host.into_iter().chain(on_device) {
+        nester.lay_out(&mut timeline, track)?;
+    }
+    timeline.launches.sort_unstable_by_key(|&(_, kernel)| kernel);
+    timeline.lod = Lod::new(&timeline.slices);
+    landmarks::find(&mut timeline);
+    Ok((timeline, notices))
+}
+
+fn align(captures: &[Capture], notices: &mut Notices) -> Vec<Rebase> {
+    let start = |capture: &Capture| capture.base + capture.clock.earliest();
+    let mut starts: Vec<_> = captures.iter().map(start).collect();
+    starts.sort_unstable();
+    let median = starts.get(starts.len() / 2).copied().unwrap_or(0);
+    let is_related = |start: i128| (start - median).abs() <= MAX_CLOCK_GAP;
+    let origin = starts.into_iter().find(|&start| is_related(start)).unwrap_or(median);
+    let rebase = |capture: &Capture| {
+        notices.file.clone_from(&capture.file);
+        if !is_related(start(capture)) {
+            notices.add(Trouble::UnrelatedClock, None);
+        }
+        let rebase = capture.clock.rebase(if is_related(start(capture)) { start(capture) - origin } else { 0 } as Picos);
+        if rebase.has_strays() {
+            let slices = capture.tracks.iter().flat_map(|track| track.slices());
+            slices.filter(|slice| rebase.is_stray(slice.start)).for_each(|_| notices.add(Trouble::FarTimestamp, None));
+        }
+        rebase
+    };
+    captures.iter().map(rebase).collect()
+}
+
+/// What has a sort index or an id goes by it. The rest follow in file order.
+fn display_order(sort_index: Option<i64>, id: Option<i64>) -> (i64, i64) {
+    (sort_index.or(id).unwrap_or(i64::MAX), id.unwrap_or(i64::MAX))
+}
+
+fn process_title(process: &RawProcess) -> String {
+    if process.labels.is_empty() { process.name.clone() } else { format!("{} ({})", process.name, process.labels) }
+}
+
+/// Adds a capture's processes, tracks and counters, leaving out the empty ones.
+fn place<'a>(
+    timeline: &mut Timeline,
+    capture: Capture,
+    rebase: &'a Rebase,
+    has_many_hosts: bool,
+    placed: &mut Vec<Placed<'a>>,
+    flows: &mut Vec<FlowPoint>,
+) {
+    let host = timeline.hosts.len();
+    let host_title = capture.host.rank.map_or(capture.host.name.clone(), |rank| format!("rank {rank}"));
+    let mut track_ids = vec![None; capture.tracks.len()];
+    let mut contents: Vec<_> = capture.processes.into_iter().map(|process| (process, Vec::new(), Vec::new())).collect();
+    for (index, track) in capture.tracks.into_iter().enumerate().filter(|(_, track)| track.len() > 0) {
+        contents[track.process].1.push((index, track));
+    }
+    for counter in capture.counters {
+        contents[counter.process].2.push(counter);
+    }
+    contents.retain(|(_, tracks, counters)| !tracks.is_empty() || !counters.is_empty());
+    contents.sort_by_key(|(process, ..)| display_order(process.sort_index, process.id));
+
+    for (raw, mut tracks, counters) in contents {
+        let process = ProcessId::new(timeline.processes.len());
+        tracks.sort_by_key(|(_, track)| display_order(track.sort_index, track.id));
+        for (index, track) in tracks {
+            let id = TrackId::new(timeline.tracks.len());
+            track_ids[index] = Some(id);
+            timeline.tracks.push(Track { name: track.name.clone(), process, lanes: 0..0 });
+            let kind = TrackKind::of(&raw.name, &track.name, track.is_async);
+            placed.push(Placed { raw: track, id, process, host, kind, rebase });
+        }
+        for counter in counters {
+            let samples = counter.samples.into_iter().map(|(stamp, value)| (rebase.time(stamp), value)).collect();
+            timeline.counters.push(Counter::new(counter.name, process, samples));
+        }
+        let name = if has_many_hosts { format!("{host_title}: {}", process_title(&raw)) } else { process_title(&raw) };
+        timeline.processes.push(Process { name, host, is_accelerator: false, facts: raw.facts });
+    }
+    flows.extend(capture.flows.into_iter().filter_map(|flow| {
+        let (id, track, time) = (super::digest((host, flow.id)), track_ids[flow.track.index()]?, rebase.time(flow.time));
+        Some(FlowPoint { id, track, time, is_start: flow.is_start, binds_to_next: flow.binds_to_next })
+    }));
+    timeline.programs.extend(capture.programs);
+    timeline.hosts.push(capture.host);
+}

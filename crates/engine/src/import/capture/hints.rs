@@ -1,0 +1,131 @@
+//! The few arguments that say what a slice is. They have the same names in every timeline format.
+
+use super::Tables;
+use crate::profile::StrId;
+use crate::timeline::Label;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Hint {
+    Correlation,
+    Step,
+    /// The framework op, or text that may be one.
+    FrameworkOp,
+    /// The name before the producer shortened it: a framework op, or an HLO instruction.
+    LongName,
+    /// A path without its type, or any other name at all.
+    Name,
+    OpType,
+    HloOp,
+    HloCategory,
+    Program,
+    ProgramId,
+    Source,
+    SourceStack,
+    Flops,
+    ModelFlops,
+    Bytes,
+}
+
+impl Hint {
+    #[inline]
+    pub fn named(name: &[u8]) -> Option<Self> {
+        Some(match name {
+            b"correlation" | b"correlation_id" => Self::Correlation,
+            b"step_num" => Self::Step,
+            b"tf_op" | b"level 0" => Self::FrameworkOp,
+            b"long_name" | b"long name" => Self::LongName,
+            b"name" => Self::Name,
+            b"op" => Self::OpType,
+            b"hlo_op" => Self::HloOp,
+            b"hlo_category" => Self::HloCategory,
+            b"hlo_module" => Self::Program,
+            b"program_id" => Self::ProgramId,
+            b"source" => Self::Source,
+            b"source_stack" => Self::SourceStack,
+            b"flops" => Self::Flops,
+            b"model_flops" => Self::ModelFlops,
+            b"bytes_accessed" => Self::Bytes,
+            _ => return None,
+        })
+    }
+}
+
+/// A label in the making. Hints can come in any order.
+#[derive(Clone, Copy)]
+pub struct Described {
+    pub label: Label,
+    pub correlation: u64,
+    name: StrId,
+    op_type: StrId,
+}
+
+/// Whether text has the form `scope/name:Type` of a TensorFlow op, or is one of `tf.data`'s iterators.
+pub fn is_framework_op(text: &str) -> bool {
+    let in_name = |c: char| c.is_ascii_alphanumeric() || "_./>-".contains(c);
+    let is_typed = text.split_once(':').is_some_and(|(name, op_type)| {
+        let is_type = op_type.starts_with(|c: char| c.is_ascii_uppercase() || c == '_')
+            && op_type.chars().all(|c| c.is_ascii_alphanumeric() || c == '_');
+        is_type && !name.is_empty() && name.chars().all(in_name)
+    });
+    is_typed || text.starts_with("Iterator::")
+}
+
+impl Described {
+    pub fn new(label: Label) -> Self {
+        Self { label, correlation: 0, name: StrId::EMPTY, op_type: StrId::EMPTY }
+    }
+
+    pub fn take(&mut self, tables: &mut Tables, hint: Hint, value: &[u8]) {
+        let Ok(text) = str::from_utf8(value) else { return };
+        if let Ok(number) = text.parse() {
+            return self.take_number(hint, number);
+        }
+        let label = &mut self.label;
+        let field = match hint {
+            // A placeholder that XLA leaves on its GPU kernels.
+            Hint::FrameworkOp if text.starts_with("XlaModule") || !text.contains(':') => return,
+            Hint::FrameworkOp => &mut label.framework_op,
+            Hint::LongName if text.starts_with('%') => &mut label.expression,
+            Hint::LongName if is_framework_op(text) => &mut label.framework_op,
+            Hint::Name => &mut self.name,
+            Hint::OpType => &mut self.op_type,
+            Hint::HloOp => &mut label.hlo_op,
+            Hint::HloCategory => &mut label.hlo_category,
+            Hint::Program => &mut label.program,
+            Hint::Source if label.source_stack == StrId::EMPTY => &mut label.source_stack,
+            Hint::SourceStack => &mut label.source_stack,
+            _ => return,
+        };
+        *field = tables.strings.intern(text);
+        if matches!(hint, Hint::Name | Hint::OpType | Hint::HloOp) {
+            self.join_name(tables);
+        }
+    }
+
+    #[inline]
+    pub fn take_number(&mut self, hint: Hint, number: i128) {
+        let amount = i64::try_from(number).ok().filter(|&amount| amount >= 0);
+        match hint {
+            Hint::Correlation => self.correlation = (number as u64).wrapping_add(1),
+            Hint::Step => self.label.step = amount,
+            Hint::ProgramId => self.label.program_id = Some(number as u64),
+            Hint::Flops => self.label.flops = amount,
+            Hint::ModelFlops => self.label.flops = self.label.flops.or(amount),
+            Hint::Bytes => self.label.bytes = amount,
+            _ => {}
+        }
+    }
+
+    /// `name` is an op's path in TensorFlow 1's timelines, beside `op`, and on XLA's kernels, beside `hlo_op`.
+    fn join_name(&mut self, tables: &mut Tables) {
+        let (name, op_type) = (&tables.strings[self.name], &tables.strings[self.op_type]);
+        let path = if name.starts_with("Iterator::") && !op_type.is_empty() {
+            name.to_owned()
+        } else if !name.is_empty() && (!op_type.is_empty() || self.label.hlo_op != StrId::EMPTY) {
+            format!("{}:{op_type}", name.split(':').next().unwrap_or(name))
+        } else {
+            return;
+        };
+        self.label.framework_op = tables.strings.intern(&path);
+    }
+}

@@ -1,0 +1,234 @@
+//! A JSON scanner that builds no values, can stop at the end of a chunk, and forgives what producers get wrong.
+
+use std::borrow::Cow;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Stop {
+    /// The bytes ended. Scan again from the same place with more.
+    Short,
+    Malformed,
+}
+
+/// A value as it stands in the file, without the quotes of a string.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Token<'a> {
+    pub raw: &'a [u8],
+    pub is_escaped: bool,
+}
+
+pub struct Scanner<'a> {
+    bytes: &'a [u8],
+    pub at: usize,
+    pub saw_bare_quote: bool,
+    pub saw_bare_word: bool,
+}
+
+/// The first quote or backslash from `at` on. Most strings are too short to repay a call to memchr.
+#[inline(always)]
+fn find_quote(bytes: &[u8], mut at: usize) -> Option<usize> {
+    const ONES: u64 = u64::MAX / 255;
+    while let Some(chunk) = bytes.get(at..).and_then(<[u8]>::first_chunk) {
+        let word = u64::from_le_bytes(*chunk);
+        let zero_bytes = |word: u64| word.wrapping_sub(ONES) & !word;
+        let found = (zero_bytes(word ^ (ONES * b'"' as u64)) | zero_bytes(word ^ (ONES * b'\\' as u64))) & (ONES << 7);
+        if found != 0 {
+            return Some(at + found.trailing_zeros() as usize / 8);
+        }
+        at += 8;
+    }
+    Some(at + bytes.get(at..)?.iter().position(|byte| matches!(byte, b'"' | b'\\'))?)
+}
+
+impl<'a> Scanner<'a> {
+    pub fn new(bytes: &'a [u8]) -> Self {
+        Self { bytes, at: 0, saw_bare_quote: false, saw_bare_word: false }
+    }
+
+    pub fn since(&self, start: usize) -> &'a [u8] {
+        &self.bytes[start..self.at]
+    }
+
+    /// Moves to the next byte that is not white space.
+    #[inline(always)]
+    pub fn peek(&mut self) -> Result<u8, Stop> {
+        loop {
+            match *self.bytes.get(self.at).ok_or(Stop::Short)? {
+                0..=b' ' => self.at += 1,
+                byte => return Ok(byte),
+            }
+        }
+    }
+
+    #[inline(always)]
+    pub fn expect(&mut self, byte: u8) -> Result<(), Stop> {
+        if self.peek()? != byte {
+            return Err(Stop::Malformed);
+        }
+        self.at += 1;
+        Ok(())
+    }
+
+    /// Within an object: moves past the next key and its colon, or past the closing brace.
+    #[inline(always)]
+    pub fn next_key(&mut self) -> Result<Option<Token<'a>>, Stop> {
+        let mut next = self.peek()?;
+        if next == b',' {
+            self.at += 1;
+            next = self.peek()?;
+        }
+        match next {
+            b'}' => {
+                self.at += 1;
+                Ok(None)
+            }
+            b'"' => {
+                let key = self.string()?;
+                self.expect(b':')?;
+                Ok(Some(key))
+            }
+            _ => Err(Stop::Malformed),
+        }
+    }
+
+    /// Up to the first unescaped quote.
+    #[inline(always)]
+    fn string(&mut self) -> Result<Token<'a>, Stop> {
+        let start = self.at + 1;
+        let (mut end, mut is_escaped) = (start, false);
+        loop {
+            end = find_quote(self.bytes, end).ok_or(Stop::Short)?;
+            if self.bytes[end] == b'"' {
+                self.at = end + 1;
+                return Ok(Token { raw: &self.bytes[start..end], is_escaped });
+            }
+            (end, is_escaped) = (end + 2, true);
+        }
+    }
+
+    #[inline(always)]
+    pub fn value(&mut self) -> Result<Token<'a>, Stop> {
+        let first = self.peek()?;
+        let start = self.at;
+        match first {
+            b'"' => {
+                let token = self.string()?;
+                match self.bytes.get(self.at..self.at + 3) {
+                    Some([b',', b'"', _] | [b',', b' ', b'"'] | [b'}', b',' | b'}', _]) => Ok(token),
+                    _ => self.string_with_bare_quotes(start + 1, token),
+                }
+            }
+            b'{' | b'[' => self.skip_nested().map(|()| Token { raw: self.since(start), is_escaped: false }),
+            b',' | b'}' | b']' => Err(Stop::Malformed),
+            _ => {
+                let rest = &self.bytes[start..];
+                self.at += rest.iter().position(|byte| matches!(byte, b',' | b'}' | b']' | b'"')).ok_or(Stop::Short)?;
+                let raw = self.since(start).trim_ascii_end();
+                self.saw_bare_word |= first > b'9' && !matches!(raw, b"null" | b"true" | b"false");
+                Ok(Token { raw, is_escaped: false })
+            }
+        }
+    }
+
+    /// A quote ends a member's value only if the next key or the end of the object follows it.
+    fn string_with_bare_quotes(&mut self, start: usize, mut token: Token<'a>) -> Result<Token<'a>, Stop> {
+        loop {
+            let after_quote = self.at;
+            let next = self.peek()?;
+            self.at += 1;
+            let is_end = next == b'}' || (next == b',' && matches!(self.peek()?, b'"' | b'}'));
+            self.at = after_quote;
+            if is_end {
+                return Ok(token);
+            }
+            self.at -= 1;
+            let more = self.string()?;
+            // Running on into another line or event would swallow that event too.
+            if more.raw.contains(&b'\n') || more.raw.trim_ascii_end().ends_with(b"{") {
+                return Err(Stop::Malformed);
+            }
+            self.saw_bare_quote = true;
+            token = Token { raw: &self.bytes[start..self.at - 1], is_escaped: token.is_escaped || more.is_escaped };
+        }
+    }
+
+    #[inline]
+    fn skip_nested(&mut self) -> Result<(), Stop> {
+        let mut depth = 0_usize;
+        loop {
+            match *self.bytes.get(self.at).ok_or(Stop::Short)? {
+                b'"' => {
+                    self.string()?;
+                    continue;
+                }
+                b'{' | b'[' => depth += 1,
+                b'}' | b']' => depth -= 1,
+                _ => {}
+            }
+            self.at += 1;
+            if depth == 0 {
+                return Ok(());
+            }
+        }
+    }
+}
+
+impl<'a> Token<'a> {
+    /// Its bytes with escapes resolved. An escape that JSON lacks, as in a Windows path, stays as it is.
+    #[inline]
+    pub fn unescaped(self) -> Cow<'a, [u8]> {
+        if self.is_escaped { Cow::Owned(unescape(self.raw)) } else { Cow::Borrowed(self.raw) }
+    }
+
+    pub fn text(self) -> String {
+        String::from_utf8_lossy(&self.unescaped()).into_owned()
+    }
+
+    pub fn number<T: std::str::FromStr>(self) -> Option<T> {
+        str::from_utf8(self.raw).ok()?.trim().parse().ok()
+    }
+}
+
+fn unescape(mut raw: &[u8]) -> Vec<u8> {
+    fn code_unit(raw: &mut &[u8]) -> Option<u16> {
+        let unit = u16::from_str_radix(str::from_utf8(raw.strip_prefix(b"\\u")?.get(..4)?).ok()?, 16).ok()?;
+        *raw = &raw[6..];
+        Some(unit)
+    }
+    let mut bytes = Vec::with_capacity(raw.len());
+    loop {
+        let units = std::iter::from_fn(|| code_unit(&mut raw));
+        for character in char::decode_utf16(units) {
+            bytes.extend(character.unwrap_or(char::REPLACEMENT_CHARACTER).encode_utf8(&mut [0; 4]).bytes());
+        }
+        let (byte, len) = match raw {
+            [] => return bytes,
+            [b'\\', b'n', ..] => (b'\n', 2),
+            [b'\\', b't', ..] => (b'\t', 2),
+            [b'\\', b'r', ..] => (b'\r', 2),
+            [b'\\', b'b', ..] => (8, 2),
+            [b'\\', b'f', ..] => (12, 2),
+            [b'\\', same @ (b'"' | b'\\' | b'/'), ..] => (*same, 2),
+            [byte, ..] => (*byte, 1),
+        };
+        bytes.push(byte);
+        raw = &raw[len..];
+    }
+}
+
+/// The keys of the object that `head` begins, and whether the object ends within `head`.
+pub fn top_level_keys(head: &[u8]) -> Option<(Vec<String>, bool)> {
+    let mut scanner = Scanner::new(head);
+    scanner.expect(b'{').ok()?;
+    let mut keys = Vec::new();
+    loop {
+        match scanner.next_key() {
+            Ok(Some(key)) => keys.push(key.text()),
+            Ok(None) => return Some((keys, true)),
+            Err(Stop::Malformed) if keys.is_empty() => return None,
+            Err(_) => return Some((keys, false)),
+        }
+        if scanner.value().is_err() {
+            return Some((keys, false));
+        }
+    }
+}

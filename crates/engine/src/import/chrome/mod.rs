@@ -1,0 +1,172 @@
+//! Chrome trace JSON: `{"traceEvents": [...]}`, or the bare array.
+
+mod decimal;
+mod event;
+mod json;
+mod pairs;
+mod phases;
+
+pub use json::top_level_keys;
+
+use super::Fault;
+use super::capture::{Capture, Tables};
+use super::stream::Reader;
+use crate::profile::Trouble;
+use crate::timeline::Arg;
+use crate::units::PS_PER_NS;
+use event::{Event, JsonArgs, members};
+use json::{Scanner, Stop};
+use phases::Phases;
+use std::rc::Rc;
+
+/// Longer top-level values are tables that nothing here reads.
+const MAX_FACT_BYTES: usize = 64 * 1024;
+/// The exporter counts slices before it stops, and then adds a few of its own.
+const CAPPED_EXPORT: std::ops::RangeInclusive<u64> = 999_000..=1_001_000;
+
+#[derive(Clone, Copy, PartialEq)]
+enum Place {
+    /// Before a document, or after one.
+    Outside,
+    InObject,
+    InEvents { is_bare: bool },
+    /// After damage, looking for the next event.
+    Lost { is_bare: bool },
+}
+
+struct Document<'a> {
+    phases: Phases<'a>,
+    place: Place,
+    has_event_list: bool,
+}
+
+pub async fn read(reader: &mut Reader<'_>, tables: &mut Tables, capture: &mut Capture) -> Result<(), Fault> {
+    tables.args.begin(Rc::new(JsonArgs));
+    let mut document = Document { phases: Phases::new(tables, capture), place: Place::Outside, has_event_list: false };
+    loop {
+        let taken = document.scan(reader.available(), reader.position())?;
+        reader.consume(taken);
+        if !reader.want_more().await? {
+            break;
+        }
+    }
+    let Document { phases, place, has_event_list } = document;
+    let is_trace = has_event_list || phases.has_seen_a_phase;
+    phases.finish()?;
+
+    let is_from_xspace = Arg::find(&capture.host.facts, "metadata").is_some_and(|text| text.contains("highres-ticks"));
+    if is_from_xspace && CAPPED_EXPORT.contains(&capture.slice_count()) {
+        tables.notices.add(Trouble::LooksCapped, None);
+    }
+    // The format lets a bare array stay open, but not in the middle of an event.
+    let may_end = matches!(place, Place::Outside | Place::InEvents { is_bare: true } | Place::Lost { .. });
+    let is_whole = may_end && (reader.available().trim_ascii().is_empty() || matches!(place, Place::Lost { .. }));
+    match (is_whole, is_trace) {
+        (false, _) => Err(Fault::Cut),
+        (true, false) => Err(Fault::Unrecognised),
+        (true, true) => Ok(()),
+    }
+}
+
+impl Document<'_> {
+    /// Takes as many whole items as `bytes` holds, and returns their length.
+    fn scan(&mut self, bytes: &[u8], offset: u64) -> Result<usize, Fault> {
+        let mut scanner = Scanner::new(bytes);
+        let mut hints = Vec::new();
+        while let Ok(next) = scanner.peek() {
+            let start = scanner.at;
+            let here = offset + start as u64;
+            let outcome = match (self.place, next) {
+                (Place::InEvents { .. }, b'{') => match Event::scan(&mut scanner, &mut hints) {
+                    Ok(event) => {
+                        self.note_repairs(&mut scanner, here);
+                        self.phases.add(&event, &hints, here)?;
+                        Ok(())
+                    }
+                    Err(stop) => Err(stop),
+                },
+                (Place::Lost { is_bare }, _) => {
+                    let Some(found) = next_event(&bytes[start..]) else { return Ok(last_brace(bytes).max(start)) };
+                    scanner.at += found;
+                    self.place = Place::InEvents { is_bare };
+                    Ok(())
+                }
+                (Place::InObject, _) => self.member(&mut scanner),
+                _ => self.punctuation(next).map(|()| scanner.at += 1),
+            };
+            match outcome {
+                Ok(()) => {}
+                Err(Stop::Short) => return Ok(start),
+                Err(Stop::Malformed) => {
+                    self.phases.tables.notices.add(Trouble::UnreadableEvent, Some(here));
+                    self.place = Place::Lost { is_bare: self.place == Place::InEvents { is_bare: true } };
+                    scanner = Scanner::new(bytes);
+                    scanner.at = start + 1;
+                }
+            }
+        }
+        Ok(bytes.len())
+    }
+
+    #[inline]
+    fn note_repairs(&mut self, scanner: &mut Scanner, offset: u64) {
+        if std::mem::take(&mut scanner.saw_bare_quote) {
+            self.phases.tables.notices.add(Trouble::BareQuote, Some(offset));
+        }
+        if std::mem::take(&mut scanner.saw_bare_word) {
+            self.phases.tables.notices.add(Trouble::BareWord, Some(offset));
+        }
+    }
+
+    #[inline]
+    fn punctuation(&mut self, byte: u8) -> Result<(), Stop> {
+        self.place = match (self.place, byte) {
+            (Place::InEvents { .. }, b',') => self.place,
+            (Place::Outside, b'{') | (Place::InEvents { is_bare: false }, b']') => Place::InObject,
+            (Place::Outside, b'[') => Place::InEvents { is_bare: true },
+            (Place::InEvents { is_bare: true }, b']') => Place::Outside,
+            _ => return Err(Stop::Malformed),
+        };
+        Ok(())
+    }
+
+    fn member(&mut self, scanner: &mut Scanner) -> Result<(), Stop> {
+        let Some(key) = scanner.next_key()? else {
+            self.place = Place::Outside;
+            return Ok(());
+        };
+        let name = key.text();
+        if name == "traceEvents" {
+            scanner.expect(b'[')?;
+            (self.place, self.has_event_list) = (Place::InEvents { is_bare: false }, true);
+            return Ok(());
+        }
+        let value = scanner.value()?;
+        let capture = &mut *self.phases.capture;
+        match name.as_str() {
+            "baseTimeNanoseconds" => capture.base = value.number::<i64>().map_or(0, i128::from) * i128::from(PS_PER_NS),
+            "host_name" => capture.host.name = value.text(),
+            "distributedInfo" => {
+                capture.host.rank = members(value.raw).find(|(key, _)| key.raw == b"rank").and_then(|(_, n)| n.number());
+            }
+            _ => {}
+        }
+        if value.raw.len() <= MAX_FACT_BYTES && capture.host.facts.len() < 256 {
+            capture.host.facts.push(Arg { name, value: value.text() });
+        }
+        Ok(())
+    }
+}
+
+/// Where the next object begins that follows a comma or starts a line, and opens with a key.
+fn next_event(bytes: &[u8]) -> Option<usize> {
+    memchr::memchr_iter(b'{', bytes).find(|&brace| {
+        let before = bytes[..brace].iter().rfind(|byte| !matches!(byte, b' ' | b'\t'));
+        matches!(before, None | Some(b',' | b'\n')) && bytes[brace + 1..].trim_ascii_start().starts_with(b"\"")
+    })
+}
+
+/// A brace near the end of a chunk may yet turn out to begin an event.
+fn last_brace(bytes: &[u8]) -> usize {
+    bytes.trim_ascii_end().strip_suffix(b"{").map_or(bytes.len(), <[u8]>::len)
+}

@@ -1,0 +1,37 @@
+//! The largest inputs. WebAssembly has 4 GB of address space, so the page's limits are lower than the command's.
+
+use super::Fault;
+use crate::units;
+
+const IN_BROWSER: bool = cfg!(target_pointer_width = "32");
+const SCALE: u64 = if IN_BROWSER { 1 } else { 8 };
+
+pub struct Limit {
+    most: u64,
+    what: &'static str,
+}
+
+pub const EVENTS: Limit = Limit { most: 30_000_000 * SCALE, what: "events" };
+/// It bounds nesting too: each level is another call.
+pub const CALLS: Limit = Limit { most: 4_000_000 * SCALE, what: "distinct call paths" };
+pub const TRACKS: Limit = Limit { most: 200_000 * SCALE, what: "tracks and counters" };
+pub const NAME_BYTES: Limit = Limit { most: 400_000_000 * SCALE, what: "bytes of distinct names" };
+pub const ARGUMENT_BYTES: Limit = Limit { most: 1_200_000_000 * SCALE, what: "bytes of compressed arguments" };
+pub const FILE_BYTES: Limit = Limit { most: 16_000_000_000 * SCALE, what: "bytes in one file" };
+/// For what must be in memory at once: one event, one op_profile, one graph, or any message as JSON or text.
+pub const MESSAGE_BYTES: Limit = Limit { most: 256_000_000, what: "bytes in one message" };
+pub const ZIP_BYTES: Limit = Limit { most: 1_000_000_000 * SCALE, what: "bytes in a zip" };
+
+impl Limit {
+    #[inline]
+    pub fn check(&self, amount: u64) -> Result<(), Fault> {
+        if amount <= self.most { Ok(()) } else { Err(self.refusal()) }
+    }
+
+    #[cold]
+    fn refusal(&self) -> Fault {
+        let way_out = if IN_BROWSER { "Use opscope on the command line, or capture" } else { "Capture" };
+        let most = units::count(self.most as i64);
+        Fault::TooLarge(format!("it has more than {most} {}, the limit. {way_out} a shorter time range.", self.what))
+    }
+}

@@ -1,0 +1,153 @@
+//! Bytes in chunks. Reading is async, so that a browser can fetch the next chunk while this one is parsed.
+
+use super::{Fault, limits};
+use std::{future::Future, io::Read, pin::Pin, rc::Rc};
+
+/// Small enough to stay in the processor's cache between being produced and being parsed.
+pub(crate) const CHUNK_BYTES: usize = 256 * 1024;
+
+pub type Pending<'a, T> = Pin<Box<dyn Future<Output = Result<T, Fault>> + 'a>>;
+
+pub trait Source {
+    /// Appends the next chunk and returns its size, or 0 at the end.
+    fn read<'a>(&'a mut self, buffer: &'a mut Vec<u8>) -> Pending<'a, usize>;
+}
+
+/// A source over a blocking reader.
+pub struct Blocking<R>(pub R);
+
+impl<R: Read> Source for Blocking<R> {
+    fn read<'a>(&'a mut self, buffer: &'a mut Vec<u8>) -> Pending<'a, usize> {
+        let read = (&mut self.0).take(CHUNK_BYTES as u64).read_to_end(buffer);
+        Box::pin(async { read.map_err(|error| Fault::Io(error.to_string())) })
+    }
+}
+
+/// A file that can be read from its start any number of times.
+#[derive(Clone)]
+pub struct Input {
+    pub name: String,
+    /// The folder that holds it, if it was found in a folder and not named by the user. Each folder is a run.
+    pub folder: Option<String>,
+    pub open: Rc<dyn Fn() -> Result<Box<dyn Source>, Fault>>,
+}
+
+impl Input {
+    pub fn new(name: impl Into<String>, open: impl Fn() -> Result<Box<dyn Source>, Fault> + 'static) -> Self {
+        Self { name: name.into(), folder: None, open: Rc::new(open) }
+    }
+
+    pub fn from_bytes(name: impl Into<String>, bytes: impl Into<Rc<[u8]>>) -> Self {
+        let bytes = bytes.into();
+        Self::new(name, move || Ok(Box::new(Blocking(std::io::Cursor::new(bytes.clone())))))
+    }
+}
+
+/// A window on a source.
+pub(crate) struct Reader<'a> {
+    source: Box<dyn Source + 'a>,
+    buffer: Vec<u8>,
+    /// Where the unconsumed bytes begin in `buffer`.
+    head: usize,
+    /// The offset of `buffer` in the stream.
+    dropped: u64,
+    has_ended: bool,
+    /// Why the source ended early. The bytes before that are still read.
+    pub damage: Option<Fault>,
+}
+
+impl<'a> Reader<'a> {
+    pub fn new(source: Box<dyn Source + 'a>) -> Self {
+        Self { source, buffer: Vec::new(), head: 0, dropped: 0, has_ended: false, damage: None }
+    }
+
+    pub fn over(bytes: &'a [u8]) -> Self {
+        Self::new(Box::new(Blocking(bytes)))
+    }
+
+    #[inline]
+    pub fn available(&self) -> &[u8] {
+        &self.buffer[self.head..]
+    }
+
+    #[inline]
+    pub fn consume(&mut self, count: usize) -> &[u8] {
+        self.head += count;
+        &self.buffer[self.head - count..self.head]
+    }
+
+    #[inline]
+    pub fn position(&self) -> u64 {
+        self.dropped + self.head as u64
+    }
+
+    pub fn has_ended(&self) -> bool {
+        self.has_ended
+    }
+
+    /// Makes `count` bytes available, or all that are left.
+    pub async fn want(&mut self, count: usize) -> Result<&[u8], Fault> {
+        while self.available().len() < count && !self.has_ended {
+            self.dropped += self.head as u64;
+            self.buffer.drain(..std::mem::take(&mut self.head));
+            limits::FILE_BYTES.check(self.dropped)?;
+            match self.source.read(&mut self.buffer).await {
+                Ok(size) => self.has_ended = size == 0,
+                Err(fault @ (Fault::Cut | Fault::Damaged(_))) => (self.has_ended, self.damage) = (true, Some(fault)),
+                Err(fault) => return Err(fault),
+            }
+        }
+        Ok(self.available())
+    }
+
+    /// Doubles what is available, so that parsing a long item again and again stays linear. False at the end.
+    pub async fn want_more(&mut self) -> Result<bool, Fault> {
+        let had = self.available().len();
+        limits::MESSAGE_BYTES.check(had as u64)?;
+        Ok(self.want(had * 2 + 1).await?.len() > had)
+    }
+
+    pub async fn skip(&mut self, mut count: u64) -> Result<(), Fault> {
+        while count > 0 {
+            let step = count.min(self.want(1).await?.len() as u64);
+            if step == 0 {
+                return Err(Fault::Cut);
+            }
+            self.consume(step as usize);
+            count -= step;
+        }
+        Ok(())
+    }
+
+    pub async fn rest(&mut self, limit: &limits::Limit) -> Result<&[u8], Fault> {
+        while !self.has_ended {
+            limit.check(self.available().len() as u64)?;
+            self.want(self.available().len() + 1).await?;
+        }
+        Ok(self.consume(self.available().len()))
+    }
+
+    /// A reader of the next `len` bytes.
+    pub fn section<'b>(&'b mut self, len: u64) -> Reader<'b> {
+        Reader::new(Box::new(Section { outer: self, left: len }))
+    }
+}
+
+struct Section<'b, 'a> {
+    outer: &'b mut Reader<'a>,
+    left: u64,
+}
+
+impl Source for Section<'_, '_> {
+    fn read<'a>(&'a mut self, buffer: &'a mut Vec<u8>) -> Pending<'a, usize> {
+        Box::pin(async move {
+            let size = self.left.min(self.outer.want(1).await?.len() as u64) as usize;
+            if size == 0 && self.left > 0 {
+                return Err(Fault::Cut);
+            }
+            buffer.extend_from_slice(self.outer.consume(size));
+            self.left -= size as u64;
+            Ok(size)
+        })
+    }
+}

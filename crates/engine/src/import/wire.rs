@@ -1,0 +1,119 @@
+//! Protobuf's wire format, for the messages that are too large or too many to decode with prost.
+
+use super::stream::Reader;
+use super::{Fault, limits};
+
+/// A tag and a varint.
+const MAX_HEADER_BYTES: usize = 20;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Value {
+    Varint(u64),
+    Fixed64(u64),
+    Fixed32,
+    /// The length of the bytes that follow the header.
+    Bytes(u64),
+}
+
+#[inline(always)]
+pub fn varint(bytes: &mut &[u8]) -> Option<u64> {
+    if let [first @ 0..0x80, rest @ ..] = *bytes {
+        *bytes = rest;
+        return Some(u64::from(*first));
+    }
+    let mut value = 0;
+    for (place, &byte) in bytes.iter().take(10).enumerate() {
+        value |= u64::from(byte & 0x7f) << (7 * place);
+        if byte < 0x80 {
+            *bytes = &bytes[place + 1..];
+            return Some(value);
+        }
+    }
+    None
+}
+
+/// A field's number and value. `None` if the bytes end first or are no field.
+#[inline(always)]
+pub fn header(bytes: &mut &[u8]) -> Option<(u32, Value)> {
+    let tag = u32::try_from(varint(bytes)?).ok().filter(|&tag| tag >= 8)?;
+    let value = match tag & 7 {
+        0 => Value::Varint(varint(bytes)?),
+        1 => Value::Fixed64(u64::from_le_bytes(bytes.split_off(..8)?.try_into().ok()?)),
+        2 => Value::Bytes(varint(bytes)?),
+        5 => bytes.split_off(..4).map(|_| Value::Fixed32)?,
+        _ => return None,
+    };
+    Some((tag >> 3, value))
+}
+
+/// The next field of a message in memory, with its bytes if it has any.
+#[inline(always)]
+pub fn field<'a>(message: &mut &'a [u8]) -> Option<(u32, Value, &'a [u8])> {
+    let mut rest = *message;
+    let (number, value) = header(&mut rest)?;
+    let bytes = if let Value::Bytes(len) = value { rest.split_off(..usize::try_from(len).ok()?)? } else { &[] };
+    *message = rest;
+    Some((number, value, bytes))
+}
+
+pub fn fields(mut message: &[u8]) -> impl Iterator<Item = (u32, Value, &[u8])> {
+    std::iter::from_fn(move || field(&mut message))
+}
+
+impl Reader<'_> {
+    /// The next field of a message that ends at offset `end`, or with the stream.
+    #[inline]
+    pub async fn next_field(&mut self, end: Option<u64>) -> Result<Option<(u32, Value)>, Fault> {
+        if end.is_some_and(|end| self.position() >= end) {
+            return Ok(None);
+        }
+        if self.available().len() < MAX_HEADER_BYTES {
+            self.want(MAX_HEADER_BYTES).await?;
+        }
+        let (at, had) = (self.position(), self.available().len());
+        let mut rest = self.available();
+        let Some((number, value)) = header(&mut rest) else {
+            return match had {
+                0 if end.is_none() => Ok(None),
+                0..MAX_HEADER_BYTES => Err(Fault::Cut),
+                _ => Err(Fault::Damaged(format!("byte {at} begins no field"))),
+            };
+        };
+        let taken = had - rest.len();
+        self.consume(taken);
+        match value {
+            Value::Bytes(len) if self.position().checked_add(len).is_none_or(|to| to > end.unwrap_or(u64::MAX)) => {
+                Err(Fault::Damaged(format!("the field at byte {at} is longer than its message")))
+            }
+            _ => Ok(Some((number, value))),
+        }
+    }
+
+    /// The bytes of the field whose header was just read.
+    #[inline]
+    pub async fn field_bytes(&mut self, len: u64) -> Result<&[u8], Fault> {
+        if (self.available().len() as u64) < len {
+            // A length that the file cannot honour is a cut, however large it is.
+            if !self.has_ended() {
+                limits::MESSAGE_BYTES.check(len)?;
+                self.want(len as usize).await?;
+            }
+            if (self.available().len() as u64) < len {
+                return Err(Fault::Cut);
+            }
+        }
+        Ok(self.consume(len as usize))
+    }
+
+    pub async fn field_text(&mut self, len: u64) -> Result<String, Fault> {
+        Ok(String::from_utf8_lossy(self.field_bytes(len).await?).into_owned())
+    }
+
+    pub async fn field_message<M: prost::Message + Default>(&mut self, len: u64) -> Result<M, Fault> {
+        M::decode(self.field_bytes(len).await?).map_err(Fault::damaged)
+    }
+
+    pub async fn skip_field(&mut self, value: Value) -> Result<(), Fault> {
+        if let Value::Bytes(len) = value { self.skip(len).await } else { Ok(()) }
+    }
+}

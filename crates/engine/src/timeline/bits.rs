@@ -1,0 +1,87 @@
+use std::ops::Range;
+
+/// A set of slices, one bit each.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Bits {
+    words: Vec<u64>,
+}
+
+impl Bits {
+    pub fn none(len: usize) -> Self {
+        Self { words: vec![0; len.div_ceil(64)] }
+    }
+
+    pub fn all(len: usize) -> Self {
+        let mut words = vec![u64::MAX; len / 64];
+        words.extend((!len.is_multiple_of(64)).then(|| (1 << (len % 64)) - 1));
+        Self { words }
+    }
+
+    /// The positions in `column` whose value passes.
+    pub fn matching<T: Copy>(column: &[T], passes: impl Fn(T) -> bool) -> Self {
+        let word = |chunk: &[T]| chunk.iter().rev().fold(0, |word, &value| word << 1 | u64::from(passes(value)));
+        Self { words: column.chunks(64).map(word).collect() }
+    }
+
+    /// Drops the members that fail. Stretches without members cost nothing.
+    pub fn retain(&mut self, passes: impl Fn(usize) -> bool) {
+        for (number, word) in self.words.iter_mut().enumerate() {
+            let mut rest = *word;
+            let mut kept = 0;
+            while rest != 0 {
+                let bit = rest.trailing_zeros();
+                kept |= u64::from(passes(number * 64 + bit as usize)) << bit;
+                rest &= rest - 1;
+            }
+            *word = kept;
+        }
+    }
+
+    pub fn intersect(&mut self, other: &Self) {
+        self.words.iter_mut().zip(&other.words).for_each(|(word, other)| *word &= other);
+    }
+
+    pub fn clear(&mut self, range: Range<usize>) {
+        for (number, mask) in masks(range) {
+            self.words[number] &= !mask;
+        }
+    }
+
+    #[inline]
+    pub fn contains(&self, index: usize) -> bool {
+        self.words[index / 64] >> (index % 64) & 1 == 1
+    }
+
+    #[inline]
+    pub fn first_in(&self, range: Range<usize>) -> Option<usize> {
+        self.words_in(range).find(|&(_, word)| word != 0).map(|(base, word)| base + word.trailing_zeros() as usize)
+    }
+
+    pub fn last_in(&self, range: Range<usize>) -> Option<usize> {
+        self.words_in(range).rfind(|&(_, word)| word != 0).map(|(base, word)| base + word.ilog2() as usize)
+    }
+
+    pub fn count_in(&self, range: Range<usize>) -> usize {
+        self.words_in(range).map(|(_, word)| word.count_ones() as usize).sum()
+    }
+
+    pub fn count(&self) -> usize {
+        self.count_in(0..self.words.len() * 64)
+    }
+
+    #[inline]
+    fn words_in(&self, range: Range<usize>) -> impl DoubleEndedIterator<Item = (usize, u64)> + '_ {
+        masks(range).map(|(number, mask)| (number * 64, self.words[number] & mask))
+    }
+}
+
+/// Each word that a range touches, with the bits that lie in the range.
+#[inline]
+fn masks(range: Range<usize>) -> impl DoubleEndedIterator<Item = (usize, u64)> {
+    let words = if range.is_empty() { 0..0 } else { range.start / 64..range.end.div_ceil(64) };
+    words.map(move |number| {
+        let below = range.start.saturating_sub(number * 64);
+        let above = (number * 64 + 64).saturating_sub(range.end);
+        (number, u64::MAX << below & u64::MAX >> above)
+    })
+}

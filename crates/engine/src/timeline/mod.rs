@@ -1,0 +1,197 @@
+//! Slices, counters and flows in time, and the queries that draw them.
+//!
+//! ```text
+//! Host ─ Process ─ Track ─ Lane   one row on screen: slices that do not overlap, in time order
+//!                           └ slice ─ Call ─ Label
+//! ```
+//!
+//! A slice holds only its times. All else is on its [`Call`], which stands for every slice with the same label in
+//! the same nesting. Trees and name filters therefore work on calls, which are few, and not on slices.
+
+mod args;
+mod bits;
+mod counter;
+mod flows;
+mod label;
+mod lod;
+mod program;
+mod totals;
+
+pub use args::{Arg, ArgStore, ArgsCodec, ArgsId};
+pub use bits::Bits;
+pub use counter::Counter;
+pub use flows::{FlowPoint, Flows};
+pub use label::{Call, CallId, Label, LabelId, Role};
+pub use lod::{Lod, Piece};
+pub use program::{Instruction, Program, SourceLine, shape_text};
+pub use totals::{CallTotals, Selection};
+
+use crate::profile::{Strings, define_id};
+use crate::units::Picos;
+use serde::{Deserialize, Serialize};
+use std::ops::Range;
+
+define_id!(
+    /// A row of [`Slices`].
+    SliceId
+);
+define_id!(
+    /// An entry of [`Timeline::tracks`].
+    TrackId
+);
+define_id!(
+    /// An entry of [`Timeline::processes`].
+    ProcessId
+);
+
+/// A stretch of time from the profile's origin.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Span {
+    pub start: Picos,
+    pub end: Picos,
+}
+
+impl Span {
+    pub fn duration(self) -> Picos {
+        self.end.saturating_sub(self.start)
+    }
+
+    pub fn union(self, other: Self) -> Self {
+        Self { start: self.start.min(other.start), end: self.end.max(other.end) }
+    }
+}
+
+#[derive(Default)]
+pub struct Timeline {
+    pub strings: Strings,
+    pub labels: Vec<Label>,
+    /// Parents come first.
+    pub calls: Vec<Call>,
+    pub hosts: Vec<Host>,
+    /// In the producer's order. Each has a track or a counter.
+    pub processes: Vec<Process>,
+    /// In the producer's order, process by process. None is empty.
+    pub tracks: Vec<Track>,
+    pub lanes: Vec<Lane>,
+    pub slices: Slices,
+    pub lod: Lod,
+    pub args: ArgStore,
+    pub counters: Vec<Counter>,
+    /// Each device slice whose launch on the host is known, as (launch, device slice), ordered by the latter.
+    pub launches: Vec<(SliceId, SliceId)>,
+    pub flows: Flows,
+    /// In time order.
+    pub steps: Vec<Step>,
+    pub programs: Vec<Program>,
+    /// Everything. It starts at 0.
+    pub span: Span,
+    /// Where the work is, without stray timestamps and spans that only mark the recording.
+    pub activity: Span,
+}
+
+/// One captured machine or rank.
+#[derive(Clone, Debug, Default)]
+pub struct Host {
+    pub name: String,
+    pub rank: Option<i64>,
+    /// What the file says about the capture. For Chrome JSON, its top-level keys with their values as JSON.
+    pub facts: Vec<Arg>,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Process {
+    pub name: String,
+    /// An index into [`Timeline::hosts`].
+    pub host: usize,
+    pub is_accelerator: bool,
+    /// An XSpace plane's own stats, such as its peak rates.
+    pub facts: Vec<Arg>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Track {
+    pub name: String,
+    pub process: ProcessId,
+    /// Indices into [`Timeline::lanes`], outermost first.
+    pub lanes: Range<usize>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Lane {
+    pub track: TrackId,
+    /// Rows of [`Slices`]. Both their starts and their ends ascend.
+    pub slices: Range<usize>,
+}
+
+/// Every slice, lane by lane.
+#[derive(Default)]
+pub struct Slices {
+    pub start: Vec<Picos>,
+    pub end: Vec<Picos>,
+    pub call: Vec<CallId>,
+    pub args: Vec<Option<ArgsId>>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Step {
+    pub number: i64,
+    pub span: Span,
+}
+
+impl Timeline {
+    pub fn slice_count(&self) -> usize {
+        self.slices.start.len()
+    }
+
+    pub fn span_of(&self, slice: SliceId) -> Span {
+        Span { start: self.slices.start[slice.index()], end: self.slices.end[slice.index()] }
+    }
+
+    pub fn call_of(&self, slice: SliceId) -> &Call {
+        &self.calls[self.slices.call[slice.index()].index()]
+    }
+
+    pub fn label(&self, call: &Call) -> &Label {
+        &self.labels[call.label.index()]
+    }
+
+    /// The name that people see.
+    pub fn title(&self, call: &Call) -> &str {
+        &self.strings[self.label(call).title]
+    }
+
+    /// An index into [`Self::lanes`].
+    pub fn lane_of(&self, slice: SliceId) -> usize {
+        self.lanes.partition_point(|lane| lane.slices.end <= slice.index())
+    }
+
+    pub fn track_of(&self, slice: SliceId) -> &Track {
+        &self.tracks[self.lanes[self.lane_of(slice)].track.index()]
+    }
+
+    pub fn lanes_of(&self, track: &Track) -> &[Lane] {
+        &self.lanes[track.lanes.clone()]
+    }
+
+    /// Decodes a slice's arguments. It is quickest for slices taken in order.
+    pub fn args_of(&self, slice: SliceId) -> Vec<Arg> {
+        self.slices.args[slice.index()].map(|args| self.args.decode(args)).unwrap_or_default()
+    }
+
+    /// The slices of a lane that overlap or touch `span`.
+    pub fn overlapping(&self, lane: &Lane, span: Span) -> Range<usize> {
+        let Range { start: first, end: last } = lane.slices;
+        let from = first + self.slices.end[first..last].partition_point(|&end| end < span.start);
+        from..from + self.slices.start[from..last].partition_point(|&start| start <= span.end)
+    }
+
+    pub fn step(&self, number: i64) -> Option<Span> {
+        self.steps.iter().find(|step| step.number == number).map(|step| step.span)
+    }
+
+    /// The compiled program that holds a label's XLA op. An id is surer than a name, which recompiling repeats.
+    pub fn program_of(&self, label: &Label) -> Option<&Program> {
+        let by_id = self.programs.iter().find(|program| Some(program.id) == label.program_id);
+        by_id.or_else(|| self.programs.iter().find(|program| program.name() == &self.strings[label.program]))
+    }
+}
