@@ -7,6 +7,8 @@ pub mod import;
 pub mod options;
 pub mod profile;
 pub mod proto;
+pub mod query;
+pub mod timeline;
 pub mod tree;
 pub mod units;
 

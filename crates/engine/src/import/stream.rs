@@ -37,6 +37,11 @@ impl Input {
         Self { name: name.into(), folder: None, open: Rc::new(open) }
     }
 
+    /// Marks it as found in the folder that its name leads through.
+    pub fn found_in_folder(self) -> Self {
+        Self { folder: Some(self.name.rsplit_once('/').map_or("", |(folder, _)| folder).to_owned()), ..self }
+    }
+
     pub fn from_bytes(name: impl Into<String>, bytes: impl Into<Rc<[u8]>>) -> Self {
         let bytes = bytes.into();
         Self::new(name, move || Ok(Box::new(Blocking(std::io::Cursor::new(bytes.clone())))))

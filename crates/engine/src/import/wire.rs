@@ -60,6 +60,23 @@ pub fn fields(mut message: &[u8]) -> impl Iterator<Item = (u32, Value, &[u8])> {
     std::iter::from_fn(move || field(&mut message))
 }
 
+#[inline]
+pub fn text_field(message: &[u8], number: u32) -> &[u8] {
+    wire::fields(message).find(|field| field.0 == number).map_or(&[], |(.., text)| text)
+}
+
+#[inline]
+pub fn number_field(message: &[u8], number: u32) -> u64 {
+    let value = wire::fields(message).find(|field| field.0 == number);
+    if let Some((_, Value::Varint(value), _)) = value { value } else { 0 }
+}
+
+/// Whether a message ends in the middle of a field.
+pub fn is_cut(mut message: &[u8]) -> bool {
+    while field(&mut message).is_some() {}
+    matches!(header(&mut message), Some((_, Value::Bytes(_))))
+}
+
 impl Reader<'_> {
     /// The next field of a message that ends at offset `end`, or with the stream.
     #[inline]

@@ -1,14 +1,73 @@
 //! What importers produce and queries read.
 
+mod format;
 mod graph;
 mod id;
 mod metrics;
+mod notices;
 mod ops;
+mod part;
 mod strings;
+pub(crate) mod xla;
 
+pub use format::Format;
 pub use graph::{AllocatorLevel, Execution, Graph};
 pub(crate) use graph::{GraphNode, Run, StepRecord};
 pub(crate) use id::define_id;
 pub use metrics::{Metric, Metrics};
+pub(crate) use notices::Notices;
+pub use notices::{Notice, Trouble};
+pub(crate) use ops::MAX_SCOPE_DEPTH;
 pub use ops::{Details, Frame, FrameId, Op, OpId, Ops, XlaOp};
+pub use part::Part;
 pub use strings::{StrId, Strings};
+
+use crate::query::TableCache;
+use crate::timeline::Timeline;
+use std::rc::Rc;
+
+/// Everything that was opened together.
+#[non_exhaustive]
+pub struct Profile {
+    /// The names of the files that were read.
+    pub files: Vec<String>,
+    /// That of the first file that is more than a report.
+    pub format: Format,
+    /// Empty if no file has timestamps.
+    pub timeline: Timeline,
+    pub op_profile: Option<OpProfile>,
+    pub graph: Option<Graph>,
+    pub parts: Vec<Part>,
+    pub notices: Vec<Notice>,
+    /// The runs of a log folder, if it has several, and the one that was read.
+    pub runs: Vec<String>,
+    pub run: Option<String>,
+    /// Set when the timeline only repeats the graph's step statistics.
+    pub(crate) is_timeline_from_graph: bool,
+    pub(crate) tables: TableCache,
+}
+
+/// Ops with their numbers.
+#[derive(Clone)]
+pub struct Measured {
+    pub ops: Rc<Ops>,
+    pub metrics: Metrics,
+}
+
+pub struct OpProfile {
+    pub device_type: String,
+    pub roots: Vec<RootOutline>,
+    /// The ops that ran, named by their scopes.
+    pub flat: Measured,
+    pub categories: Measured,
+    pub programs: Option<Measured>,
+}
+
+/// One of an op_profile's trees, as the file has it.
+pub struct RootOutline {
+    pub name: &'static str,
+    pub nodes: usize,
+    pub depth: usize,
+    /// Each direct child, with its share of the time.
+    pub children: Vec<(String, f64)>,
+}

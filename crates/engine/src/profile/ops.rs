@@ -1,6 +1,6 @@
 use super::{StrId, Strings, define_id};
 use crate::HashMap;
-use std::ops::Index;
+use std::{ops::Index, rc::Rc};
 
 define_id!(
     /// A record in an [`Ops`] table, and a row of the `Metrics` that go with it.
@@ -57,11 +57,11 @@ pub struct Details {
     pub shape: Vec<i64>,
     /// By input position. An empty shape is unknown.
     pub input_shapes: Vec<(i32, Vec<i64>)>,
-    pub xla: Option<XlaOp>,
+    pub xla: Option<Rc<XlaOp>>,
 }
 
 /// An HLO instruction, as the details pane shows it. What the file lacks is empty.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, serde::Serialize, serde::Deserialize)]
 pub struct XlaOp {
     pub name: String,
     pub program: String,
@@ -103,7 +103,7 @@ impl Op {
     }
 
     pub fn xla(&self) -> Option<&XlaOp> {
-        self.details.as_ref()?.xla.as_ref()
+        self.details.as_ref()?.xla.as_deref()
     }
 }
 

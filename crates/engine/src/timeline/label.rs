@@ -33,8 +33,8 @@ pub struct Label {
     pub hbm_bytes: Option<i64>,
     /// The step that it marks.
     pub step: Option<i64>,
-    /// It began and never ended. It is drawn to the end of the capture, and is not counted as an event.
-    pub is_unfinished: bool,
+    /// The file holds no such event: it is a begin drawn to the end of the capture, or a step that opscope marked.
+    pub is_derived: bool,
 }
 
 /// What a slice is to the model.

@@ -66,9 +66,9 @@ pub fn role(track: TrackKind, label: &Label, strings: &Strings, has_correlation:
     let (name, category) = (&strings[label.name], strings[label.category].to_lowercase());
     let is_copy = || ["memcpy", "memset"].iter().any(|word| name.get(..6).is_some_and(|s| s.eq_ignore_ascii_case(word)));
     match (track, category.as_str()) {
-        _ if label.is_unfinished => Role::Marker,
-        (TrackKind::Derived, _) => Role::Marker,
         (TrackKind::Steps, _) => Role::DeviceStep,
+        (TrackKind::Derived, _) => Role::Marker,
+        _ if label.is_derived => Role::Marker,
         (TrackKind::Programs, _) => Role::Program,
         (TrackKind::Stream, _) if is_copy() => Role::Transfer,
         (TrackKind::Stream | TrackKind::XlaOps, _) | (_, "kernel" | "mtia_ccp_events") => Role::Kernel,

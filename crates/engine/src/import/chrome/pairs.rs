@@ -52,7 +52,7 @@ impl Pairs {
             }
             for ((track, label), begin) in open {
                 tables.notices.add(Trouble::UnclosedBegin, Some(begin.offset));
-                let label = tables.label(Label { is_unfinished: true, ..tables.labels[label.index()] });
+                let label = tables.label(Label { is_derived: true, ..tables.labels[label.index()] });
                 closed.push(((track, label), begin, latest, begin.args));
             }
             // Of two slices with the same times, the one that began first is the outer one.

@@ -1,0 +1,236 @@
+//! Hands each file to its format's module, and gathers what they give into a profile.
+
+use super::capture::{Capture, Tables, assemble};
+use super::runs::{Plan, stem, step_numbers};
+use super::sniff::{HEAD_BYTES, Syntax, sniff};
+use super::step_stats::StepStats;
+use super::stream::{Input, Reader};
+use super::tfprof::GraphBuilder;
+use super::unpack::unpack;
+use super::{Fault, ImportError, chrome, limits, op_profile, trace, xspace};
+use crate::profile::{Format, Graph, OpProfile, Part, Profile, Trouble};
+use crate::proto::{json_to_wire, text_to_wire};
+
+/// Of the timelines in one response, the first kind that it has is the one shown.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum TimelineRank {
+    XSpace,
+    ToolXSpace,
+    Trace,
+    ToolTrace,
+}
+
+impl TimelineRank {
+    pub fn of(format: Format, is_tool_data: bool) -> Self {
+        match (format == Format::XSpace, is_tool_data) {
+            (true, false) => Self::XSpace,
+            (true, true) => Self::ToolXSpace,
+            (false, false) => Self::Trace,
+            (false, true) => Self::ToolTrace,
+        }
+    }
+}
+
+#[derive(Default)]
+pub struct Loader {
+    pub tables: Tables,
+    pub captures: Vec<(TimelineRank, Capture)>,
+    files: Vec<(String, Format)>,
+    parts: Vec<Part>,
+    op_profile: Option<OpProfile>,
+    graph: Option<GraphBuilder>,
+    /// With their files' names. Their step numbers depend on all of those.
+    run_metadata: Vec<(String, Vec<u8>)>,
+}
+
+impl Loader {
+    pub async fn add_file(&mut self, input: &Input) -> Result<(), Fault> {
+        self.tables.notices.file.clone_from(&input.name);
+        let part = self.new_part(input.name.rsplit('/').next().unwrap_or_default().to_owned(), input, 0, 0);
+        let before = self.yield_so_far();
+        let outcome = self.add_content(Reader::new((input.open)()?), part, false).await;
+        match (outcome, self.parts[part].format) {
+            (Ok(()), Some(format)) => self.files.push((input.name.clone(), format)),
+            (Err(fault @ (Fault::Cut | Fault::Damaged(_))), Some(format)) if self.yield_so_far() > before => {
+                match fault {
+                    Fault::Damaged(cause) => self.tables.notices.add_detailed(Trouble::Damaged, &cause, None),
+                    _ => self.tables.notices.add(Trouble::CutOff, Some(self.parts[part].size)),
+                }
+                self.files.push((input.name.clone(), format));
+            }
+            (outcome, _) => {
+                self.parts.truncate(part);
+                return outcome;
+            }
+        }
+        Ok(())
+    }
+
+    /// Grows whenever something that can be shown is read.
+    fn yield_so_far(&self) -> usize {
+        let reports = self.parts.iter().filter(|part| part.report.is_some()).count();
+        self.captures.len() + reports + usize::from(self.op_profile.is_some()) + usize::from(self.graph.is_some())
+    }
+
+    pub fn skip(&mut self, cause: &Fault) {
+        self.tables.notices.add_detailed(Trouble::Skipped, &cause.to_string(), None);
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.files.is_empty()
+    }
+
+    pub fn new_part(&mut self, name: String, origin: &Input, offset: u64, size: u64) -> usize {
+        let file = self.tables.notices.file.clone();
+        self.parts.push(Part { name, file, format: None, size, report: None, origin: origin.clone(), offset });
+        self.parts.len() - 1
+    }
+
+    /// Reads content of any format and encoding.
+    pub async fn add_content(&mut self, packed: Reader<'_>, part: usize, is_tool_data: bool) -> Result<(), Fault> {
+        let mut reader = unpack(packed).await?;
+        let sniffed = sniff(reader.want(HEAD_BYTES).await?);
+        let (format, syntax) = sniffed.map_err(|fault| reader.damage.take().unwrap_or(fault))?;
+        let rank = TimelineRank::of(format, is_tool_data);
+        self.parts[part].format = Some(format);
+        let outcome = match (format, syntax, format.message()) {
+            (Format::ProfileResponse, ..) if is_tool_data => Ok(()),
+            (Format::ProfileResponse, Syntax::Binary, _) => {
+                let origin = self.parts[part].origin.clone();
+                self.add_response(&mut reader, &origin).await
+            }
+            (_, Syntax::Binary, _) | (.., None) => self.add_message(&mut reader, format, part, rank).await,
+            (.., Some(message)) => {
+                let text = String::from_utf8_lossy(reader.rest(&limits::MESSAGE_BYTES).await?);
+                let to_wire = if syntax == Syntax::Json { json_to_wire } else { text_to_wire };
+                match (to_wire(message, &text), format) {
+                    (Ok(wire), Format::ProfileResponse) => {
+                        let origin = Input::from_bytes(&self.parts[part].name, &*wire);
+                        self.add_response(&mut Reader::over(&wire), &origin).await
+                    }
+                    (Ok(wire), _) => self.add_message(&mut Reader::over(&wire), format, part, rank).await,
+                    (Err(error), _) => Err(Fault::Damaged(format!("it is cut off, or no valid {}: {error}", format.title()))),
+                }
+            }
+        };
+        if !is_tool_data {
+            self.parts[part].size = reader.position() + reader.available().len() as u64;
+        }
+        match (outcome, reader.damage.take()) {
+            (Ok(()) | Err(Fault::Cut | Fault::Damaged(_)), Some(damage)) => Err(damage),
+            (outcome, _) => outcome,
+        }
+    }
+
+    /// Reads unpacked content whose format is known: JSON, or a message's wire form.
+    pub async fn add_message(&mut self, reader: &mut Reader<'_>, format: Format, part: usize, rank: TimelineRank) -> Result<(), Fault> {
+        self.parts[part].format = Some(format);
+        if matches!(format, Format::XSpace | Format::ChromeTrace | Format::TraceProto) {
+            return self.add_timeline(reader, format, rank).await;
+        }
+        let bytes = reader.rest(&limits::MESSAGE_BYTES).await?.to_vec();
+        if format != Format::ReportTable && super::wire::is_cut(&bytes) {
+            return Err(Fault::Cut);
+        }
+        let file = self.tables.notices.file.clone();
+        match format {
+            Format::OpProfile if self.op_profile.is_some() => {
+                self.tables.notices.add_detailed(Trouble::Skipped, "a second op_profile, as a view reads only one", None);
+            }
+            Format::OpProfile => self.op_profile = Some(op_profile::read(&bytes)?),
+            Format::Tfprof => self.add_to_graph(|graph| graph.add_profile(&bytes))?,
+            Format::GraphDef => self.add_to_graph(|graph| graph.add_graph(&bytes))?,
+            Format::OpLog => self.add_to_graph(|graph| graph.add_op_log(&bytes))?,
+            Format::RunMetadata => self.run_metadata.push((file, bytes)),
+            _ => self.parts[part].report = Some(bytes),
+        }
+        Ok(())
+    }
+
+    fn add_to_graph(&mut self, add: impl FnOnce(&mut GraphBuilder) -> Result<(), prost::DecodeError>) -> Result<(), Fault> {
+        let had_graph = self.graph.is_some();
+        let outcome = add(self.graph.get_or_insert_default());
+        self.graph.take_if(|_| outcome.is_err() && !had_graph);
+        outcome.map_err(Fault::damaged)
+    }
+
+    async fn add_timeline(&mut self, reader: &mut Reader<'_>, format: Format, rank: TimelineRank) -> Result<(), Fault> {
+        let mut capture = self.new_capture();
+        let outcome = match format {
+            Format::XSpace => xspace::read(reader, &mut self.tables, &mut capture).await,
+            Format::TraceProto => trace::read(reader, &mut self.tables, &mut capture).await,
+            _ => chrome::read(reader, &mut self.tables, &mut capture).await,
+        };
+        if !capture.is_empty() {
+            self.captures.push((rank, capture));
+        }
+        outcome
+    }
+
+    fn new_capture(&self) -> Capture {
+        let mut capture = Capture::default();
+        capture.file.clone_from(&self.tables.notices.file);
+        stem(&capture.file).rsplit('/').next().unwrap_or_default().clone_into(&mut capture.host.name);
+        capture
+    }
+
+    /// Finishes tfprof's data. Its step statistics become the timeline unless there is a real one.
+    fn finish_graph(&mut self) -> Result<Option<Graph>, Fault> {
+        let runs = std::mem::take(&mut self.run_metadata);
+        if self.graph.is_none() && runs.is_empty() {
+            return Ok(None);
+        }
+        let (mut builder, mut capture) = (self.graph.take().unwrap_or_default(), self.new_capture());
+        let needs_timeline = self.captures.is_empty();
+        let mut timeline = StepStats::new(&mut self.tables, &mut capture);
+        for (step, (file, wire)) in step_numbers(runs.iter().map(|(file, _)| file.as_str())).into_iter().zip(&runs) {
+            timeline.tables.notices.file.clone_from(file);
+            builder.add_run_metadata(step, wire).map_err(Fault::damaged)?;
+            if needs_timeline {
+                timeline.add_run_metadata(step, wire)?;
+            }
+        }
+        let graph = builder.finish();
+        if needs_timeline && runs.is_empty() {
+            timeline.add_saved(&graph)?;
+        }
+        timeline.finish();
+        self.captures.extend((!capture.is_empty()).then_some((TimelineRank::ToolTrace, capture)));
+        if graph.unmatched_log_entries > 0 {
+            let detail = format!("{} op log entries for nodes that no graph or step has", graph.unmatched_log_entries);
+            self.tables.notices.add_detailed(Trouble::Skipped, &detail, None);
+        }
+        Ok(Some(graph))
+    }
+
+    pub fn finish(mut self, plan: Plan) -> Result<Profile, ImportError> {
+        let is_timeline_from_graph = self.captures.is_empty();
+        let graph = self.finish_graph();
+        let file = self.tables.notices.file.clone();
+        let named = |cause| ImportError { file: file.clone(), cause };
+        let graph = graph.map_err(named)?;
+        let main = self.files.iter().min_by_key(|(_, format)| format.is_report());
+        let format = main.ok_or_else(|| named(Fault::NoProfile))?.1;
+        let has_ops = self.op_profile.as_ref().is_some_and(|profile| !profile.categories.ops.records.is_empty());
+        let is_explained = self.tables.notices.list.iter().any(|notice| notice.kind == Trouble::EmptyTrace);
+        let has_reports = self.parts.iter().any(|part| part.report.is_some());
+        if self.captures.is_empty() && graph.is_none() && !has_ops && !has_reports && !is_explained {
+            self.tables.notices.add(Trouble::EmptyTrace, None);
+        }
+        let captures = self.captures.into_iter().map(|(_, capture)| capture).collect();
+        let (timeline, notices) = assemble(self.tables, captures).map_err(named)?;
+        Ok(Profile {
+            files: self.files.into_iter().map(|(name, _)| name).collect(),
+            format,
+            timeline,
+            op_profile: self.op_profile,
+            graph,
+            parts: self.parts,
+            notices: notices.list,
+            runs: plan.runs,
+            run: plan.run,
+            is_timeline_from_graph,
+            tables: Default::default(),
+        })
+    }
+}

@@ -1,0 +1,10 @@
+//! Questions to a profile. The page and the command line both ask through here.
+
+mod source;
+mod summary;
+mod tables;
+
+pub use source::{Source, ViewError};
+pub use summary::Summary;
+pub(crate) use tables::TableCache;
+pub use tables::{Table, short_kernel_name};

@@ -1,0 +1,149 @@
+//! A view reads one source, never a sum of several.
+
+use super::Table;
+use crate::options::Options;
+use crate::profile::{Measured, Metric, Metrics, Profile};
+use crate::timeline::{Selection, Span};
+use crate::tree::{Tree, View};
+use serde::{Deserialize, Serialize};
+use std::rc::Rc;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Source {
+    Timeline,
+    OpProfile,
+    /// tfprof's data.
+    Graph,
+}
+
+impl Source {
+    pub const ALL: [Self; 3] = [Self::Timeline, Self::OpProfile, Self::Graph];
+
+    /// Its name on the command line and in a URL.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Timeline => "timeline",
+            Self::OpProfile => "op_profile",
+            Self::Graph => "graph",
+        }
+    }
+
+    pub fn from_name(name: &str) -> Option<Self> {
+        Self::ALL.into_iter().find(|source| source.name() == name)
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+#[non_exhaustive]
+pub enum ViewError {
+    #[error("this profile has no {} view: it needs {}", .0.name(), needs(*.0))]
+    Unsupported(View),
+    #[error(transparent)]
+    Options(#[from] crate::options::OptionsError),
+}
+
+fn needs(view: View) -> &'static str {
+    match view {
+        View::Scope | View::Op => "ops, and the file holds none",
+        View::Category | View::Program => "XLA ops",
+        View::Calls => "a timeline",
+        View::Code => "source stacks: an op log, HLO protos, or Python events",
+        View::Graph => "a GraphDef, or HLO operands",
+    }
+}
+
+impl Profile {
+    /// The sources that have ops, the richest first.
+    pub fn sources(&self) -> Vec<Source> {
+        let timeline_has_costs = self.timeline.labels.iter().any(|label| label.flops.is_some());
+        let op_profile_has_costs = self.op_profile.as_ref().is_some_and(|ops| ops.flat.metrics.has(Metric::FloatOps));
+        let order = match self.is_timeline_from_graph {
+            true => [Source::OpProfile, Source::Graph, Source::Timeline],
+            false if op_profile_has_costs && !timeline_has_costs => [Source::OpProfile, Source::Timeline, Source::Graph],
+            false => Source::ALL,
+        };
+        order.into_iter().filter(|&source| View::ALL.into_iter().any(|view| self.supports(source, view))).collect()
+    }
+
+    pub fn supports(&self, source: Source, view: View) -> bool {
+        let ops = match source {
+            Source::Timeline => return self.tables.supports(&self.timeline, view),
+            Source::OpProfile => self.op_profile_view(view).map(|measured| &measured.ops),
+            Source::Graph if matches!(view, View::Category | View::Program | View::Calls) => None,
+            Source::Graph => self.graph.as_ref().map(|graph| &graph.ops),
+        };
+        ops.is_some_and(|ops| match view {
+            View::Code => !ops.frames.is_empty(),
+            View::Graph if source == Source::OpProfile => ops.records.iter().any(|op| !op.inputs().is_empty()),
+            _ => !ops.records.is_empty(),
+        })
+    }
+
+    /// `wanted` if it has the view, and otherwise the richest source that has.
+    pub fn source_for(&self, view: View, wanted: Option<Source>) -> Option<Source> {
+        wanted.into_iter().chain(self.sources()).find(|&source| self.supports(source, view))
+    }
+
+    fn op_profile_view(&self, view: View) -> Option<&Measured> {
+        let profile = self.op_profile.as_ref()?;
+        match view {
+            View::Category => Some(&profile.categories),
+            View::Program => profile.programs.as_ref(),
+            View::Calls => None,
+            _ => Some(&profile.flat),
+        }
+    }
+
+    /// The timeline's slices as the records of a view.
+    pub fn table(&self, view: View) -> Rc<Table> {
+        self.tables.get(&self.timeline, view)
+    }
+
+    /// The step numbers that `Options::step` can take.
+    pub fn steps(&self, source: Source) -> Vec<i64> {
+        match source {
+            Source::Timeline => self.timeline.steps.iter().map(|step| step.number).collect(),
+            Source::OpProfile => Vec::new(),
+            Source::Graph => self.graph.as_ref().map(|graph| graph.steps.clone()).unwrap_or_default(),
+        }
+    }
+
+    /// The time that a step covers: `None` for a negative one, and none at all for one that the timeline lacks.
+    /// Where no steps are marked, `step` is ignored, like a threshold on a metric that the file lacks.
+    pub fn step_span(&self, step: i64) -> Option<Span> {
+        let nowhere = Span { start: -1, end: -1 };
+        (step >= 0 && !self.timeline.steps.is_empty()).then(|| self.timeline.step(step).unwrap_or(nowhere))
+    }
+
+    /// A view's records with their numbers. A selection narrows a timeline only, and its span overrides `step`.
+    pub fn measure(&self, source: Source, view: View, step: i64, selection: &Selection) -> Measured {
+        let measured = match source {
+            Source::Timeline => {
+                let selection = Selection { span: selection.span.or(self.step_span(step)), ..selection.clone() };
+                let table = self.table(view);
+                let metrics = table.metrics(&self.timeline, &self.tables.totals(&self.timeline, &selection));
+                Some(Measured { ops: table.ops.clone(), metrics })
+            }
+            Source::OpProfile => self.op_profile_view(view).cloned(),
+            Source::Graph => self.graph.as_ref().map(|graph| Measured { ops: graph.ops.clone(), metrics: graph.metrics(step) }),
+        };
+        measured.unwrap_or_else(|| Measured { ops: Rc::default(), metrics: Metrics::new(0) })
+    }
+
+    /// A filtered view, from `source` or from the richest source that has it.
+    pub fn tree(&self, view: View, source: Option<Source>, options: &Options) -> Result<Tree, ViewError> {
+        let source = self.source_for(view, source).ok_or(ViewError::Unsupported(view))?;
+        let Measured { ops, metrics } = self.measure(source, view, options.step, &Selection::default());
+        let mut tree = Tree::new(ops, view, metrics);
+        tree.apply(options)?;
+        Ok(tree)
+    }
+
+    /// Options that hide nothing, ordered by accelerator time where there is any.
+    pub fn default_options(&self) -> Options {
+        let has_accelerator = self.timeline.processes.iter().any(|process| process.is_accelerator);
+        let is_split = has_accelerator && self.sources().first() != Some(&Source::OpProfile);
+        Options { order_by: if is_split { "accelerator_micros" } else { "micros" }.into(), ..Options::default() }
+    }
+}
