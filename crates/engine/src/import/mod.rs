@@ -22,10 +22,9 @@ mod xspace;
 
 pub use fault::{Fault, ImportError};
 pub use runs::ALL_RUNS;
-pub(crate) use sniff::{Syntax, sniff};
 pub use stream::{Blocking, Input, Pending, Source};
-pub(crate) use stream::Reader;
-pub(crate) use unpack::unpack;
+use stream::Reader;
+use unpack::unpack;
 pub use unpack::{GZIP_MAGIC, gunzip};
 
 use crate::profile::Profile;

@@ -62,12 +62,12 @@ pub fn fields(mut message: &[u8]) -> impl Iterator<Item = (u32, Value, &[u8])> {
 
 #[inline]
 pub fn text_field(message: &[u8], number: u32) -> &[u8] {
-    wire::fields(message).find(|field| field.0 == number).map_or(&[], |(.., text)| text)
+    fields(message).find(|field| field.0 == number).map_or(&[], |(.., text)| text)
 }
 
 #[inline]
 pub fn number_field(message: &[u8], number: u32) -> u64 {
-    let value = wire::fields(message).find(|field| field.0 == number);
+    let value = fields(message).find(|field| field.0 == number);
     if let Some((_, Value::Varint(value), _)) = value { value } else { 0 }
 }
 
