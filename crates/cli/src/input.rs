@@ -28,7 +28,8 @@ impl Files {
 
 pub fn load(paths: &[PathBuf], run: Option<&str>) -> anyhow::Result<Profile> {
     // indicatif draws nothing unless standard error is a terminal.
-    let bar = ProgressBar::new(0).with_style(ProgressStyle::with_template("Reading {wide_bar} {decimal_bytes}/{decimal_total_bytes}")?);
+    let bar = ProgressBar::new(0)
+        .with_style(ProgressStyle::with_template("Reading {wide_bar} {decimal_bytes}/{decimal_total_bytes}")?);
     let mut inputs = Vec::new();
     for path in paths {
         if !path.is_dir() {

@@ -1,6 +1,8 @@
 //! The `opscope` command. Each subcommand is a module with its `Args` and a `run`.
 
 mod failure;
+mod input;
+mod summary;
 mod terminal;
 
 use clap::{Parser, Subcommand};
@@ -15,10 +17,15 @@ struct Cli {
 }
 
 #[derive(Subcommand)]
-enum Command {}
+enum Command {
+    /// Say what a profile holds
+    Summary(summary::Args),
+}
 
 fn run(command: Command) -> anyhow::Result<()> {
-    match command {}
+    match command {
+        Command::Summary(args) => summary::run(args),
+    }
 }
 
 fn main() -> ExitCode {

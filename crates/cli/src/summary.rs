@@ -26,7 +26,13 @@ pub fn run(args: Args) -> anyhow::Result<()> {
         writeln!(text, "{:>10} {:>10}  name", "total", "count")?;
     }
     for top in &summary.top {
-        writeln!(text, "{:>10} {:>10}  {}", units::duration(top.total_ps as f64), units::count(top.count as i64), top.name)?;
+        writeln!(
+            text,
+            "{:>10} {:>10}  {}",
+            units::duration(top.total_ps as f64),
+            units::count(top.count as i64),
+            top.name
+        )?;
     }
     for (name, root) in &summary.roots {
         writeln!(text, "\n{name}: {} nodes, {} levels", root.nodes, root.depth)?;

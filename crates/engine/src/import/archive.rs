@@ -22,7 +22,8 @@ pub async fn entries(mut reader: Reader<'_>, name: &str) -> Result<Vec<Input>, F
         if entry.is_dir() || path.contains("/__MACOSX/") {
             continue;
         }
-        let (start, len, method, is_encrypted) = (entry.data_start(), entry.compressed_size(), entry.compression(), entry.encrypted());
+        let (start, len, method, is_encrypted) =
+            (entry.data_start(), entry.compressed_size(), entry.compression(), entry.encrypted());
         let bytes = bytes.clone();
         let open = move || -> Result<Box<dyn Source>, Fault> {
             let mut cursor = Cursor::new(bytes.clone());
@@ -31,7 +32,9 @@ pub async fn entries(mut reader: Reader<'_>, name: &str) -> Result<Vec<Input>, F
             match method {
                 CompressionMethod::STORE if !is_encrypted => Ok(packed),
                 CompressionMethod::DEFLATE if !is_encrypted => Ok(Box::new(Inflate::raw(Reader::new(packed)))),
-                _ => Err(Fault::Foreign("this zip entry is encrypted, or not packed with deflate. Unpack the zip first.")),
+                _ => Err(Fault::Foreign(
+                    "this zip entry is encrypted, or not packed with deflate. Unpack the zip first.",
+                )),
             }
         };
         inputs.push(Input::new(path, open).found_in_folder());

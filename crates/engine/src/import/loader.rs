@@ -109,7 +109,9 @@ impl Loader {
                         self.add_response(&mut Reader::over(&wire), &origin).await
                     }
                     (Ok(wire), _) => self.add_message(&mut Reader::over(&wire), format, part, rank).await,
-                    (Err(error), _) => Err(Fault::Damaged(format!("it is cut off, or no valid {}: {error}", format.title()))),
+                    (Err(error), _) => {
+                        Err(Fault::Damaged(format!("it is cut off, or no valid {}: {error}", format.title())))
+                    }
                 }
             }
         };
@@ -123,7 +125,13 @@ impl Loader {
     }
 
     /// Reads unpacked content whose format is known: JSON, or a message's wire form.
-    pub async fn add_message(&mut self, reader: &mut Reader<'_>, format: Format, part: usize, rank: TimelineRank) -> Result<(), Fault> {
+    pub async fn add_message(
+        &mut self,
+        reader: &mut Reader<'_>,
+        format: Format,
+        part: usize,
+        rank: TimelineRank,
+    ) -> Result<(), Fault> {
         self.parts[part].format = Some(format);
         if matches!(format, Format::XSpace | Format::ChromeTrace | Format::TraceProto) {
             return self.add_timeline(reader, format, rank).await;
@@ -135,7 +143,11 @@ impl Loader {
         let file = self.tables.notices.file.clone();
         match format {
             Format::OpProfile if self.op_profile.is_some() => {
-                self.tables.notices.add_detailed(Trouble::Skipped, "a second op_profile, as a view reads only one", None);
+                self.tables.notices.add_detailed(
+                    Trouble::Skipped,
+                    "a second op_profile, as a view reads only one",
+                    None,
+                );
             }
             Format::OpProfile => self.op_profile = Some(op_profile::read(&bytes)?),
             Format::Tfprof => self.add_to_graph(|graph| graph.add_profile(&bytes))?,
@@ -147,7 +159,10 @@ impl Loader {
         Ok(())
     }
 
-    fn add_to_graph(&mut self, add: impl FnOnce(&mut GraphBuilder) -> Result<(), prost::DecodeError>) -> Result<(), Fault> {
+    fn add_to_graph(
+        &mut self,
+        add: impl FnOnce(&mut GraphBuilder) -> Result<(), prost::DecodeError>,
+    ) -> Result<(), Fault> {
         let had_graph = self.graph.is_some();
         let outcome = add(self.graph.get_or_insert_default());
         self.graph.take_if(|_| outcome.is_err() && !had_graph);

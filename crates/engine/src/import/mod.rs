@@ -22,8 +22,8 @@ mod xspace;
 
 pub use fault::{Fault, ImportError};
 pub use runs::ALL_RUNS;
-pub use stream::{Blocking, Input, Pending, Source};
 use stream::Reader;
+pub use stream::{Blocking, Input, Pending, Source};
 use unpack::unpack;
 pub use unpack::{GZIP_MAGIC, gunzip};
 
@@ -38,7 +38,9 @@ pub async fn open(inputs: Vec<Input>, run: Option<&str>) -> Result<Profile, Impo
         match loader.add_file(input).await {
             Ok(()) => {}
             // Leaving out one host of a job for its size would give wrong totals.
-            Err(cause @ (Fault::TooLarge(_) | Fault::Io(_))) => return Err(ImportError { file: input.name.clone(), cause }),
+            Err(cause @ (Fault::TooLarge(_) | Fault::Io(_))) => {
+                return Err(ImportError { file: input.name.clone(), cause });
+            }
             Err(cause) => {
                 loader.skip(&cause);
                 first_error.get_or_insert(ImportError { file: input.name.clone(), cause });
@@ -56,7 +58,12 @@ pub fn open_bytes(name: &str, bytes: &[u8]) -> Result<Profile, ImportError> {
     pollster::block_on(open(vec![Input::from_bytes(name, bytes)], None))
 }
 
-pub(crate) async fn read_range(input: &Input, offset: u64, len: u64, mut each_chunk: impl FnMut(&[u8])) -> Result<(), Fault> {
+pub(crate) async fn read_range(
+    input: &Input,
+    offset: u64,
+    len: u64,
+    mut each_chunk: impl FnMut(&[u8]),
+) -> Result<(), Fault> {
     let mut reader = unpack(Reader::new((input.open)()?)).await?;
     reader.skip(offset).await?;
     let mut section = reader.section(len);

@@ -68,7 +68,9 @@ fn xla(node: &Node) -> Option<&XlaInstruction> {
 
 /// A root's figure, or its children's where it states none.
 fn whole(root: &Node, figure: impl Fn(&op_profile::Metrics) -> f64) -> f64 {
-    Some(figure(&metrics(root))).filter(|&own| own > 0.0).unwrap_or(root.children.iter().map(|n| figure(&metrics(n))).sum())
+    Some(figure(&metrics(root)))
+        .filter(|&own| own > 0.0)
+        .unwrap_or(root.children.iter().map(|n| figure(&metrics(n))).sum())
 }
 
 fn share(node: &Node, root_time: f64, has_shares: bool) -> f64 {
@@ -108,7 +110,8 @@ struct Walk {
 impl Walk {
     fn run(root: &Node, has_programs: bool, shape: Shape) -> Measured {
         let (root_time, has_shares) = (whole(root, |m| m.raw_time), whole(root, |m| m.time) > 0.0);
-        let mut walk = Self { shape, ops: Ops::default(), own: Vec::new(), categories: HashMap::default(), root_time, has_shares };
+        let mut walk =
+            Self { shape, ops: Ops::default(), own: Vec::new(), categories: HashMap::default(), root_time, has_shares };
         walk.ops.has_shares_only = root_time <= 0.0;
         for child in &root.children {
             walk.visit(child, None, if has_programs && xla(child).is_none() { &child.name } else { "" }, false);
@@ -166,7 +169,8 @@ impl Walk {
             (Shape::Flat, _) if node.name == "IDLE" => {}
             (Shape::Flat, Some(described)) => {
                 let source = xla(node).and_then(|xla| xla.source_info.as_ref()).map(|source| &source.stack_frame);
-                let frame = self.ops.source_stack(source.filter(|stack| !stack.is_empty()).unwrap_or(&described.source));
+                let frame =
+                    self.ops.source_stack(source.filter(|stack| !stack.is_empty()).unwrap_or(&described.source));
                 let record = Op { frame, ..self.ops.xla_record(&described) };
                 self.add(record, own);
             }

@@ -1,9 +1,9 @@
 //! A `ProfileResponse` of any era. Each field is read as if it were a file of its own.
 
+use super::Fault;
 use super::loader::{Loader, TimelineRank};
 use super::stream::{Input, Reader};
 use super::wire::Value;
-use super::Fault;
 use crate::profile::{Format, Trouble};
 
 impl Loader {
@@ -69,11 +69,20 @@ impl Loader {
     }
 
     /// `format` is `None` for a tool's data, which can be anything.
-    async fn add_field(&mut self, reader: &mut Reader<'_>, len: u64, name: String, format: Option<Format>, origin: &Input) -> Result<(), Fault> {
+    async fn add_field(
+        &mut self,
+        reader: &mut Reader<'_>,
+        len: u64,
+        name: String,
+        format: Option<Format>,
+        origin: &Input,
+    ) -> Result<(), Fault> {
         let end = reader.position() + len;
         let part = self.new_part(name.clone(), origin, reader.position(), len);
         let outcome = match format {
-            Some(format) => self.add_message(&mut reader.section(len), format, part, TimelineRank::of(format, false)).await,
+            Some(format) => {
+                self.add_message(&mut reader.section(len), format, part, TimelineRank::of(format, false)).await
+            }
             None => Box::pin(self.add_content(reader.section(len), part, true)).await,
         };
         // The field's length lets reading go on after damage inside it.

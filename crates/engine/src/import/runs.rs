@@ -48,12 +48,18 @@ pub async fn plan(given: Vec<Input>, run: Option<&str>, notices: &mut Notices) -
     };
     found.retain(|(input, _)| input.folder.is_none() || input.folder == run || run.as_deref() == Some(ALL_RUNS));
 
-    let stems_with_xspace: Vec<_> = found.iter().filter(|(_, format)| *format == Ok(Format::XSpace)).map(|(input, _)| stem(&input.name).to_owned()).collect();
+    let stems_with_xspace: Vec<_> = found
+        .iter()
+        .filter(|(_, format)| *format == Ok(Format::XSpace))
+        .map(|(input, _)| stem(&input.name).to_owned())
+        .collect();
     let has_content = found.iter().any(|(_, format)| *format != Err(Fault::Empty));
     found.retain(|(input, format)| match format {
         Err(Fault::Empty) => !has_content,
         // A host has one timeline, and its XSpace is the fuller one.
-        Ok(Format::ChromeTrace | Format::TraceProto) => !stems_with_xspace.iter().any(|known| known == stem(&input.name)),
+        Ok(Format::ChromeTrace | Format::TraceProto) => {
+            !stems_with_xspace.iter().any(|known| known == stem(&input.name))
+        }
         _ => true,
     });
     if found.is_empty() {

@@ -1,8 +1,8 @@
 //! Tells the format from the first bytes. A file's name plays no part.
 
+use super::Fault;
 use super::chrome::top_level_keys;
 use super::wire::{self, Value};
-use super::Fault;
 use crate::profile::Format;
 use crate::proto::DESCRIPTORS;
 use prost_reflect::{FieldDescriptor, Kind, MessageDescriptor};
@@ -71,7 +71,9 @@ fn unknown(head: &[u8]) -> Fault {
 }
 
 fn messages() -> impl Iterator<Item = (Format, MessageDescriptor)> {
-    Format::MESSAGES.into_iter().filter_map(|format| Some((format, DESCRIPTORS.get_message_by_name(format.message()?)?)))
+    Format::MESSAGES
+        .into_iter()
+        .filter_map(|format| Some((format, DESCRIPTORS.get_message_by_name(format.message()?)?)))
 }
 
 /// The first of the best, if it fits at all.
@@ -146,7 +148,8 @@ fn fit(mut bytes: &[u8], message: &MessageDescriptor, depth: usize, is_cut: bool
 }
 
 fn field_fit(field: &FieldDescriptor, value: Value, content: &[u8], depth: usize, is_cut: bool) -> i64 {
-    let nested = |message: &MessageDescriptor| if depth < MAX_DEPTH { fit(content, message, depth + 1, is_cut) } else { 0 };
+    let nested =
+        |message: &MessageDescriptor| if depth < MAX_DEPTH { fit(content, message, depth + 1, is_cut) } else { 0 };
     match (field.kind(), value) {
         // Any length prefix fits, so a message earns only what its content does.
         (Kind::Message(message), Value::Bytes(_)) => nested(&message),

@@ -50,7 +50,8 @@ impl<'a> StepStats<'a> {
                 };
                 // A kernel is named `node:Type`. Other labels read `node = Type(inputs)`.
                 let labelled = || stats.timeline_label.split_once(" = ")?.1.split('(').next();
-                let (node, op_type) = stats.node_name.split_once(':').unwrap_or((&stats.node_name, labelled().unwrap_or("")));
+                let (node, op_type) =
+                    stats.node_name.split_once(':').unwrap_or((&stats.node_name, labelled().unwrap_or("")));
                 let thread = device.thread_names.get(&stats.thread_id).map_or("Ops", String::as_str);
                 self.add(Run { step, lane: &device.device, thread, node, op_type, start, duration }, Some(stats))?;
                 let process = self.process(&device.device);
@@ -82,7 +83,8 @@ impl<'a> StepStats<'a> {
     pub fn finish(mut self) {
         for (step, (start, end)) in std::mem::take(&mut self.steps) {
             let name = self.tables.strings.intern(&format!("Step {step}"));
-            let label = self.tables.label(Label { name, title: name, step: Some(step), is_derived: true, ..Label::default() });
+            let label =
+                self.tables.label(Label { name, title: name, step: Some(step), is_derived: true, ..Label::default() });
             let (track, duration) = (self.track("Steps", "Steps"), self.tables.duration(Some(end - start), None));
             let process = self.process("Steps");
             self.capture.processes[process].sort_index = Some(0);
@@ -97,7 +99,8 @@ impl<'a> StepStats<'a> {
 
         // `/device:GPU:0/stream:14` is a track of that device.
         let stream = ["/stream:", "/memcpy"].into_iter().find_map(|word| run.lane.find(word));
-        let (device, thread) = stream.map_or((run.lane, run.thread), |slash| (&run.lane[..slash], &run.lane[slash + 1..]));
+        let (device, thread) =
+            stream.map_or((run.lane, run.thread), |slash| (&run.lane[..slash], &run.lane[slash + 1..]));
         let name = self.tables.strings.intern(run.node);
         let framework_op = self.tables.strings.intern(&format!("{}:{}", run.node, run.op_type));
         let slice = RawSlice {
@@ -118,7 +121,10 @@ impl<'a> StepStats<'a> {
 
     fn track(&mut self, device: &str, name: &str) -> TrackIndex {
         let process = self.process(device);
-        *self.tracks.entry((process, name.to_owned())).or_insert_with(|| self.capture.add_track(process, name.to_owned(), None))
+        *self
+            .tracks
+            .entry((process, name.to_owned()))
+            .or_insert_with(|| self.capture.add_track(process, name.to_owned(), None))
     }
 }
 
@@ -127,7 +133,8 @@ struct NodeArgs;
 impl ArgsCodec for NodeArgs {
     fn decode(&self, record: &[u8]) -> Vec<Arg> {
         let stats = NodeExecStats::decode(record).unwrap_or_default();
-        let memory = stats.memory.iter().map(|used| Arg::new(format!("bytes from {}", used.allocator_name), used.total_bytes));
+        let memory =
+            stats.memory.iter().map(|used| Arg::new(format!("bytes from {}", used.allocator_name), used.total_bytes));
         [Arg::new("label", &stats.timeline_label)].into_iter().chain(memory).collect()
     }
 }

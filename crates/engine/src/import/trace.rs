@@ -109,6 +109,8 @@ struct TraceArgs;
 
 impl ArgsCodec for TraceArgs {
     fn decode(&self, record: &[u8]) -> Vec<Arg> {
-        arguments(record).map(|(key, value)| Arg::new(String::from_utf8_lossy(key), String::from_utf8_lossy(value))).collect()
+        arguments(record)
+            .map(|(key, value)| Arg::new(String::from_utf8_lossy(key), String::from_utf8_lossy(value)))
+            .collect()
     }
 }

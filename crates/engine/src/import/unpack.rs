@@ -1,7 +1,7 @@
 //! Takes off what is wrapped around the content: gzip, a text encoding, a gRPC frame.
 
-use super::stream::{CHUNK_BYTES, Pending, Reader, Source};
 use super::Fault;
+use super::stream::{CHUNK_BYTES, Pending, Reader, Source};
 use encoding_rs::{Decoder, Encoding, UTF_8};
 use flate2::{Decompress, FlushDecompress, Status};
 
@@ -21,7 +21,9 @@ pub(crate) async fn unpack(mut reader: Reader<'_>) -> Result<Reader<'_>, Fault> 
     }
     match Encoding::for_bom(reader.want(6).await?) {
         Some((encoding, mark_len)) if encoding == UTF_8 => _ = reader.consume(mark_len),
-        Some((encoding, _)) => reader = Reader::new(Box::new(Transcode { packed: reader, decoder: encoding.new_decoder() })),
+        Some((encoding, _)) => {
+            reader = Reader::new(Box::new(Transcode { packed: reader, decoder: encoding.new_decoder() }))
+        }
         // No message begins with a zero byte, but the five-byte frame of a saved gRPC body does.
         None if matches!(reader.available(), [0, _, _, _, _, tag, ..] if *tag != 0) => _ = reader.consume(5),
         None => {}
@@ -68,7 +70,8 @@ impl<'a> Inflate<'a> {
             buffer.extend_from_slice(&self.chunk[..given]);
             self.produced += given as u64;
             if self.produced > RATIO_FREE_BYTES + self.packed.position() * MAX_RATIO {
-                let reason = format!("it unpacks to over {MAX_RATIO} times its size. If it is a profile, unpack it first.");
+                let reason =
+                    format!("it unpacks to over {MAX_RATIO} times its size. If it is a profile, unpack it first.");
                 return Err(Fault::TooLarge(reason));
             }
             match status {

@@ -84,7 +84,8 @@ impl Ops {
     pub(crate) fn link_operands(&mut self, look_through: impl Fn(&XlaOp, &str) -> Vec<String>) {
         const MAX_VISITED: usize = 256;
         let xla_ops = || self.ids().filter_map(|id| Some((id, self[id].xla()?)));
-        let by_name: crate::HashMap<_, _> = xla_ops().map(|(id, xla)| ((&*xla.program, xla.name.trim_start_matches('%')), id)).collect();
+        let by_name: crate::HashMap<_, _> =
+            xla_ops().map(|(id, xla)| ((&*xla.program, xla.name.trim_start_matches('%')), id)).collect();
         let inputs_of = |xla: &XlaOp| {
             let (mut names, mut inputs, mut next) = (xla.operands.clone(), Vec::new(), 0);
             while let Some(name) = names.get(next).filter(|_| next < MAX_VISITED) {

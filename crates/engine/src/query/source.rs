@@ -60,7 +60,9 @@ impl Profile {
         let op_profile_has_costs = self.op_profile.as_ref().is_some_and(|ops| ops.flat.metrics.has(Metric::FloatOps));
         let order = match self.is_timeline_from_graph {
             true => [Source::OpProfile, Source::Graph, Source::Timeline],
-            false if op_profile_has_costs && !timeline_has_costs => [Source::OpProfile, Source::Timeline, Source::Graph],
+            false if op_profile_has_costs && !timeline_has_costs => {
+                [Source::OpProfile, Source::Timeline, Source::Graph]
+            }
             false => Source::ALL,
         };
         order.into_iter().filter(|&source| View::ALL.into_iter().any(|view| self.supports(source, view))).collect()
@@ -126,7 +128,9 @@ impl Profile {
                 Some(Measured { ops: table.ops.clone(), metrics })
             }
             Source::OpProfile => self.op_profile_view(view).cloned(),
-            Source::Graph => self.graph.as_ref().map(|graph| Measured { ops: graph.ops.clone(), metrics: graph.metrics(step) }),
+            Source::Graph => {
+                self.graph.as_ref().map(|graph| Measured { ops: graph.ops.clone(), metrics: graph.metrics(step) })
+            }
         };
         measured.unwrap_or_else(|| Measured { ops: Rc::default(), metrics: Metrics::new(0) })
     }

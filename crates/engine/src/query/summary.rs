@@ -66,7 +66,9 @@ impl Profile {
             (*count, *total) = (*count + 1, *total + i128::from(end - start));
         }
         let mut by_name = BTreeMap::<&str, (u64, i128)>::new();
-        for (call, (count, total)) in timeline.calls.iter().zip(by_call).filter(|(call, _)| !timeline.label(call).is_derived) {
+        for (call, (count, total)) in
+            timeline.calls.iter().zip(by_call).filter(|(call, _)| !timeline.label(call).is_derived)
+        {
             let sums = by_name.entry(&timeline.strings[timeline.label(call).name]).or_default();
             *sums = (sums.0 + count, sums.1 + total);
         }
@@ -76,7 +78,8 @@ impl Profile {
         let roots = self.op_profile.iter().flat_map(|profile| &profile.roots).map(|root| {
             let mut children = root.children.clone();
             children.sort_by(|a, b| b.1.total_cmp(&a.1).then_with(|| a.0.cmp(&b.0)));
-            let top = children.into_iter().take(TOP_CHILDREN).map(|(name, time_fraction)| Share { name, time_fraction });
+            let top =
+                children.into_iter().take(TOP_CHILDREN).map(|(name, time_fraction)| Share { name, time_fraction });
             (root.name, Root { nodes: root.nodes, depth: root.depth, top: top.collect() })
         });
         let top = names.iter().take(TOP_NAMES);
@@ -87,8 +90,16 @@ impl Profile {
             total_duration_ps: names.iter().map(|(_, (_, total))| total).sum(),
             top: top.map(|&(name, (count, total_ps))| NameTotal { name: name.to_owned(), count, total_ps }).collect(),
             roots: roots.collect(),
-            parts: self.parts.iter().map(|part| PartSize { name: part.name.clone(), format: part.format, bytes: part.size }).collect(),
-            notices: self.notices.iter().map(|notice| Told { message: notice.to_string(), notice: notice.clone() }).collect(),
+            parts: self
+                .parts
+                .iter()
+                .map(|part| PartSize { name: part.name.clone(), format: part.format, bytes: part.size })
+                .collect(),
+            notices: self
+                .notices
+                .iter()
+                .map(|notice| Told { message: notice.to_string(), notice: notice.clone() })
+                .collect(),
         }
     }
 

@@ -68,7 +68,14 @@ impl Lod {
 
     /// Visits the chosen slices of a range within one lane, in time order, with those closer than `pixel` merged.
     #[inline]
-    pub fn visit(&self, slices: &Slices, range: Range<usize>, chosen: &Bits, pixel: Picos, mut draw: impl FnMut(Piece)) {
+    pub fn visit(
+        &self,
+        slices: &Slices,
+        range: Range<usize>,
+        chosen: &Bits,
+        pixel: Picos,
+        mut draw: impl FnMut(Piece),
+    ) {
         let mut next = range.start;
         while let Some(first) = chosen.first_in(next..range.end) {
             // The widest block that holds `first`, lies in what is left of the range, and fits in a pixel.

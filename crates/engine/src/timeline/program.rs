@@ -69,9 +69,10 @@ impl<'a> Instruction<'a> {
 
     /// The instructions inside a fusion, without its parameters. The last one gives the result.
     pub fn fused(self) -> impl Iterator<Item = Self> {
-        let inside = self.called().filter(move |_| self.proto.opcode == "fusion").flat_map(move |(position, called)| {
-            (0..called.instructions.len()).map(move |place| self.program.at(position, place))
-        });
+        let inside =
+            self.called().filter(move |_| self.proto.opcode == "fusion").flat_map(move |(position, called)| {
+                (0..called.instructions.len()).map(move |place| self.program.at(position, place))
+            });
         inside.filter(|instruction| instruction.proto.opcode != "parameter")
     }
 
@@ -90,7 +91,8 @@ impl<'a> Instruction<'a> {
     /// The instruction in HLO's syntax, without its attributes.
     pub fn text(self) -> String {
         let operands: Vec<_> = self.operands().map(|from| format!("{} %{}", from.shape(), from.proto.name)).collect();
-        let mut text = format!("%{} = {} {}({})", self.proto.name, self.shape(), self.proto.opcode, operands.join(", "));
+        let mut text =
+            format!("%{} = {} {}({})", self.proto.name, self.shape(), self.proto.opcode, operands.join(", "));
         if !self.proto.fusion_kind.is_empty() {
             text += &format!(", kind={}", self.proto.fusion_kind);
         }
@@ -139,13 +141,38 @@ impl<'a> Instruction<'a> {
 /// `f32[8,32]{1,0}`. The decoder's limit on nesting bounds the recursion.
 pub fn shape_text(shape: &ShapeProto) -> String {
     const ELEMENT_TYPES: [&str; 26] = [
-        "invalid", "pred", "s8", "s16", "s32", "s64", "u8", "u16", "u32", "u64", "f16", "f32", "f64", "tuple",
-        "opaque", "c64", "bf16", "token", "c128", "f8e5m2", "f8e4m3fn", "s4", "u4", "f8e4m3b11fnuz", "f8e5m2fnuz",
+        "invalid",
+        "pred",
+        "s8",
+        "s16",
+        "s32",
+        "s64",
+        "u8",
+        "u16",
+        "u32",
+        "u64",
+        "f16",
+        "f32",
+        "f64",
+        "tuple",
+        "opaque",
+        "c64",
+        "bf16",
+        "token",
+        "c128",
+        "f8e5m2",
+        "f8e4m3fn",
+        "s4",
+        "u4",
+        "f8e4m3b11fnuz",
+        "f8e5m2fnuz",
         "f8e4m3fnuz",
     ];
     let list = |numbers: &[i64]| numbers.iter().map(i64::to_string).collect::<Vec<_>>().join(",");
     let element = match ELEMENT_TYPES.get(shape.element_type as usize) {
-        Some(&"tuple") => return format!("({})", shape.tuple_shapes.iter().map(shape_text).collect::<Vec<_>>().join(", ")),
+        Some(&"tuple") => {
+            return format!("({})", shape.tuple_shapes.iter().map(shape_text).collect::<Vec<_>>().join(", "));
+        }
         Some(&name) => name.to_owned(),
         None => format!("type{}", shape.element_type),
     };

@@ -61,7 +61,8 @@ fn align(captures: &[Capture], notices: &mut Notices) -> Vec<Rebase> {
         if !is_related(start(capture)) {
             notices.add(Trouble::UnrelatedClock, None);
         }
-        let rebase = capture.clock.rebase(if is_related(start(capture)) { start(capture) - origin } else { 0 } as Picos);
+        let rebase =
+            capture.clock.rebase(if is_related(start(capture)) { start(capture) - origin } else { 0 } as Picos);
         if rebase.has_strays() {
             let slices = capture.tracks.iter().flat_map(|track| track.slices());
             slices.filter(|slice| rebase.is_stray(slice.start)).for_each(|_| notices.add(Trouble::FarTimestamp, None));
@@ -120,7 +121,8 @@ fn place<'a>(
         timeline.processes.push(Process { name, host, is_accelerator: false, facts: raw.facts });
     }
     flows.extend(capture.flows.into_iter().filter_map(|flow| {
-        let (id, track, time) = (super::digest((host, flow.id)), track_ids[flow.track.index()]?, rebase.time(flow.time));
+        let (id, track, time) =
+            (super::digest((host, flow.id)), track_ids[flow.track.index()]?, rebase.time(flow.time));
         Some(FlowPoint { id, track, time, is_start: flow.is_start, binds_to_next: flow.binds_to_next })
     }));
     timeline.programs.extend(capture.programs);

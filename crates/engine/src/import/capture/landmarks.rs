@@ -21,7 +21,8 @@ fn slices_where(timeline: &Timeline, passes: impl Fn(&Call) -> bool) -> Option<B
 }
 
 fn activity(timeline: &Timeline) -> Option<Span> {
-    let is_work = |slice: &SliceId| timeline.span_of(*slice).duration() > 0 && timeline.call_of(*slice).role.is_counted();
+    let is_work =
+        |slice: &SliceId| timeline.span_of(*slice).duration() > 0 && timeline.call_of(*slice).role.is_counted();
     let sampled = (0..timeline.slice_count()).step_by(timeline.slice_count() / SAMPLES + 1).map(SliceId::new);
     let mut spans: Vec<_> = sampled.filter(is_work).map(|slice| timeline.span_of(slice)).collect();
     spans.sort_unstable_by_key(|span| span.start);

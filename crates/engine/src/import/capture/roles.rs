@@ -64,7 +64,8 @@ pub fn complete(label: &mut Label, strings: &mut Strings) {
 
 pub fn role(track: TrackKind, label: &Label, strings: &Strings, has_correlation: bool) -> Role {
     let (name, category) = (&strings[label.name], strings[label.category].to_lowercase());
-    let is_copy = || ["memcpy", "memset"].iter().any(|word| name.get(..6).is_some_and(|s| s.eq_ignore_ascii_case(word)));
+    let is_copy =
+        || ["memcpy", "memset"].iter().any(|word| name.get(..6).is_some_and(|s| s.eq_ignore_ascii_case(word)));
     match (track, category.as_str()) {
         (TrackKind::Steps, _) => Role::DeviceStep,
         (TrackKind::Derived, _) => Role::Marker,

@@ -29,9 +29,13 @@ enum Place {
     /// Before a document, or after one.
     Outside,
     InObject,
-    InEvents { is_bare: bool },
+    InEvents {
+        is_bare: bool,
+    },
     /// After damage, looking for the next event.
-    Lost { is_bare: bool },
+    Lost {
+        is_bare: bool,
+    },
 }
 
 struct Document<'a> {
@@ -147,7 +151,8 @@ impl Document<'_> {
             "baseTimeNanoseconds" => capture.base = value.number::<i64>().map_or(0, i128::from) * i128::from(PS_PER_NS),
             "host_name" => capture.host.name = value.text(),
             "distributedInfo" => {
-                capture.host.rank = members(value.raw).find(|(key, _)| key.raw == b"rank").and_then(|(_, n)| n.number());
+                capture.host.rank =
+                    members(value.raw).find(|(key, _)| key.raw == b"rank").and_then(|(_, n)| n.number());
             }
             _ => {}
         }

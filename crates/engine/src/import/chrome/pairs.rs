@@ -58,7 +58,8 @@ impl Pairs {
             // Of two slices with the same times, the one that began first is the outer one.
             closed.sort_unstable_by_key(|(_, begin, ..)| (begin.time, begin.offset));
             for ((track, label), begin, end, args) in closed {
-                let (start, duration) = (capture.clock.stamp(begin.time), tables.duration(Some(end - begin.time), None));
+                let (start, duration) =
+                    (capture.clock.stamp(begin.time), tables.duration(Some(end - begin.time), None));
                 capture.push(track, RawSlice { start, duration, label, args, correlation: begin.correlation });
             }
         }

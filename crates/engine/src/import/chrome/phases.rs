@@ -26,7 +26,16 @@ pub struct Phases<'a> {
 impl<'a> Phases<'a> {
     pub fn new(tables: &'a mut Tables, capture: &'a mut Capture) -> Self {
         let (pairs, processes, tracks) = Default::default();
-        Self { tables, capture, has_seen_a_phase: false, pairs, latest: i128::MIN, processes, tracks, last_thread: None }
+        Self {
+            tables,
+            capture,
+            has_seen_a_phase: false,
+            pairs,
+            latest: i128::MIN,
+            processes,
+            tracks,
+            last_thread: None,
+        }
     }
 
     #[inline]
@@ -71,7 +80,13 @@ impl<'a> Phases<'a> {
         self.capture.push(track, RawSlice { start, duration, label, args, correlation });
         if !event.bind_id.raw.is_empty() {
             let id = digest(event.bind_id.raw);
-            self.capture.flows.push(RawFlow { id, track, time: start, is_start: event.flows_out, binds_to_next: false });
+            self.capture.flows.push(RawFlow {
+                id,
+                track,
+                time: start,
+                is_start: event.flows_out,
+                binds_to_next: false,
+            });
         }
     }
 
@@ -186,5 +201,9 @@ impl<'a> Phases<'a> {
 
 /// `Thread 7` for a number, and a word as it is.
 fn id_title(noun: &str, id: Token) -> String {
-    if id.raw.is_empty() || id.number::<f64>().is_some() { format!("{noun} {}", id.text()).trim_end().into() } else { id.text() }
+    if id.raw.is_empty() || id.number::<f64>().is_some() {
+        format!("{noun} {}", id.text()).trim_end().into()
+    } else {
+        id.text()
+    }
 }

@@ -67,7 +67,8 @@ async fn read_line(reader: &mut Reader<'_>, len: u64, plane: &mut Plane<'_>) -> 
                 let (track, offset) = (plane.track(id, &name), reader.position());
                 add_event(plane, track, origin, reader.field_bytes(len).await?, offset)?;
                 // The events that are in the buffer already need no awaiting.
-                let ahead = &reader.available()[..(end - reader.position()).min(reader.available().len() as u64) as usize];
+                let ahead =
+                    &reader.available()[..(end - reader.position()).min(reader.available().len() as u64) as usize];
                 let (mut rest, mut taken) = (ahead, 0);
                 while let Some((4, Value::Bytes(_), event)) = wire::field(&mut rest) {
                     add_event(plane, track, origin, event, reader.position() + taken as u64)?;

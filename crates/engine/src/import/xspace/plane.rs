@@ -57,7 +57,20 @@ impl<'a> Plane<'a> {
         tables.args.begin(codec.clone());
         let (process, first_track) = (capture.add_process(String::new(), None), capture.tracks.len());
         let (name, stats, tracks, event_metadata, stat_names, used_ids, provisional) = Default::default();
-        Self { tables, capture, name, stats, process, first_track, tracks, event_metadata, stat_names, codec, used_ids, provisional }
+        Self {
+            tables,
+            capture,
+            name,
+            stats,
+            process,
+            first_track,
+            tracks,
+            event_metadata,
+            stat_names,
+            codec,
+            used_ids,
+            provisional,
+        }
     }
 
     pub fn track(&mut self, line_id: u64, name: &str) -> TrackIndex {
@@ -87,7 +100,8 @@ impl<'a> Plane<'a> {
 
     /// `is_whole` is false if the plane was cut off, and so may lack its tables.
     pub fn finish(mut self, is_whole: bool) {
-        let meanings: HashMap<_, _> = self.stat_names.iter().filter_map(|(&id, name)| Some((id, meaning(name)?))).collect();
+        let meanings: HashMap<_, _> =
+            self.stat_names.iter().filter_map(|(&id, name)| Some((id, meaning(name)?))).collect();
         self.codec.0.get_or_init(|| std::mem::take(&mut self.stat_names));
         self.tables.args.seal();
         let used_ids = std::mem::take(&mut self.used_ids);
@@ -163,7 +177,8 @@ impl<'a> Plane<'a> {
                 }
                 for ((link_type, id), is_start) in links.into_iter().zip([false, true]) {
                     let (track, time) = (TrackIndex::new(number), slice.start);
-                    let flow = |id| RawFlow { id: digest((link_type, id)), track, time, is_start, binds_to_next: false };
+                    let flow =
+                        |id| RawFlow { id: digest((link_type, id)), track, time, is_start, binds_to_next: false };
                     self.capture.flows.extend(id.map(flow));
                 }
             }
@@ -180,8 +195,13 @@ impl<'a> Plane<'a> {
                 let name = String::from_utf8_lossy(text_field(metadata, 2));
                 let named_id = name.strip_suffix(')').and_then(|name| name.rsplit('(').next()?.parse().ok());
                 match HloProto::decode(bytes) {
-                    Ok(hlo) => self.capture.programs.extend(hlo.hlo_module.map(|hlo| Program::new(named_id.unwrap_or(id), hlo))),
-                    Err(_) => self.tables.notices.add_detailed(Trouble::Skipped, "an XLA program that is damaged", None),
+                    Ok(hlo) => self
+                        .capture
+                        .programs
+                        .extend(hlo.hlo_module.map(|hlo| Program::new(named_id.unwrap_or(id), hlo))),
+                    Err(_) => {
+                        self.tables.notices.add_detailed(Trouble::Skipped, "an XLA program that is damaged", None)
+                    }
                 }
             }
         }

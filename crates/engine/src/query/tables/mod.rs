@@ -56,7 +56,8 @@ impl TableCache {
                 View::Category | View::Program => xla.all().next().is_some(),
                 View::Graph => xla.all().any(|op| !op.operands.is_empty()),
                 View::Code => {
-                    xla.all().any(|op| !op.source.is_empty()) || timeline.calls.iter().any(|call| call.role == Role::Python)
+                    xla.all().any(|op| !op.source.is_empty())
+                        || timeline.calls.iter().any(|call| call.role == Role::Python)
                 }
             })
         })[View::ALL.iter().position(|&known| known == view).unwrap_or(0)]
@@ -80,7 +81,9 @@ impl Table {
 
     /// Which metrics are present does not depend on the totals, so that columns do not come and go with a step.
     pub fn metrics(&self, timeline: &Timeline, totals: &CallTotals) -> Metrics {
-        let peak = |facts: &[Arg], name, unit: f64| Some(Arg::find(facts, name)?.parse::<f64>().ok()? * unit).filter(|&peak| peak > 0.0);
+        let peak = |facts: &[Arg], name, unit: f64| {
+            Some(Arg::find(facts, name)?.parse::<f64>().ok()? * unit).filter(|&peak| peak > 0.0)
+        };
         let peaks = timeline.processes.iter().map(|process| {
             let flops = peak(&process.facts, "peak_teraflops_per_second", 1e12);
             (flops, peak(&process.facts, "peak_hbm_bw_gigabytes_per_second", 1e9))
@@ -106,7 +109,9 @@ impl Table {
             metrics.add(Metric::Runs, row, totals.runs[index]);
             let (label, (peak_flops, peak_bytes)) = (timeline.label(call), peaks[call.process.index()]);
             let runs = if holds_ops[index] { 0 } else { totals.runs[index] };
-            let at_peak = |amount: Option<i64>, peak: Option<f64>| Some((amount? as f64 / peak? * PS_PER_SECOND as f64).round() as i64);
+            let at_peak = |amount: Option<i64>, peak: Option<f64>| {
+                Some((amount? as f64 / peak? * PS_PER_SECOND as f64).round() as i64)
+            };
             let costs = [
                 (Metric::FloatOps, label.flops),
                 (Metric::Bytes, label.bytes),

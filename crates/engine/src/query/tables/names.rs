@@ -20,19 +20,23 @@ pub fn short_kernel_name(name: &str) -> &str {
 
 /// The file, line and function of PyTorch's `file.py(12): f` or JAX's `$file.py:12 f`.
 pub fn python_frame(name: &str) -> Option<(&str, i32, &str)> {
-    let (location, function) = name.strip_prefix('$').map_or_else(|| name.split_once("): "), |name| name.split_once(' '))?;
+    let (location, function) =
+        name.strip_prefix('$').map_or_else(|| name.split_once("): "), |name| name.split_once(' '))?;
     let (file, line) = location.rsplit_once(['(', ':'])?;
     Some((file, line.parse().ok()?, function))
 }
 
 /// Whether a thread in this function is blocked, not working.
 pub fn is_waiting(name: &str) -> bool {
-    const WAITS: [&str; 10] = ["wait", "sleep", "acquire", "poll", "select", "join", "recv", "accept", "epoll_wait", "idle"];
+    const WAITS: [&str; 10] =
+        ["wait", "sleep", "acquire", "poll", "select", "join", "recv", "accept", "epoll_wait", "idle"];
     let function = match name.strip_prefix("<built-in ") {
         Some(built_in) => built_in.split([' ', '>']).nth(1),
         None => name.rsplit([' ', ':']).next(),
     };
-    function.is_some_and(|function| WAITS.iter().any(|wait| function.eq_ignore_ascii_case(wait)) || function.ends_with("Synchronize"))
+    function.is_some_and(|function| {
+        WAITS.iter().any(|wait| function.eq_ignore_ascii_case(wait)) || function.ends_with("Synchronize")
+    })
 }
 
 pub fn or_unnamed(name: &str) -> &str {
@@ -59,7 +63,10 @@ mod tests {
 
     #[test]
     fn python_frames_have_two_spellings() {
-        assert_eq!(python_frame("torch/nn/module.py(1743): _call_impl"), Some(("torch/nn/module.py", 1743, "_call_impl")));
+        assert_eq!(
+            python_frame("torch/nn/module.py(1743): _call_impl"),
+            Some(("torch/nn/module.py", 1743, "_call_impl"))
+        );
         assert_eq!(python_frame("$api.py:2479 block"), Some(("api.py", 2479, "block")));
         assert_eq!(python_frame("$time sleep"), None);
     }

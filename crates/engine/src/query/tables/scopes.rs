@@ -62,7 +62,9 @@ pub fn build(timeline: &Timeline, xla: &XlaOps) -> Table {
             _ if is_op_or_kernel && label.framework_op != StrId::EMPTY => Some(builder.framework_op(call)),
             (Role::Op, _) => Some(builder.nested(call, &mut context, title, title)),
             (Role::Annotation, _) => Some(builder.nested(call, &mut context, title, "annotation")),
-            (Role::Module, _) => Some(builder.nested(call, &mut context, title.trim_start_matches("nn.Module: "), "nn.Module")),
+            (Role::Module, _) => {
+                Some(builder.nested(call, &mut context, title.trim_start_matches("nn.Module: "), "nn.Module"))
+            }
             (Role::Kernel | Role::Transfer, _) if !in_op => {
                 Some(builder.nested(call, &mut context, short_kernel_name(title), short_kernel_name(title)))
             }
@@ -86,7 +88,13 @@ impl Builder<'_> {
     fn record(&mut self, call: &Call, name: StrId, kind: StrId) -> OpId {
         *self.known.entry((name, kind, call.process)).or_insert_with(|| {
             let category = copied(&mut self.ops, self.timeline, self.timeline.label(call).category);
-            self.ops.push(Op { name, kind, category, device: Some(self.devices[call.process.index()]), ..Op::default() })
+            self.ops.push(Op {
+                name,
+                kind,
+                category,
+                device: Some(self.devices[call.process.index()]),
+                ..Op::default()
+            })
         })
     }
 
@@ -106,14 +114,17 @@ impl Builder<'_> {
     fn framework_op(&mut self, call: &Call) -> OpId {
         let (path, op_type) = split_framework_op(&self.timeline.strings[self.timeline.label(call).framework_op]);
         // `tf.data` separates its levels with `::`.
-        let name = if op_type == "Dataset" { self.ops.intern_path(&path.replace("::", "/")) } else { self.ops.intern_path(path) };
+        let name = if op_type == "Dataset" {
+            self.ops.intern_path(&path.replace("::", "/"))
+        } else {
+            self.ops.intern_path(path)
+        };
         let kind = self.ops.strings.intern(op_type);
         self.record(call, name, kind)
     }
 
     /// An op whose scope is the ops, modules and annotations around it.
     fn nested(&mut self, call: &Call, context: &mut Context, name: &str, kind: &str) -> OpId {
-        
         let name = self.ops.intern_within(context.scope, or_unnamed(name));
         if context.depth < MAX_SCOPE_DEPTH && self.ops.strings[name].len() < MAX_SCOPE_BYTES {
             (context.scope, context.depth) = (Some(name), context.depth + 1);

@@ -42,11 +42,17 @@ impl XlaOps {
 
     /// A launch carries its kernel's op name too, and is not that op.
     pub fn of(&self, call: &Call) -> Option<&Rc<XlaOp>> {
-        self.by_label[call.label.index()].as_ref().filter(|_| matches!(call.role, Role::Op | Role::Kernel | Role::Transfer))
+        self.by_label[call.label.index()]
+            .as_ref()
+            .filter(|_| matches!(call.role, Role::Op | Role::Kernel | Role::Transfer))
     }
 
     /// A record for each op, over all devices.
-    fn table(&self, timeline: &Timeline, mut record: impl FnMut(&mut Ops, &Rc<XlaOp>) -> Op) -> (Ops, Vec<Option<(OpId, bool)>>) {
+    fn table(
+        &self,
+        timeline: &Timeline,
+        mut record: impl FnMut(&mut Ops, &Rc<XlaOp>) -> Op,
+    ) -> (Ops, Vec<Option<(OpId, bool)>>) {
         let mut ops = Ops::default();
         let mut known = HashMap::default();
         let assigned = timeline.calls.iter().map(|call| {
@@ -64,11 +70,20 @@ impl XlaOps {
     pub fn grouped(&self, timeline: &Timeline, by_program: bool) -> Table {
         let mut groups = HashMap::default();
         let (ops, assigned) = self.table(timeline, |ops, xla| {
-            let mut group = |parent, name: &str| *groups.entry((parent, name.to_owned())).or_insert_with(|| ops.group(parent, name));
-            let program = by_program.then(|| group(None, if xla.program.is_empty() { "(unknown program)" } else { &xla.program }));
+            let mut group = |parent, name: &str| {
+                *groups.entry((parent, name.to_owned())).or_insert_with(|| ops.group(parent, name))
+            };
+            let program = by_program
+                .then(|| group(None, if xla.program.is_empty() { "(unknown program)" } else { &xla.program }));
             let parent = Some(group(program, &xla.category));
             let details = Some(Box::new(Details { xla: Some(xla.clone()), ..Details::default() }));
-            Op { name: ops.strings.intern(&xla.name), kind: ops.strings.intern(&xla.category), parent, details, ..Op::default() }
+            Op {
+                name: ops.strings.intern(&xla.name),
+                kind: ops.strings.intern(&xla.category),
+                parent,
+                details,
+                ..Op::default()
+            }
         });
         Table::new(ops, assigned)
     }
@@ -76,7 +91,8 @@ impl XlaOps {
     pub fn linked(&self, timeline: &Timeline) -> Table {
         let (mut ops, assigned) = self.table(timeline, |ops, xla| ops.xla_record(xla));
         let labelled = self.by_label.iter().zip(&timeline.labels);
-        let programs: HashMap<_, _> = labelled.filter_map(|(xla, label)| Some((&*xla.as_ref()?.program, timeline.program_of(label)?))).collect();
+        let programs: HashMap<_, _> =
+            labelled.filter_map(|(xla, label)| Some((&*xla.as_ref()?.program, timeline.program_of(label)?))).collect();
         ops.link_operands(|xla, name| {
             let skipped = programs.get(&*xla.program).and_then(|program| program.instruction(name));
             skipped.into_iter().flat_map(Instruction::operands).map(|operand| operand.proto.name.clone()).collect()
