@@ -1,11 +1,17 @@
 //! The `opscope` command. Each subcommand is a module with its `Args` and a `run`.
 
+mod advise;
+mod completions;
+mod diff;
 mod failure;
+mod filter_flags;
 mod input;
 mod summary;
 mod terminal;
+mod tfprof_spelling;
+mod tree;
 
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
 use std::process::ExitCode;
 
 #[derive(Parser)]
@@ -20,14 +26,27 @@ struct Cli {
 enum Command {
     /// Say what a profile holds
     Summary(summary::Args),
+    #[command(flatten)]
+    Tree(tree::Command),
+    /// Run tfprof's advisor
+    Advise(advise::Args),
+    /// Show what changed between two profiles
+    Diff(diff::Args),
+    /// Print a shell's completion script
+    Completions(completions::Args),
 }
 
 fn run(command: Command) -> anyhow::Result<()> {
     match command {
         Command::Summary(args) => summary::run(args),
+        Command::Tree(command) => tree::run(command),
+        Command::Advise(args) => advise::run(args),
+        Command::Diff(args) => diff::run(args),
+        Command::Completions(args) => completions::run(&args, Cli::command()),
     }
 }
 
 fn main() -> ExitCode {
-    run(Cli::parse().command).map_or_else(|error| failure::report(&error), |()| ExitCode::SUCCESS)
+    let cli = Cli::parse_from(tfprof_spelling::respell(std::env::args_os()));
+    run(cli.command).map_or_else(|error| failure::report(&error), |()| ExitCode::SUCCESS)
 }

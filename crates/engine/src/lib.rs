@@ -1,5 +1,6 @@
 //! Reads machine-learning profiles and answers queries about them.
 
+pub mod advice;
 pub mod analysis;
 pub mod compare;
 pub mod export;

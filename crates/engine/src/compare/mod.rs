@@ -1,10 +1,12 @@
 //! Two profiles in one tree, to see what changed between them.
 
 mod pairing;
+mod report;
 
 use crate::{
-    options::Statistic,
-    profile::{Metric, StrId, Strings},
+    options::{Options, Statistic},
+    profile::{Metric, Profile, StrId, Strings},
+    query::Source,
     tree::{NodeId, Tree, View},
 };
 use std::cmp::Reverse;
@@ -15,6 +17,21 @@ pub struct Side<'a> {
     pub tree: &'a Tree,
     /// How many steps the tree's numbers add up. Zero if that is unknown.
     pub steps: usize,
+}
+
+impl<'a> Side<'a> {
+    /// `tree` is a view of `profile`, from `source` or else from its richest source.
+    pub fn new(profile: &Profile, source: Option<Source>, tree: &'a Tree) -> Self {
+        let source = profile.source_for(tree.view(), source);
+        let steps = source.map_or(0, |source| profile.steps(source).len());
+        let is_one_step = tree.options().step >= 0 || source == Some(Source::Graph);
+        Self { tree, steps: if is_one_step { steps.min(1) } else { steps } }
+    }
+}
+
+/// Options that hide nothing, ordered by accelerator time if both profiles have it.
+pub fn default_options(before: &Profile, after: &Profile) -> Options {
+    Some(after.default_options()).filter(|options| *options == before.default_options()).unwrap_or_default()
 }
 
 /// Why two profiles cannot be compared.
@@ -63,6 +80,7 @@ struct Node {
 pub struct Comparison {
     statistic: Statistic,
     is_per_step: bool,
+    has_shares_only: bool,
     names: Strings,
     nodes: Vec<Node>,
 }
@@ -90,7 +108,8 @@ impl Comparison {
             Change { before: of(before, sources[0]), after: of(after, sources[1]) }
         };
 
-        let mut merged = Self { statistic, is_per_step, names: Strings::default(), nodes: Vec::new() };
+        let has_shares_only = after.tree.ops().has_shares_only;
+        let mut merged = Self { statistic, is_per_step, has_shares_only, names: Strings::default(), nodes: Vec::new() };
         let mut pending = vec![([Some(NodeId::ROOT); 2], NodeId::ROOT)];
         while let Some((sources, mut parent)) = pending.pop() {
             let present = || trees.into_iter().zip(sources).filter_map(|(tree, node)| Some((tree, node?)));

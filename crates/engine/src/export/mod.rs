@@ -14,6 +14,7 @@ pub use csv::{csv, csv_text};
 pub use json::json;
 pub use pprof::pprof;
 pub(crate) use spelling::{one_line, tfprof_time};
+pub(crate) use text::indentation;
 pub use text::text;
 pub use timeline::timeline;
 

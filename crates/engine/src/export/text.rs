@@ -29,6 +29,11 @@ pub fn text(tree: &Tree, options: &Options) -> String {
     text
 }
 
+pub(crate) fn indentation(depth: usize) -> String {
+    let indent = "  ".repeat(depth.min(MAX_INDENT));
+    if depth > MAX_INDENT { format!("{indent}[{depth}] ") } else { indent }
+}
+
 struct Report<'a> {
     tree: &'a Tree,
     select: &'a [String],
@@ -141,9 +146,7 @@ impl<'a> Report<'a> {
             cells.push(single_op.map(|op| input_shapes(op, "|")).unwrap_or_default());
         }
 
-        let indent = "  ".repeat(depth.min(MAX_INDENT));
-        let level = if depth > MAX_INDENT { format!("[{depth}] ") } else { String::new() };
-        format!("{indent}{level}{} ({})\n", one_line(tree.name(node)), one_line(&cells.join(", ")))
+        format!("{}{} ({})\n", indentation(depth), one_line(tree.name(node)), one_line(&cells.join(", ")))
     }
 
     fn op_row(&self, row: NodeId) -> String {

@@ -5,6 +5,7 @@ mod code;
 mod field;
 mod output;
 mod patterns;
+mod resume;
 mod statistic;
 mod stored;
 mod syntax;

@@ -1,5 +1,6 @@
 use super::{
     Field, OptionsError,
+    resume::ResumingMatcher,
     syntax::{Literal, as_literal, from_re2},
 };
 use memchr::memmem::Finder;
@@ -29,13 +30,21 @@ impl Patterns {
 
     #[inline]
     pub fn matches(&self, name: &str) -> bool {
-        self.0.iter().any(|pattern| match pattern {
-            Pattern::Equal(text) => name == text,
-            Pattern::Prefix(text) => name.starts_with(text),
-            Pattern::Suffix(text) => name.ends_with(text),
-            Pattern::Within(finder) => finder.find(name.as_bytes()).is_some(),
-            Pattern::Regex { whole, .. } => whole.is_match(name),
-        })
+        self.0.iter().any(|pattern| pattern.matches(name))
+    }
+
+    /// The same test as [`Self::matches`], but quicker over many names.
+    pub fn matcher(&self) -> impl FnMut(&str) -> bool + '_ {
+        let resuming = self.0.iter().map(|pattern| match pattern {
+            Pattern::Regex { whole, .. } => ResumingMatcher::new(whole.as_str()),
+            _ => None,
+        });
+        let mut matchers: Vec<_> = self.0.iter().zip(resuming).collect();
+        move |name| {
+            matchers.iter_mut().any(|(pattern, resuming)| {
+                resuming.as_mut().and_then(|it| it.matches(name.as_bytes())).unwrap_or_else(|| pattern.matches(name))
+            })
+        }
     }
 
     /// Whether a regex matches any part of `name`.
@@ -64,6 +73,17 @@ impl Patterns {
 }
 
 impl Pattern {
+    #[inline]
+    fn matches(&self, name: &str) -> bool {
+        match self {
+            Self::Equal(text) => name == text,
+            Self::Prefix(text) => name.starts_with(text),
+            Self::Suffix(text) => name.ends_with(text),
+            Self::Within(finder) => finder.find(name.as_bytes()).is_some(),
+            Self::Regex { whole, .. } => whole.is_match(name),
+        }
+    }
+
     fn new(re2: &str) -> Result<Self, regex::Error> {
         Ok(match as_literal(re2) {
             Some(Literal { open_start: false, text, open_end: false }) => Self::Equal(text),
@@ -122,6 +142,15 @@ mod tests {
         ] {
             let patterns = compile(regex).unwrap();
             assert!(patterns.matches(matched) && !patterns.matches(unmatched), "{regex}");
+        }
+    }
+
+    #[test]
+    fn a_regex_with_too_many_states_still_matches() {
+        let patterns = compile("[01]*1[01]{20}").unwrap();
+        let mut matches = patterns.matcher();
+        for name in (1..3000_u64).map(|number| format!("{:064b}", number.wrapping_mul(0x9e37_79b9_7f4a_7c15))) {
+            assert_eq!(matches(&name), name.as_bytes()[43] == b'1');
         }
     }
 

@@ -62,7 +62,7 @@ fn picks(ops: &Ops, view: View, types: &Patterns) -> Vec<u16> {
     let mut picks = vec![0_u16; ops.records.len()];
     for list in &lists {
         let is_everything = list.matches_everything();
-        let mut memo = Memo::new(&ops.strings, |name| list.matches(name));
+        let mut memo = Memo::new(&ops.strings, list.matcher());
         for (op, picks) in ops.records.iter().zip(&mut picks) {
             *picks = picks.saturating_add((is_everything || op.types().any(|name| memo.get(name))).into());
         }

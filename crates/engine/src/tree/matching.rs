@@ -13,7 +13,7 @@ pub(super) struct Memo<'a, F> {
     answers: Vec<Option<bool>>,
 }
 
-impl<'a, F: Fn(&str) -> bool> Memo<'a, F> {
+impl<'a, F: FnMut(&str) -> bool> Memo<'a, F> {
     pub fn new(strings: &'a Strings, test: F) -> Self {
         Self { strings, test, answers: vec![None; strings.len()] }
     }
@@ -51,7 +51,7 @@ impl NameMatches {
         let patterns = Patterns::new(self.field, &regexes)?;
         let mut by_node = vec![patterns.matches_everything(); layout.len()];
         if !patterns.matches_everything() && !patterns.is_empty() {
-            let mut memo = Memo::new(strings, |name| patterns.matches(name));
+            let mut memo = Memo::new(strings, patterns.matcher());
             by_node.iter_mut().zip(&layout.names).for_each(|(is_match, &name)| *is_match = memo.get(name));
             by_node[0] = patterns.matches(ROOT_NAME);
         }

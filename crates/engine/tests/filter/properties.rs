@@ -172,11 +172,17 @@ proptest! {
 
     #[test]
     fn shortcuts_match_what_a_regex_engine_does(
-        pieces in vec(select(&[".*", "a", "b", r"\.", "*", ".", "/"]), 0..5),
-        name in vec(select(&["a", "b", ".", "/"]), 0..4),
+        pieces in vec(select(&[".*", "a", "b", r"\.", "*", ".", "|", "é", "$"]), 0..5),
+        names in vec(vec(select(&["a", "b", ".", "é", "aaaaaaaaa"]), 0..4), 1..12),
     ) {
-        let (regex, name) = (pieces.concat(), name.concat());
-        let expected = Regex::new(&format!("^(?:{regex})$")).ok().map(|whole| whole.is_match(&name));
-        prop_assert_eq!(Patterns::new(Field::ShowNameRegexes, &[regex]).ok().map(|it| it.matches(&name)), expected);
+        let regex = pieces.concat();
+        let (expected, patterns) = (Regex::new(&format!("^(?:{regex})$")), Patterns::new(Field::ShowNameRegexes, &[regex]));
+        prop_assert_eq!(patterns.is_ok(), expected.is_ok());
+        if let (Ok(expected), Ok(patterns)) = (expected, patterns) {
+            let mut matches = patterns.matcher();
+            for name in names.iter().map(|name| name.concat()) {
+                prop_assert_eq!([patterns.matches(&name), matches(&name)], [expected.is_match(&name); 2]);
+            }
+        }
     }
 }

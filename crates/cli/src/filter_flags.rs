@@ -1,0 +1,109 @@
+//! A flag for each field of `OptionsProto`, and the preset and the file that they are laid over.
+
+use crate::failure;
+use anyhow::{Context, Result};
+use clap::{Arg, ArgAction, ArgMatches, Command, ValueHint, builder::PossibleValuesParser, value_parser};
+use opscope_engine::options::{Field, FieldKind, Options, Patterns, Preset, split_list};
+use std::{fs, path::PathBuf};
+
+const HEADING: &str = "Filters";
+
+pub struct FilterFlags {
+    preset: Option<Preset>,
+    file: Option<PathBuf>,
+    fields: Vec<(Field, Vec<String>)>,
+}
+
+/// The flags, checked, with the options file read.
+pub struct Filters {
+    flags: FilterFlags,
+    stored: Vec<u8>,
+}
+
+impl FilterFlags {
+    /// Finds every mistake now, before a large profile is read.
+    pub fn check(self) -> Result<Filters> {
+        let read = |path: &PathBuf| fs::read(path).with_context(|| format!("cannot read {}", path.display()));
+        let filters = Filters { stored: self.file.as_ref().map(read).transpose()?.unwrap_or_default(), flags: self };
+        let options = filters.over(Options::default())?;
+        for field in Field::ALL.into_iter().filter(|field| field.name().ends_with("_regexes")) {
+            Patterns::new(field, &options.get(field)).map_err(failure::usage)?;
+        }
+        Ok(filters)
+    }
+}
+
+impl Filters {
+    /// A preset replaces `defaults`, the file overrides that, and flags override the file.
+    pub fn over(&self, defaults: Options) -> Result<Options> {
+        let mut options = self.flags.preset.map_or(defaults, Preset::options);
+        if let Some(path) = &self.flags.file {
+            options = options.read_over(&self.stored).with_context(|| path.display().to_string())?;
+        }
+        // Otherwise the file's `dump_to_file` would beat the `--output` flag.
+        if self.flags.fields.iter().any(|&(field, _)| field == Field::Output) {
+            options.dump_to_file.clear();
+        }
+        for (field, values) in &self.flags.fields {
+            options.set(*field, values).map_err(failure::usage)?;
+        }
+        Ok(options)
+    }
+}
+
+fn field_flag(field: Field) -> Arg {
+    let name = field.name();
+    let flag = Arg::new(name).long(name).help(field.help()).help_heading(HEADING).action(ArgAction::Append);
+    match (field, field.kind()) {
+        (Field::Output, _) => flag.short('o').value_name("OUTPUT").help_heading("Output"),
+        (Field::DumpToFile, _) => flag.value_name("PATH").value_hint(ValueHint::FilePath).help_heading("Output"),
+        (Field::Select, _) => {
+            flag.value_name("WORDS").help(format!("{}: {}", field.help(), field.choices().join(", ")))
+        }
+        (_, FieldKind::Word) => flag.value_name("WORD").value_parser(PossibleValuesParser::new(field.choices())),
+        (_, FieldKind::List) => flag.value_name("REGEXES"),
+        (_, FieldKind::Number) => flag.value_name("N").allow_negative_numbers(true),
+        (_, FieldKind::Flag) => {
+            flag.value_name("BOOL").num_args(0..=1).require_equals(true).default_missing_value("true")
+        }
+    }
+}
+
+impl clap::Args for FilterFlags {
+    fn augment_args(command: Command) -> Command {
+        let preset = Arg::new("preset").long("preset").value_name("NAME").help("Start from one of tfprof's presets");
+        let file = Arg::new("options").long("options").value_name("FILE").value_parser(value_parser!(PathBuf));
+        let json = Arg::new("json").long("json").action(ArgAction::SetTrue);
+        command
+            .arg(preset.value_parser(Preset::ALL.map(Preset::name)).help_heading(HEADING))
+            .arg(file.help("An OptionsProto as JSON, text or binary. Flags override it").help_heading(HEADING))
+            .args(Field::ALL.map(field_flag))
+            .arg(json.conflicts_with("output").help("The same as --output json").help_heading("Output"))
+    }
+
+    fn augment_args_for_update(command: Command) -> Command {
+        Self::augment_args(command)
+    }
+}
+
+impl clap::FromArgMatches for FilterFlags {
+    fn from_arg_matches(matches: &ArgMatches) -> Result<Self, clap::Error> {
+        let given = |field: Field| {
+            let values = matches.get_many::<String>(field.name())?;
+            Some(match field.kind() {
+                FieldKind::List => (field, values.flat_map(|value| split_list(value)).collect()),
+                _ => (field, values.rev().take(1).cloned().collect()),
+            })
+        };
+        let json = matches.get_flag("json").then(|| (Field::Output, vec!["json".into()]));
+        Ok(Self {
+            preset: matches.get_one::<String>("preset").and_then(|name| Preset::from_name(name)),
+            file: matches.get_one("options").cloned(),
+            fields: Field::ALL.into_iter().filter_map(given).chain(json).collect(),
+        })
+    }
+
+    fn update_from_arg_matches(&mut self, matches: &ArgMatches) -> Result<(), clap::Error> {
+        Self::from_arg_matches(matches).map(|flags| *self = flags)
+    }
+}

@@ -1,0 +1,89 @@
+//! Where the time goes, by op type, by scope and by source line.
+
+use super::Report;
+use crate::{
+    analysis::{Finding, Link},
+    export::{one_line, tfprof_time},
+    options::{Options, ProfileOptionBuilder},
+    profile::{Metric, Profile},
+    tree::{NodeId, Tree, View},
+    units::PS_PER_US,
+};
+
+const MAX_CODE_LEVEL: usize = 3;
+const MIN_CODE_MICROS: i64 = 1000;
+
+type Reading = fn(&Tree, Metric, NodeId) -> i64;
+
+pub(super) fn check(profile: &Profile, top: usize) -> Vec<Report> {
+    let query = |view, min_micros| {
+        let mut tree = profile.tree(view, None, &Options::default()).ok()?;
+        // A host mostly waits for its accelerator, and only tfprof counts that as the cost of an op.
+        let ranks_accelerator = !tree.ops().is_tfprof && tree.has(Metric::AcceleratorTime);
+        let options = ProfileOptionBuilder::from(Options::default())
+            .with_max_depth(100)
+            .with_min_execution_time(min_micros, 0, 0)
+            .order_by(if ranks_accelerator { "accelerator_micros" } else { "micros" });
+        tree.apply(&options.build()).ok()?;
+        (tree.has(Metric::Time) && tree.has_children(NodeId::ROOT)).then_some(tree)
+    };
+    let types = query(View::Op, 1).map(|tree| top_types(&tree, top));
+    let scopes = query(View::Scope, 100).map(|tree| top_scopes(&tree, top));
+    let lines = query(View::Code, 1).and_then(|tree| top_lines(&tree, top));
+    [types, scopes, lines].into_iter().flatten().collect()
+}
+
+fn line(tree: &Tree, node: NodeId, prefix: &str, reading: Reading) -> Finding {
+    let [cpu, accelerator, total] = [Metric::CpuTime, Metric::AcceleratorTime, Metric::Time]
+        .map(|metric| tfprof_time(tree.ops(), reading(tree, metric, node)));
+    let name = tree.name(node);
+    Finding {
+        text: format!("{prefix}{}, cpu: {cpu}, accelerator: {accelerator}, total: {total}", one_line(name)),
+        link: Some(Link::Row { view: tree.view(), name: name.to_owned() }),
+    }
+}
+
+fn ranked(tree: &Tree, node: NodeId, top: usize) -> impl Iterator<Item = (usize, NodeId)> {
+    (1..).zip(tree.children(node)).take(top)
+}
+
+fn top_types(tree: &Tree, top: usize) -> Report {
+    let micros = |time: i64| time as f64 / PS_PER_US as f64;
+    let whole = micros(tree.total(Metric::Time, NodeId::ROOT)) + 1e-10;
+    let lines = ranked(tree, NodeId::ROOT, top).map(|(rank, row)| {
+        let mut line = line(tree, row, &format!("top {rank} operation type: "), Tree::own);
+        line.text += &format!(" ({:.2}%)", 100.0 * micros(tree.own(Metric::Time, row)) / whole);
+        line
+    });
+    lines.collect()
+}
+
+fn top_scopes(tree: &Tree, top: usize) -> Report {
+    // tfprof ranks scopes by their totals, yet prints their own times.
+    let reading: Reading = if tree.ops().is_tfprof { Tree::own } else { Tree::total };
+    let scopes = ranked(tree, NodeId::ROOT, top);
+    scopes.map(|(rank, node)| line(tree, node, &format!("top {rank} graph node: "), reading)).collect()
+}
+
+/// Begins where the stacks first part ways.
+fn top_lines(tree: &Tree, top: usize) -> Option<Report> {
+    let mut fork = NodeId::ROOT;
+    while let [only] = tree.children(fork)[..] {
+        fork = only;
+    }
+    let mut report = Vec::new();
+    add_lines(&mut report, tree, fork, 0, top);
+    tree.has_children(fork).then_some(report)
+}
+
+fn add_lines(report: &mut Report, tree: &Tree, node: NodeId, level: usize, top: usize) {
+    if level > MAX_CODE_LEVEL || tree.children(node).len() < 2 {
+        return;
+    }
+    for (_, child) in ranked(tree, node, top) {
+        if tree.total(Metric::Time, child) >= MIN_CODE_MICROS * PS_PER_US {
+            report.push(line(tree, child, &"  ".repeat(level), Tree::total));
+            add_lines(report, tree, child, level + 1, top);
+        }
+    }
+}
