@@ -18,12 +18,10 @@ type Reading = fn(&Tree, Metric, NodeId) -> i64;
 pub(super) fn check(profile: &Profile, top: usize) -> Vec<Report> {
     let query = |view, min_micros| {
         let mut tree = profile.tree(view, None, &Options::default()).ok()?;
-        // A host mostly waits for its accelerator, and only tfprof counts that as the cost of an op.
-        let ranks_accelerator = !tree.ops().is_tfprof && tree.has(Metric::AcceleratorTime);
         let options = ProfileOptionBuilder::from(Options::default())
             .with_max_depth(100)
             .with_min_execution_time(min_micros, 0, 0)
-            .order_by(if ranks_accelerator { "accelerator_micros" } else { "micros" });
+            .order_by(if cost(&tree) == Metric::AcceleratorTime { "accelerator_micros" } else { "micros" });
         tree.apply(&options.build()).ok()?;
         (tree.has(Metric::Time) && tree.has_children(NodeId::ROOT)).then_some(tree)
     };
@@ -33,12 +31,19 @@ pub(super) fn check(profile: &Profile, top: usize) -> Vec<Report> {
     [types, scopes, lines].into_iter().flatten().collect()
 }
 
+/// A host mostly waits for its accelerator, and only tfprof counts that as the cost of an op.
+fn cost(tree: &Tree) -> Metric {
+    if !tree.ops().is_tfprof && tree.has(Metric::AcceleratorTime) { Metric::AcceleratorTime } else { Metric::Time }
+}
+
 fn line(tree: &Tree, node: NodeId, prefix: &str, reading: Reading) -> Finding {
-    let [cpu, accelerator, total] = [Metric::CpuTime, Metric::AcceleratorTime, Metric::Time]
-        .map(|metric| tfprof_time(tree.ops(), reading(tree, metric, node)));
+    let parts = [("cpu", Metric::CpuTime), ("accelerator", Metric::AcceleratorTime), ("total", Metric::Time)];
+    let known = parts.into_iter().filter(|&(_, metric)| tree.ops().is_tfprof || tree.has(metric));
+    let times =
+        known.map(|(part, metric)| format!(", {part}: {}", tfprof_time(tree.ops(), reading(tree, metric, node))));
     let name = tree.name(node);
     Finding {
-        text: format!("{prefix}{}, cpu: {cpu}, accelerator: {accelerator}, total: {total}", one_line(name)),
+        text: format!("{prefix}{}{}", one_line(name), times.collect::<String>()),
         link: Some(Link::Row { view: tree.view(), name: name.to_owned() }),
     }
 }
@@ -49,10 +54,10 @@ fn ranked(tree: &Tree, node: NodeId, top: usize) -> impl Iterator<Item = (usize,
 
 fn top_types(tree: &Tree, top: usize) -> Report {
     let micros = |time: i64| time as f64 / PS_PER_US as f64;
-    let whole = micros(tree.total(Metric::Time, NodeId::ROOT)) + 1e-10;
+    let whole = micros(tree.total(cost(tree), NodeId::ROOT)) + 1e-10;
     let lines = ranked(tree, NodeId::ROOT, top).map(|(rank, row)| {
         let mut line = line(tree, row, &format!("top {rank} operation type: "), Tree::own);
-        line.text += &format!(" ({:.2}%)", 100.0 * micros(tree.own(Metric::Time, row)) / whole);
+        line.text += &format!(" ({:.2}%)", 100.0 * micros(tree.own(cost(tree), row)) / whole);
         line
     });
     lines.collect()

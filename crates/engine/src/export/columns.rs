@@ -43,7 +43,7 @@ pub(super) fn numbers(tree: &Tree) -> Vec<Column<'_>> {
         add("run_count", Metric::Runs, Number::from);
     }
     columns.push(if tree.view().is_grouped() {
-        Column { name: "occurrence".into(), value: Box::new(|node| tree.accounted_members(node).count().into()) }
+        Column { name: "occurrence".into(), value: Box::new(|node| defined_count(tree, node).into()) }
     } else {
         let counts = tree.definition_counts();
         Column { name: "total_definition_count".into(), value: Box::new(move |node| counts[node.index()].into()) }
@@ -55,8 +55,13 @@ fn share(time: i64) -> Number {
     Number::from_f64(time as f64 / PS_PER_SECOND as f64).filter(|_| time != 0).unwrap_or(0.into())
 }
 
+/// How many ops a group holds. An op that has a record on each of several devices counts once.
+pub(super) fn defined_count(tree: &Tree, node: NodeId) -> usize {
+    tree.accounted_members(node).map(|op| tree.ops()[op].name).collect::<BTreeSet<_>>().len()
+}
+
 /// The ops that a node's devices, types and shapes come from: a group's accounted ones, or else all its own.
-pub(super) fn described_ops(tree: &Tree, node: NodeId) -> Vec<OpId> {
+fn described_ops(tree: &Tree, node: NodeId) -> Vec<OpId> {
     if tree.view().is_grouped() { tree.accounted_members(node).collect() } else { tree.members(node).to_vec() }
 }
 

@@ -1,7 +1,7 @@
 //! tfprof's text report.
 
 use super::{
-    columns::{described_ops, devices, input_shapes, op_types},
+    columns::{defined_count, devices, input_shapes, op_types},
     spelling::{self, one_line, tfprof_time},
 };
 use crate::{
@@ -159,11 +159,13 @@ impl<'a> Report<'a> {
             cells.push(op_types(tree, row).join("|"));
         }
         if self.selects("occurrence") {
-            let members = described_ops(tree, row);
-            let runs = members.iter().map(|op| tree.op_metrics().get(Metric::Runs, op.index()));
-            cells.push(format!("{:>10}", format!("{}|{}", runs.fold(0, i64::saturating_add), members.len())));
+            let runs = tree.accounted_members(row).map(|op| tree.op_metrics().get(Metric::Runs, op.index()));
+            cells
+                .push(format!("{:>10}", format!("{}|{}", runs.fold(0, i64::saturating_add), defined_count(tree, row))));
         }
-        let line = format!("{:<25}{}\n", one_line(tree.name(row)), one_line(&cells.join(", ")));
+        // tfprof lets a long name run into its first cell.
+        let gap = if tree.ops().is_tfprof { "" } else { " " };
+        let line = format!("{:<25}{gap}{}\n", one_line(tree.name(row)), one_line(&cells.join(", ")));
         if self.selects("input_shapes") { format!("{line}\n{}\n", self.shape_lines(row)) } else { line }
     }
 

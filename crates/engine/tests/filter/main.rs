@@ -1,5 +1,6 @@
 //! The tree filter and what is built on it: tfprof import, options, exports, advice and comparison.
 
+mod advice;
 mod compare;
 mod exports;
 mod options;
