@@ -48,7 +48,7 @@ fn program(rows: &[(&str, &str, &str, f64)]) -> Tree {
     let (mut ops, metrics) = sketch::ops(&Vec::from_iter(rows.iter().map(|row| (row.0, "fusion", row.3))));
     for (op, &(name, provenance, shape, _)) in ops.records.iter_mut().zip(rows) {
         let xla = XlaOp { name: name.into(), provenance: provenance.into(), shape: shape.into(), ..XlaOp::default() };
-        op.details = Some(Box::new(Details { xla: Some(xla), ..Details::default() }));
+        op.details = Some(Box::new(Details { xla: Some(xla.into()), ..Details::default() }));
     }
     filtered((ops, metrics), View::Category, "")
 }

@@ -1,14 +1,24 @@
 //! The cached, columnar filter against a recursive one that follows the manual word for word.
 
-use crate::sketch::{self, filtered};
+use crate::{
+    sketch::{self, filtered},
+    tfprof_files::fixture,
+};
 use opscope_engine::{
     compare::{Comparison, Side},
+    export::{Kind, render},
+    import::tfprof::GraphBuilder,
     options::{Field, Options, Patterns},
     profile::{Metric, OpId},
     tree::{NodeId, Tree, View},
     units::PS_PER_US,
 };
-use proptest::{collection::vec, prelude::*, sample::select, test_runner::RngSeed};
+use proptest::{
+    collection::vec,
+    prelude::*,
+    sample::{Index, select},
+    test_runner::RngSeed,
+};
 use regex::Regex;
 
 #[derive(Clone, Debug)]
@@ -168,6 +178,20 @@ proptest! {
         let ops = Comparison::new(first, second).unwrap().ops();
         let sums = ops.iter().fold([0, 0], |sums, (_, change)| [sums[0] + change.before, sums[1] + change.after]);
         prop_assert_eq!(sums, trees.map(|tree| tree.total(Metric::Time, NodeId::ROOT)));
+    }
+
+    #[test]
+    fn a_damaged_profile_that_still_decodes_can_be_queried(damage in vec(any::<(Index, u8)>(), 1..4)) {
+        let mut bytes = std::fs::read(fixture("tiny.tfprof")).unwrap();
+        damage.into_iter().for_each(|(place, byte)| *place.get_mut(&mut bytes) = byte);
+        let mut builder = GraphBuilder::default();
+        if builder.add_profile(&bytes).is_ok() {
+            let graph = builder.finish();
+            for view in [View::Scope, View::Graph, View::Code] {
+                let tree = Tree::new(graph.ops.clone(), view, graph.metrics(-1));
+                prop_assert!(Kind::ALL.into_iter().all(|kind| render(&tree, tree.options(), kind, Some(&graph)).is_ok()));
+            }
+        }
     }
 
     #[test]

@@ -7,9 +7,12 @@ use crate::{
 };
 use std::collections::BTreeMap;
 
+/// Any number of frames can refer to one listed string, and each puts it in a name of its own.
+const MAX_LISTED_BYTES: usize = 1024;
+
 pub(super) fn read_stack(code: Option<&CodeDef>, table: &BTreeMap<i64, String>, strings: &mut Strings) -> Vec<Frame> {
     let mut intern = |inline: &str, id| match (inline, table.get(&id)) {
-        ("", Some(listed)) => strings.intern(listed),
+        ("", Some(listed)) => strings.intern(prefix(listed, MAX_LISTED_BYTES)),
         _ => strings.intern(inline),
     };
     let frames = code.into_iter().flat_map(|code| &code.traces).map(|trace| Frame {
@@ -60,8 +63,9 @@ fn insert(ops: &mut Ops, stack: &[Frame], mark: &str) -> Option<FrameId> {
 }
 
 fn shortened(function: &str) -> String {
-    if function.len() < 20 {
-        return function.to_owned();
-    }
-    format!("{}...", (0..=17).rev().find_map(|end| function.get(..end)).unwrap_or_default())
+    if function.len() < 20 { function.to_owned() } else { format!("{}...", prefix(function, 17)) }
+}
+
+fn prefix(text: &str, max_bytes: usize) -> &str {
+    (0..=max_bytes.min(text.len())).rev().find_map(|end| text.get(..end)).unwrap_or_default()
 }
