@@ -1,15 +1,24 @@
 //! The `opscope` command. Each subcommand is a module with its `Args` and a `run`.
 
 mod advise;
+mod capture;
 mod completions;
+mod destination;
 mod diff;
 mod failure;
 mod filter_flags;
 mod input;
+mod listing;
+mod monitor;
+mod random;
+mod report;
+mod service;
+mod site;
 mod summary;
 mod terminal;
 mod tfprof_spelling;
 mod tree;
+mod view;
 
 use clap::{CommandFactory, Parser, Subcommand};
 use std::process::ExitCode;
@@ -34,6 +43,14 @@ enum Command {
     Diff(diff::Args),
     /// Print a shell's completion script
     Completions(completions::Args),
+    /// Record a profile from running TensorFlow or JAX jobs
+    Capture(Box<capture::Args>),
+    /// Print a TPU server's utilisation at an interval
+    Monitor(monitor::Args),
+    /// Serve the page on this machine, with profiles ready to open
+    View(view::Args),
+    /// Write one HTML file that holds the viewer and a profile
+    Report(report::Args),
 }
 
 fn run(command: Command) -> anyhow::Result<()> {
@@ -43,6 +60,10 @@ fn run(command: Command) -> anyhow::Result<()> {
         Command::Advise(args) => advise::run(args),
         Command::Diff(args) => diff::run(args),
         Command::Completions(args) => completions::run(&args, Cli::command()),
+        Command::Capture(args) => capture::run(*args),
+        Command::Monitor(args) => monitor::run(args),
+        Command::View(args) => view::run(args),
+        Command::Report(args) => report::run(args),
     }
 }
 

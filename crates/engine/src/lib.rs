@@ -9,6 +9,7 @@ pub mod options;
 pub mod profile;
 pub mod proto;
 pub mod query;
+pub mod standalone;
 pub mod timeline;
 pub mod tree;
 pub mod units;

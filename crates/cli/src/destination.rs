@@ -1,0 +1,51 @@
+//! Files that are written whole or not at all, and that replace nothing unasked.
+
+use anyhow::{Context, Result, ensure};
+use std::{
+    io::Write,
+    path::{Path, PathBuf},
+};
+
+pub struct Destination {
+    path: PathBuf,
+    may_replace: bool,
+}
+
+impl Destination {
+    /// Fails now, before any long work, if the file could not be written later.
+    pub fn new(path: PathBuf, may_replace: bool) -> Result<Self> {
+        ensure!(!path.is_dir(), "{} is a folder. Name a file", path.display());
+        ensure!(may_replace || !path.exists(), "{} exists. Add --force to replace it", path.display());
+        let destination = Self { path, may_replace };
+        tempfile::tempfile_in(destination.folder()).with_context(|| destination.failure())?;
+        Ok(destination)
+    }
+
+    pub fn path(&self) -> &Path {
+        &self.path
+    }
+
+    pub fn write(&self, bytes: &[u8]) -> Result<()> {
+        let write = || -> Result<()> {
+            let mut builder = tempfile::Builder::new();
+            // As for any new file, the umask decides who can read it.
+            #[cfg(unix)]
+            builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o666));
+            let mut file = builder.tempfile_in(self.folder())?;
+            file.write_all(bytes)?;
+            file.as_file().sync_all()?;
+            let moved = if self.may_replace { file.persist(&self.path) } else { file.persist_noclobber(&self.path) };
+            moved.map_err(|failure| failure.error)?;
+            Ok(())
+        };
+        write().with_context(|| self.failure())
+    }
+
+    fn folder(&self) -> &Path {
+        self.path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
+    }
+
+    fn failure(&self) -> String {
+        format!("cannot write {}", self.path.display())
+    }
+}

@@ -1,0 +1,82 @@
+# shellcheck shell=bash
+# Finds or installs what ./run needs. Tools go in the user's cache folder, so that all checkouts share them.
+
+CACHE=${XDG_CACHE_HOME:-$HOME/.cache}/opscope
+WASM_TARGET=wasm32-unknown-unknown
+CONDA_RUST=1.96.0
+TRUNK_VERSION=0.21.14
+# The tool and the crate have to be the same version.
+BINDGEN_VERSION=$(sed -n '/^name = "wasm-bindgen"$/{n;s/^version = "\(.*\)"/\1/p;}' Cargo.lock)
+BINDGEN_ROOT=$CACHE/wasm-bindgen-$BINDGEN_VERSION
+
+export PATH=$BINDGEN_ROOT/bin:$CACHE/toolchain/bin:$PATH:$CACHE/trunk/bin:$CACHE/shellcheck/bin:$CACHE/actionlint/bin
+
+say() { printf '\n==> %s\n' "$*" >&2; }
+has() { command -v "$1" >/dev/null; }
+
+fail() {
+  say "$*"
+  exit 1
+}
+
+# conda_install FOLDER PACKAGE...
+conda_install() {
+  say "Installing ${*:2} from conda-forge into $CACHE/$1"
+  micromamba create --yes --quiet --prefix "$CACHE/$1" --channel conda-forge "${@:2}"
+  hash -r
+}
+
+# Installs Debian packages, which takes root. Anyone else is told what to install.
+system_install() {
+  if [ "$(id -u)" != 0 ] || ! has apt-get; then
+    fail "Install $* and try again. On Debian: sudo apt-get install $*"
+  fi
+  say "Installing $* with apt"
+  apt-get update -qq
+  DEBIAN_FRONTEND=noninteractive apt-get install -qq --yes --no-install-recommends "$@" >/dev/null
+}
+
+need_rust() {
+  if has rustc && [ -d "$(rustc --print sysroot)/lib/rustlib/$WASM_TARGET" ]; then
+    return
+  fi
+  if has rustup; then
+    say "Adding Rust's $WASM_TARGET target, clippy and rustfmt with rustup"
+    rustup target add "$WASM_TARGET" && rustup component add clippy rustfmt && return
+  fi
+  has micromamba || fail "Rust with the $WASM_TARGET target is needed. Install it with rustup (https://rustup.rs)"
+  conda_install toolchain "rust=$CONDA_RUST" "rust-std-$WASM_TARGET=$CONDA_RUST" trunk binaryen
+}
+
+need_build_tools() {
+  has cc || system_install gcc libc6-dev
+  need_rust
+  if ! has trunk; then
+    say "Installing trunk $TRUNK_VERSION with cargo into $CACHE/trunk. This takes several minutes"
+    cargo install --locked --version "$TRUNK_VERSION" --root "$CACHE/trunk" trunk
+  fi
+  if ! has wasm-bindgen || [ "$(wasm-bindgen --version)" != "wasm-bindgen $BINDGEN_VERSION" ]; then
+    say "Installing wasm-bindgen-cli $BINDGEN_VERSION with cargo into $BINDGEN_ROOT. This takes a few minutes"
+    cargo install --version "$BINDGEN_VERSION" --root "$BINDGEN_ROOT" --bin wasm-bindgen wasm-bindgen-cli
+  fi
+}
+
+need_linters() {
+  if has micromamba; then
+    has shellcheck || conda_install shellcheck shellcheck
+    has actionlint || conda_install actionlint actionlint
+  fi
+  has shellcheck || system_install shellcheck
+  has actionlint || fail "Install actionlint (https://github.com/rhysd/actionlint), or micromamba, and try again"
+}
+
+need_test_tools() {
+  need_linters
+  has chromium || system_install chromium
+  has firefox-esr || has firefox || system_install firefox-esr
+  has npm || fail "Install Node.js 20 or later, with npm, and try again"
+  if [ ! tests/node_modules/.package-lock.json -nt tests/package-lock.json ]; then
+    say "Installing the browser tests' packages with npm into tests/node_modules"
+    npm --prefix tests ci --no-audit --no-fund
+  fi
+}
