@@ -59,8 +59,11 @@ fn foreign(head: &[u8]) -> Option<&'static str> {
     })
 }
 
-/// Perfetto's traces have no magic: they are packets in field 1, each with the id of its writer in field 10 or 3.
 fn unknown(head: &[u8]) -> Fault {
+    if memchr::memmem::find_iter(head, "\u{fffd}").count() > head.len() / 200 {
+        return Fault::damaged("it was saved or sent as text, which replaced many of its bytes. Copy it again as binary");
+    }
+    // Perfetto's traces have no magic: they are packets in field 1, each with the id of its writer in field 10 or 3.
     let is_packet = |(number, _, packet): (u32, Value, &[u8])| {
         number == 1 && wire::fields(packet).any(|field| matches!(field, (3 | 10, Value::Varint(_), _)))
     };

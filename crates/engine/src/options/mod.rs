@@ -15,7 +15,7 @@ pub use field::{Field, FieldKind, OptionsError};
 pub use output::{Output, OutputKind};
 pub use patterns::Patterns;
 pub use statistic::{ORDER_WORDS, SELECT_WORDS, Statistic};
-pub use syntax::{escape, split_list};
+pub use syntax::{escape, join_list, split_list};
 
 use serde::{Deserialize, Serialize};
 

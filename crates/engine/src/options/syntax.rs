@@ -120,7 +120,7 @@ pub fn split_list(text: &str) -> Vec<String> {
 }
 
 /// What [`split_list`] reads as regexes of the same meaning.
-pub(super) fn join_list(entries: &[String]) -> String {
+pub fn join_list(entries: &[String]) -> String {
     let grouped = |entry: &String| {
         let is_one_entry = !entry.is_empty() && separators(&format!("{entry},")) == [entry.len()];
         if is_one_entry { entry.clone() } else { format!("(?:{})", from_re2(entry)) }

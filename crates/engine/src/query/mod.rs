@@ -1,9 +1,11 @@
 //! Questions to a profile. The page and the command line both ask through here.
 
+mod slices;
 mod source;
 mod summary;
 mod tables;
 
+pub use slices::ShownSlices;
 pub use source::{Source, ViewError};
 pub use summary::Summary;
 pub(crate) use tables::TableCache;

@@ -3,7 +3,7 @@
 use super::Table;
 use crate::options::Options;
 use crate::profile::{Measured, Metric, Metrics, Profile};
-use crate::timeline::{Selection, Span};
+use crate::timeline::{CallTotals, Selection, Span};
 use crate::tree::{Tree, View};
 use serde::{Deserialize, Serialize};
 use std::rc::Rc;
@@ -116,6 +116,11 @@ impl Profile {
     pub fn step_span(&self, step: i64) -> Option<Span> {
         let nowhere = Span { start: -1, end: -1 };
         (step >= 0 && !self.timeline.steps.is_empty()).then(|| self.timeline.step(step).unwrap_or(nowhere))
+    }
+
+    /// Each call's time in a step, or in the whole capture.
+    pub fn call_totals(&self, step: i64) -> Rc<CallTotals> {
+        self.tables.totals(&self.timeline, &Selection { span: self.step_span(step), tracks: Vec::new() })
     }
 
     /// A view's records with their numbers. A selection narrows a timeline only, and its span overrides `step`.

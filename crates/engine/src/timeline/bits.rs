@@ -23,17 +23,11 @@ impl Bits {
         Self { words: column.chunks(64).map(word).collect() }
     }
 
-    /// Drops the members that fail. Stretches without members cost nothing.
-    pub fn retain(&mut self, passes: impl Fn(usize) -> bool) {
-        for (number, word) in self.words.iter_mut().enumerate() {
-            let mut rest = *word;
-            let mut kept = 0;
-            while rest != 0 {
-                let bit = rest.trailing_zeros();
-                kept |= u64::from(passes(number * 64 + bit as usize)) << bit;
-                rest &= rest - 1;
-            }
-            *word = kept;
+    /// Drops the members whose values in two columns fail.
+    pub fn retain_pairs<T: Copy>(&mut self, left: &[T], right: &[T], passes: impl Fn(T, T) -> bool) {
+        let chunks = left.chunks(64).zip(right.chunks(64));
+        for (word, (left, right)) in self.words.iter_mut().zip(chunks).filter(|(word, _)| **word != 0) {
+            *word &= left.iter().zip(right).rev().fold(0, |word, (&left, &right)| word << 1 | u64::from(passes(left, right)));
         }
     }
 

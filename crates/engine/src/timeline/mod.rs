@@ -185,6 +185,15 @@ impl Timeline {
         from..from + self.slices.start[from..last].partition_point(|&start| start <= span.end)
     }
 
+    /// The slices of the chosen calls.
+    pub fn slices_of(&self, is_chosen: &[bool]) -> Bits {
+        match (is_chosen.contains(&true), is_chosen.contains(&false)) {
+            (false, _) => Bits::none(self.slice_count()),
+            (true, false) => Bits::all(self.slice_count()),
+            (true, true) => Bits::matching(&self.slices.call, |call| is_chosen[call.index()]),
+        }
+    }
+
     pub fn step(&self, number: i64) -> Option<Span> {
         self.steps.iter().find(|step| step.number == number).map(|step| step.span)
     }

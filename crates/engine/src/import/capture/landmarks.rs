@@ -17,7 +17,7 @@ pub fn find(timeline: &mut Timeline) {
 
 fn slices_where(timeline: &Timeline, passes: impl Fn(&Call) -> bool) -> Option<Bits> {
     let passing: Vec<_> = timeline.calls.iter().map(passes).collect();
-    passing.contains(&true).then(|| Bits::matching(&timeline.slices.call, |call| passing[call.index()]))
+    passing.contains(&true).then(|| timeline.slices_of(&passing))
 }
 
 fn activity(timeline: &Timeline) -> Option<Span> {
