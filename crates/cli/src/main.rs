@@ -1,6 +1,7 @@
 //! The `opscope` command. Each subcommand is a module with its `Args` and a `run`.
 
 mod advise;
+mod analysis;
 mod capture;
 mod completions;
 mod destination;
@@ -37,6 +38,8 @@ enum Command {
     Summary(summary::Args),
     #[command(flatten)]
     Tree(tree::Command),
+    #[command(flatten)]
+    Analysis(analysis::Command),
     /// Run tfprof's advisor
     Advise(advise::Args),
     /// Show what changed between two profiles
@@ -57,6 +60,7 @@ fn run(command: Command) -> anyhow::Result<()> {
     match command {
         Command::Summary(args) => summary::run(args),
         Command::Tree(command) => tree::run(command),
+        Command::Analysis(command) => analysis::run(command),
         Command::Advise(args) => advise::run(args),
         Command::Diff(args) => diff::run(args),
         Command::Completions(args) => completions::run(&args, Cli::command()),

@@ -1,5 +1,5 @@
 use super::{Unit, Value};
-use crate::{tree::View, units::Picos};
+use crate::{export::csv_text, tree::View, units::Picos};
 use serde::{Deserialize, Serialize};
 
 /// What an analysis found, in reading order.
@@ -129,15 +129,9 @@ impl Table {
         let cell = |value: &Value| match value {
             Value::Absent => String::new(),
             Value::Number(number) => number.to_string(),
-            Value::Text(text) if text.trim_start().starts_with(['=', '+', '-', '@']) => format!("'{text}"),
             Value::Text(text) => text.clone(),
         };
-        let header = self.columns.iter().map(|column| cell(&column.id.as_str().into())).collect::<Vec<_>>();
-        let rows = self.rows.iter().map(|row| row.cells.iter().map(cell).collect());
-        let mut writer = csv::WriterBuilder::new().flexible(true).from_writer(Vec::new());
-        for record in [header].into_iter().chain(rows) {
-            writer.write_record(record).expect("writing to memory cannot fail");
-        }
-        String::from_utf8_lossy(&writer.into_inner().expect("writing to memory cannot fail")).into_owned()
+        let header = self.columns.iter().map(|column| column.id.clone()).collect();
+        csv_text([header].into_iter().chain(self.rows.iter().map(|row| row.cells.iter().map(cell).collect())))
     }
 }

@@ -1,11 +1,32 @@
 //! Answers to an engineer's questions, in a form that the page and the command line both show as it is.
 
+mod activity;
 mod answer;
+mod build;
+mod estimate;
+mod gaps;
+mod hosts;
+mod intervals;
+mod kernels;
+mod memory;
+mod op_rows;
+mod ops;
+mod overview;
+mod query;
+mod reports;
+mod roofline;
+mod split;
 mod value;
 
+use crate::{
+    options::{Options, OptionsError},
+    profile::Profile,
+};
 pub use answer::{
     Answer, Axis, Body, Chart, ChartKind, Column, Fact, Finding, Link, Point, Row, Section, Series, Table,
 };
+use query::Query;
+pub use reports::report_tables;
 use serde::{Deserialize, Serialize};
 pub use value::{Unit, Value};
 
@@ -61,4 +82,19 @@ impl Analysis {
 pub struct Peaks {
     pub flops_per_second: Option<f64>,
     pub bytes_per_second: Option<f64>,
+}
+
+/// Where the profile lacks what a section needs, that section says so. Only bad options are an error.
+pub fn answer(profile: &Profile, analysis: Analysis, options: &Options, peaks: Peaks) -> Result<Answer, OptionsError> {
+    let query = Query::new(profile, options);
+    let sections = match analysis {
+        Analysis::Overview => overview::sections(&query)?,
+        Analysis::Ops => ops::sections(&query)?,
+        Analysis::Kernels => kernels::sections(&query)?,
+        Analysis::Roofline => roofline::sections(&query, peaks)?,
+        Analysis::Memory => memory::sections(&query),
+        Analysis::Reports => reports::sections(profile),
+        Analysis::Hosts => hosts::sections(&query),
+    };
+    Ok(Answer { sections })
 }

@@ -8,5 +8,5 @@ mod tables;
 pub use slices::ShownSlices;
 pub use source::{Source, ViewError};
 pub use summary::Summary;
-pub(crate) use tables::TableCache;
 pub use tables::{Table, short_kernel_name};
+pub(crate) use tables::{TableCache, is_waiting};

@@ -106,6 +106,8 @@ pub struct Process {
     pub is_accelerator: bool,
     /// An XSpace plane's own stats, such as its peak rates.
     pub facts: Vec<Arg>,
+    /// As its own tracks mark them.
+    pub steps: Vec<Step>,
 }
 
 #[derive(Clone, Debug)]

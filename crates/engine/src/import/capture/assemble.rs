@@ -118,7 +118,7 @@ fn place<'a>(
             timeline.counters.push(Counter::new(counter.name, process, samples));
         }
         let name = if has_many_hosts { format!("{host_title}: {}", process_title(&raw)) } else { process_title(&raw) };
-        timeline.processes.push(Process { name, host, is_accelerator: false, facts: raw.facts });
+        timeline.processes.push(Process { name, host, is_accelerator: false, facts: raw.facts, steps: Vec::new() });
     }
     flows.extend(capture.flows.into_iter().filter_map(|flow| {
         let (id, track, time) =

@@ -12,7 +12,9 @@ pub fn find(timeline: &mut Timeline) {
     let counter_ends = timeline.counters.iter().filter_map(|counter| counter.times.last().copied());
     timeline.span = Span { start: 0, end: slice_ends.chain(counter_ends).max().unwrap_or(0) };
     timeline.activity = activity(timeline).unwrap_or(timeline.span);
-    timeline.steps = steps(timeline);
+    let marks = step_marks(timeline);
+    timeline.steps = merged(marks.concat());
+    timeline.processes.iter_mut().zip(marks).for_each(|(process, marks)| process.steps = merged(marks));
 }
 
 fn slices_where(timeline: &Timeline, passes: impl Fn(&Call) -> bool) -> Option<Bits> {
@@ -37,15 +39,15 @@ fn activity(timeline: &Timeline) -> Option<Span> {
     edges.map(|slice| timeline.span_of(slice)).reduce(Span::union)
 }
 
-/// A device's own `Steps` track is the best witness, then the host's marks, then TensorFlow 1's session runs.
-fn steps(timeline: &Timeline) -> Vec<Step> {
+/// By process. A device's own `Steps` track is the best witness, then the host's marks, then TensorFlow 1's session runs.
+fn step_marks(timeline: &Timeline) -> Vec<Vec<Step>> {
     let on_steps_track = |call: &Call| call.role == Role::DeviceStep && timeline.label(call).step.is_none();
     let markers = slices_where(timeline, on_steps_track)
         .or_else(|| slices_where(timeline, |call| call.role == Role::Step))
         .or_else(|| slices_where(timeline, |call| call.role == Role::DeviceStep))
         .or_else(|| slices_where(timeline, |call| timeline.title(call).trim_end() == "SessionRun"));
     let Some(markers) = markers else { return Vec::new() };
-    let mut spans = BTreeMap::<i64, Span>::new();
+    let mut marks = vec![Vec::new(); timeline.processes.len()];
     for lane in &timeline.lanes {
         let first = markers.first_in(lane.slices.clone());
         let slices = std::iter::successors(first, |&slice| markers.first_in(slice + 1..lane.slices.end));
@@ -53,8 +55,17 @@ fn steps(timeline: &Timeline) -> Vec<Step> {
             let (call, span) = (timeline.call_of(slice), timeline.span_of(slice));
             let named = || timeline.title(call).rsplit(' ').next()?.parse().ok().filter(|&number| number >= 0);
             let number = timeline.label(call).step.or_else(named).unwrap_or(position);
-            spans.entry(number).and_modify(|known| *known = known.union(span)).or_insert(span);
+            marks[call.process.index()].push(Step { number, span });
         }
+    }
+    marks
+}
+
+/// One step for each number, in time order.
+fn merged(marks: Vec<Step>) -> Vec<Step> {
+    let mut spans = BTreeMap::<i64, Span>::new();
+    for Step { number, span } in marks {
+        spans.entry(number).and_modify(|known| *known = known.union(span)).or_insert(span);
     }
     let mut steps: Vec<_> = spans.into_iter().map(|(number, span)| Step { number, span }).collect();
     steps.sort_by_key(|step| step.span.start);

@@ -5,6 +5,7 @@ mod names;
 mod scopes;
 mod xla_ops;
 
+pub(crate) use names::is_waiting;
 pub use names::short_kernel_name;
 
 use crate::profile::{Metric, Metrics, OpId, Ops, StrId};
@@ -91,7 +92,9 @@ impl Table {
         let peaks: Vec<_> = peaks.collect();
         // The costs of a loop repeat those of its body.
         let mut holds_ops = vec![false; timeline.calls.len()];
-        for call in timeline.calls.iter().filter(|call| timeline.label(call).flops.is_some()) {
+        // An op of no length can fall within its neighbour, which makes that no loop.
+        let timed = timeline.calls.iter().zip(&totals.time).filter(|&(_, &time)| time > 0);
+        for (call, _) in timed.filter(|(call, _)| timeline.label(call).flops.is_some()) {
             call.parent.into_iter().for_each(|parent| holds_ops[parent.index()] = true);
         }
 

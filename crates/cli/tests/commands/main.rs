@@ -1,5 +1,6 @@
-//! `capture`, `monitor`, `view` and `report`, run as a user runs them, against servers on loopback.
+//! The analyses, `capture`, `monitor`, `view` and `report`, run as a user runs them. Servers listen on loopback.
 
+mod analysis;
 mod capture;
 mod monitor;
 mod replay;

@@ -1,0 +1,49 @@
+//! An answer for scripts: sections by id, rows by column id, and plain numbers in base units.
+
+use opscope_engine::analysis::{Answer, Body, Fact, Row, Section, Value};
+use serde_json::{Value as Json, json};
+
+/// Floats hold every whole number up to here.
+const MAX_EXACT: f64 = (1u64 << 53) as f64;
+
+pub fn of(answer: &Answer) -> Json {
+    answer.sections.iter().map(|one| (one.id.clone(), section(one))).collect()
+}
+
+fn section(section: &Section) -> Json {
+    let mut json = json!({"title": section.title, "note": section.note});
+    match &section.body {
+        Body::Facts(facts) => json["facts"] = facts.iter().map(fact).collect(),
+        Body::Findings(findings) => json["findings"] = findings.iter().map(|finding| &*finding.text).collect(),
+        Body::Table(table) => {
+            let row = |row: &Row| -> Json {
+                table.columns.iter().zip(&row.cells).map(|(column, cell)| (column.id.clone(), value(cell))).collect()
+            };
+            json["columns"] = json!(table.columns);
+            json["rows"] = table.rows.iter().map(row).collect();
+        }
+        Body::Chart(chart) => {
+            let series = chart.series.iter().map(|series| {
+                let points =
+                    series.points.iter().map(|point| json!({"x": point.x, "y": point.y, "label": point.label}));
+                json!({"name": series.name, "points": points.collect::<Json>()})
+            });
+            json["chart"] = json!({"kind": chart.kind, "x": chart.x, "y": chart.y, "series": series.collect::<Json>()});
+        }
+        Body::Missing(advice) => json["missing"] = json!(advice),
+    }
+    json
+}
+
+fn fact(fact: &Fact) -> (String, Json) {
+    (fact.label.clone(), json!({"value": value(&fact.value), "unit": fact.unit, "definition": fact.definition}))
+}
+
+fn value(value: &Value) -> Json {
+    match value {
+        Value::Absent => Json::Null,
+        Value::Number(number) if number.fract() == 0.0 && number.abs() < MAX_EXACT => json!(*number as i64),
+        Value::Number(number) => json!(number),
+        Value::Text(text) => json!(text),
+    }
+}

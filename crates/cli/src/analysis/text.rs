@@ -1,0 +1,66 @@
+//! An answer for a terminal. Charts are left out, as a table beside each has its numbers.
+
+use opscope_engine::analysis::{Answer, Body, Table, Unit};
+
+const MAX_CELL_CHARS: usize = 56;
+
+pub fn of(answer: &Answer, max_rows: usize) -> String {
+    let sections = answer.sections.iter().filter_map(|section| {
+        let (mut title, mut lines) = (section.title.clone(), Vec::new());
+        match &section.body {
+            Body::Facts(facts) => {
+                let rows = facts.iter().map(|fact| vec![fact.label.clone(), fact.unit.format(&fact.value)]);
+                lines = aligned(rows.collect(), &[Unit::Text, Unit::Text]);
+            }
+            Body::Findings(findings) => lines.extend(findings.iter().map(|finding| format!("- {}", finding.text))),
+            Body::Table(table) => {
+                title += &format!(" [{}]", section.id);
+                lines = table_lines(table, max_rows);
+            }
+            Body::Chart(_) => return None,
+            Body::Missing(advice) => lines.push(advice.clone()),
+        }
+        lines.extend(Some(section.note.clone()).filter(|note| !note.is_empty()));
+        Some(lines.iter().fold(title + "\n", |text, line| text + "  " + line + "\n"))
+    });
+    sections.collect::<Vec<_>>().join("\n")
+}
+
+fn table_lines(table: &Table, max_rows: usize) -> Vec<String> {
+    if table.rows.is_empty() {
+        return Vec::new();
+    }
+    let units: Vec<_> = table.columns.iter().map(|column| column.unit).collect();
+    let header = table.columns.iter().map(|column| column.title.clone()).collect();
+    let rows = table.rows.iter().take(max_rows);
+    let rows = rows.map(|row| row.cells.iter().zip(&units).map(|(cell, unit)| shortened(&unit.format(cell))).collect());
+    let mut lines = aligned([header].into_iter().chain(rows).collect(), &units);
+    if table.rows.len() > max_rows {
+        lines.push(format!("… and {} more: see --rows, --csv or --json", table.rows.len() - max_rows));
+    }
+    lines
+}
+
+/// On one line, and without its middle if it is long. A path's end says the most.
+fn shortened(text: &str) -> String {
+    let chars: Vec<_> = text.chars().map(|c| if c.is_whitespace() { ' ' } else { c }).collect();
+    if chars.len() <= MAX_CELL_CHARS {
+        return chars.into_iter().collect();
+    }
+    let (head, tail) = (MAX_CELL_CHARS / 3, MAX_CELL_CHARS - MAX_CELL_CHARS / 3 - 1);
+    chars[..head].iter().chain(&['…']).chain(&chars[chars.len() - tail..]).collect()
+}
+
+/// Text to the left of its column, and numbers to the right.
+fn aligned(rows: Vec<Vec<String>>, units: &[Unit]) -> Vec<String> {
+    let width = |column: usize| rows.iter().map(|row| row[column].chars().count()).max().unwrap_or(0);
+    let widths: Vec<_> = (0..units.len()).map(|column| width(column).min(MAX_CELL_CHARS)).collect();
+    let line = |row: &Vec<String>| {
+        let cells = row.iter().zip(&widths).zip(units).map(|((cell, &width), &unit)| match unit {
+            Unit::Text => format!("{cell:width$}"),
+            _ => format!("{cell:>width$}"),
+        });
+        cells.collect::<Vec<_>>().join("  ").trim_end().to_owned()
+    };
+    rows.iter().map(line).collect()
+}

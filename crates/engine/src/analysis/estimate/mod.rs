@@ -1,0 +1,53 @@
+//! The cost of matrix products and convolutions, from their shapes, for files that state none.
+
+pub mod hlo;
+pub mod torch;
+
+pub const FLOPS_DEFINITION: &str =
+    "Estimated from shapes, for matrix products and convolutions only: two operations for each multiply and add.";
+pub const BYTES_DEFINITION: &str = "Estimated from shapes: each operand read once, and the result written once.";
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Cost {
+    pub flops: f64,
+    pub bytes: f64,
+}
+
+impl Cost {
+    fn times(self, runs: f64) -> Self {
+        Self { flops: self.flops * runs, bytes: self.bytes * runs }
+    }
+
+    /// Shapes from a file can be anything.
+    fn checked(self) -> Option<Self> {
+        (self.flops > 0.0 && self.flops.is_finite() && self.bytes.is_finite()).then_some(self)
+    }
+}
+
+impl std::ops::AddAssign for Cost {
+    fn add_assign(&mut self, other: Self) {
+        self.flops += other.flops;
+        self.bytes += other.bytes;
+    }
+}
+
+fn elements(dimensions: &[i64]) -> f64 {
+    dimensions.iter().map(|&size| size as f64).product()
+}
+
+/// Each element of the output takes one slice of the filter, that of its own feature.
+fn convolution_flops(output_elements: f64, filter: &[i64], feature_dimension: usize) -> Option<f64> {
+    Some(2.0 * output_elements * elements(filter) / *filter.get(feature_dimension)? as f64)
+}
+
+/// The size of one element, from a type's name in HLO (`bf16`) or in PyTorch (`c10::BFloat16`).
+fn element_bytes(type_name: &str) -> f64 {
+    let name = type_name.rsplit(':').next().unwrap_or(type_name);
+    let bits = name.split(|c: char| !c.is_ascii_digit()).find_map(|digits| digits.parse::<f64>().ok());
+    match name {
+        "double" | "long int" | "long" => 8.0,
+        "Half" | "short int" => 2.0,
+        "pred" | "bool" | "signed char" | "unsigned char" => 1.0,
+        _ => bits.map_or(4.0, |bits| bits / 8.0),
+    }
+}

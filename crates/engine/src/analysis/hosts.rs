@@ -1,0 +1,74 @@
+//! The ranks of a job side by side, and which of them the others wait for.
+
+use super::build::{Listing, quantile};
+use super::split::{self, COMMUNICATION, Device, PARTS, Period, Split};
+use super::{Finding, Query, Section};
+use crate::units::{duration, percent};
+
+/// A host is slow if its own time exceeds the others' by this share of its step.
+const SLOW_SHARE: f64 = 0.05;
+
+const ONE_HOST: &str = "This needs ops from two hosts or more. Open the files of several ranks together, or their log \
+                        folder or zip. `opscope capture` takes several addresses.";
+
+pub fn sections(query: &Query) -> Vec<Section> {
+    let hosts = periods(query, &split::devices(query));
+    if hosts.len() < 2 {
+        return vec![Section::missing("hosts", "Hosts", ONE_HOST)];
+    }
+    let even = || Finding { text: "No host stands out from the others.".into(), link: None };
+    let first = hosts.iter().map(|host| host.span.start).min().unwrap_or(0);
+    let listing = Listing::new(&hosts)
+        .text("host", "Host", "Its rank, or its name.", |host| host.name.as_str())
+        .time("time", "Step time", "Its mean step. Without steps, from its first work to its last.", |host| {
+            host.split.wall()
+        })
+        .time(
+            "own_time",
+            "Own time",
+            "Step time without communication, in which a fast host waits for a slow one.",
+            |host| own_time(&host.split),
+        )
+        .time("start", "Start", "How long after the first host it began, by the hosts' own clocks.", |host| {
+            host.span.start - first
+        });
+    vec![
+        Section::findings("findings", "Findings", vec![straggler(&hosts).map_or_else(even, |(_, finding)| finding)]),
+        split::chart("host_chart", "Step time by host", "Host", &hosts),
+        split::with_parts(listing).section("hosts", "Hosts"),
+    ]
+}
+
+/// Each host's typical step.
+pub fn periods(query: &Query, devices: &[Device]) -> Vec<Period> {
+    let period = |own: &[Device]| split::typical(query, own, &split::steps(query, own), query.host_name(own[0].host));
+    devices.chunk_by(|a, b| a.host == b.host).filter_map(period).collect()
+}
+
+/// Collectives make every host's step equally long, so the slow one is the one that spends least of it in them.
+fn own_time(split: &Split) -> f64 {
+    split.wall() - split.0[COMMUNICATION]
+}
+
+/// The host that holds up the others, with the share of a step that this costs.
+pub fn straggler(hosts: &[Period]) -> Option<(f64, Finding)> {
+    let slow = hosts.iter().max_by(|a, b| own_time(&a.split).total_cmp(&own_time(&b.split)))?;
+    let excess = |measure: &dyn Fn(&Split) -> f64| {
+        let others = hosts.iter().filter(|host| !std::ptr::eq(*host, slow)).map(|host| measure(&host.split));
+        quantile(&mut others.collect::<Vec<_>>(), 0.5).map_or(0.0, |median| measure(&slow.split) - median)
+    };
+    let (lag, lag_in) = (excess(&own_time), |part: usize| excess(&|split| split.0[part]));
+    let cause =
+        (0..PARTS.len()).filter(|&part| part != COMMUNICATION).max_by(|&a, &b| lag_in(a).total_cmp(&lag_in(b)))?;
+    let share = lag / slow.split.wall();
+    let text = format!(
+        "{} is the slow host: outside communication it takes {} longer than the others, {} of its time. The largest \
+         difference is in {} ({}).",
+        slow.name,
+        duration(lag),
+        percent(share),
+        PARTS[cause].title.to_lowercase(),
+        duration(lag_in(cause))
+    );
+    (share >= SLOW_SHARE).then(|| (share, Finding { text, link: Some(slow.span.into()) }))
+}

@@ -1,0 +1,156 @@
+//! GPU kernels, the delay in launching them, and how much communication they hide.
+
+use super::build::{Groups, Listing, quantile};
+use super::split::{self, COMMUNICATION, Device};
+use super::{Fact, Query, Section, Unit, gaps};
+use crate::options::OptionsError;
+use crate::timeline::{Arg, Call, SliceId};
+use crate::tree::View;
+use std::cell::OnceCell;
+
+const NO_DEVICE: &str = "The file has no GPU activity. Capture with PyTorch's ProfilerActivity.CUDA, or with the \
+                         device tracer at level 1 and CUPTI or ROCm's tracer installed.";
+const ON_TPU: &str = "A TPU runs XLA ops and launches no kernels. Ops lists them.";
+
+/// The runs of one kernel for one op.
+#[derive(Default)]
+struct Kernel<'a> {
+    name: &'a str,
+    op: &'a str,
+    time: f64,
+    runs: usize,
+    shortest: Option<i64>,
+    longest: Option<(i64, SliceId)>,
+    delay: f64,
+    launches: usize,
+    args: OnceCell<Vec<Arg>>,
+}
+
+pub fn sections(query: &Query) -> Result<Vec<Section>, OptionsError> {
+    let mut devices = split::devices(query);
+    devices.retain(|device| device.process.is_some());
+    if devices.is_empty() {
+        return Ok(vec![Section::missing("kernels", "Kernels", NO_DEVICE)]);
+    }
+    let is_tpu = devices.iter().all(|device| device.name.contains("/device:TPU"));
+    let mut sections = if is_tpu { vec![Section::missing("kernels", "Kernels", ON_TPU)] } else { kernels(query)? };
+    sections.extend([gaps::section(query, &devices), overlap(query, &devices)]);
+    Ok(sections)
+}
+
+fn kernels(query: &Query) -> Result<Vec<Section>, OptionsError> {
+    let (timeline, scopes, shown) = (query.timeline, query.profile.table(View::Scope), query.shown()?);
+    let mut kernels = Groups::new();
+    let place = |(call, record): (&Call, &Option<_>)| {
+        let op = scopes.ops[record.filter(|_| call.role.is_on_device())?].name;
+        let new = || Kernel { name: timeline.title(call), op: &scopes.ops.strings[op], ..Kernel::default() };
+        Some(kernels.place((timeline.label(call).title, op), new))
+    };
+    let places: Vec<_> = timeline.calls.iter().zip(&scopes.records).map(place).collect();
+
+    let (mut delays, mut latest) = (Vec::new(), None);
+    // Both come in the order of the kernels' slices.
+    let mut launches = timeline.launches.iter().peekable();
+    for (slice, place) in query.slices_with(&places).filter(|(slice, _)| shown.contains(slice.index())) {
+        let (kernel, span) = (&mut kernels.items[place], timeline.span_of(slice));
+        kernel.time += span.duration() as f64;
+        kernel.runs += 1;
+        kernel.shortest = Some(kernel.shortest.unwrap_or(i64::MAX).min(span.duration()));
+        kernel.longest = kernel.longest.max(Some((span.duration(), slice)));
+        while launches.next_if(|launch| launch.1 < slice).is_some() {}
+        if let Some(&(launch, _)) = launches.next_if(|launch| launch.1 == slice) {
+            let delay = (span.start - timeline.span_of(launch).end).max(0);
+            kernel.delay += delay as f64;
+            kernel.launches += 1;
+            delays.push(delay as f64);
+            latest = latest.max(Some((delay, slice)));
+        }
+    }
+    kernels.items.retain(|kernel| kernel.runs > 0);
+    let kernels = kernels.ranked(|kernel| kernel.time);
+
+    let (time, runs) = kernels.iter().fold((0.0, 0), |(time, runs), kernel| (time + kernel.time, runs + kernel.runs));
+    let mean_delay = delays.iter().sum::<f64>() / delays.len() as f64;
+    let facts = [
+        Fact::new("Kernel runs", Unit::Count, "Kernels, copies and fills on all GPUs.", runs),
+        Fact::new("Kernel time", Unit::Picos, "Their durations added up, so overlapping ones count twice.", time),
+        Fact::new(
+            "Mean kernel",
+            Unit::Picos,
+            "At a few microseconds, launching costs as much as running.",
+            time / runs as f64,
+        ),
+        Fact::new("Mean launch delay", Unit::Picos, DELAY, mean_delay),
+        Fact::new("Median launch delay", Unit::Picos, DELAY, quantile(&mut delays, 0.5)),
+        Fact::new("Longest launch delay", Unit::Picos, DELAY, latest.map(|(delay, _)| delay))
+            .linked(latest.map(|(_, slice)| slice)),
+    ];
+    Ok(vec![Section::facts("summary", "Summary", facts), table(query, &kernels, time)])
+}
+
+const DELAY: &str = "From the end of the launch call to the kernel's start. Near zero, the GPU waits for the host; \
+                     when long, work is queued ahead.";
+
+fn table(query: &Query, kernels: &[Kernel], total: f64) -> Section {
+    // PyTorch has an argument for each setting. XLA has them all in one, as `regs:38 grid:160,1,1`.
+    let setting = |kernel: &Kernel, name: &str, keys: &[&str]| {
+        let slice = kernel.longest?.1;
+        let args = kernel.args.get_or_init(|| query.timeline.args_of(slice));
+        let details = Arg::find(args, "kernel_details").unwrap_or_default().split_whitespace();
+        let detail = details.filter_map(|pair| pair.split_once(':')).find(|(key, _)| keys.contains(key));
+        Some(Arg::find(args, name).or(detail.map(|(_, value)| value))?.replace(['[', ']', ' '], ""))
+    };
+    let number = |kernel: &Kernel, name: &str, keys: &[&str]| setting(kernel, name, keys)?.parse::<f64>().ok();
+    Listing::new(kernels)
+        .text("kernel", "Kernel", "Its name on the GPU's stream.", |kernel| kernel.name)
+        .text("op", "Op", "The op that launched it, as the scope view names it.", |kernel| kernel.op)
+        .time("time", "Time", "Its runs' durations added up.", |kernel| kernel.time)
+        .column("share", "Share", Unit::Fraction, "Of the time of all kernels listed.", |kernel| kernel.time / total)
+        .column("runs", "Runs", Unit::Count, "On all GPUs.", |kernel| kernel.runs)
+        .time("mean", "Mean", "Time over runs.", |kernel| kernel.time / kernel.runs as f64)
+        .time("min", "Min", "Its shortest run.", |kernel| kernel.shortest)
+        .time("max", "Max", "Its longest run, which the row leads to.", |kernel| kernel.longest.map(|(time, _)| time))
+        .time("launch_delay", "Launch delay", DELAY, |kernel| kernel.delay / kernel.launches as f64)
+        .text("grid", "Grid", "Blocks in its longest run.", |kernel| setting(kernel, "grid", &["grid"]))
+        .text("block", "Block", "Threads per block in its longest run.", |kernel| setting(kernel, "block", &["block"]))
+        .column("registers", "Registers", Unit::Count, "Per thread.", |kernel| {
+            number(kernel, "registers per thread", &["regs"])
+        })
+        .column("shared_bytes", "Shared memory", Unit::Bytes, "Per block in its longest run.", |kernel| {
+            let fixed = number(kernel, "shared memory", &["shm", "static_shared", "group_mem"])?;
+            Some(fixed + number(kernel, "", &["dynamic_shared"]).unwrap_or(0.0))
+        })
+        .column("occupancy", "Occupancy", Unit::Fraction, "The producer's estimate for its longest run.", |kernel| {
+            // A tracer that cannot tell writes 0.
+            number(kernel, "est. achieved occupancy %", &["occ_pct"])
+                .filter(|&percent| percent > 0.0)
+                .map(|percent| percent / 100.0)
+        })
+        .links(|kernel| kernel.longest.map(|(_, slice)| slice))
+        .section("kernels", "Kernels")
+}
+
+fn overlap(query: &Query, devices: &[Device]) -> Section {
+    const TITLE: &str = "Communication behind compute";
+    let window = query.window();
+    let times =
+        |device: &Device| (device.communication.length_within(window) as f64, device.split(window).0[COMMUNICATION]);
+    let rows: Vec<_> =
+        devices.iter().map(|device| (device, times(device))).filter(|(_, (all, _))| *all > 0.0).collect();
+    if rows.is_empty() {
+        return Section::missing("overlap", TITLE, "No collective ran on a device in this time.");
+    }
+    Listing::new(&rows)
+        .text("device", "Device", "Its process on the timeline.", |(device, _)| device.name.as_str())
+        .time("communication", "Communication", "Time in which at least one collective ran.", |(_, (all, _))| *all)
+        .column(
+            "hidden",
+            "Hidden",
+            Unit::Fraction,
+            "The share of it in which compute ran too.",
+            |(_, (all, exposed))| 1.0 - exposed / all,
+        )
+        .time("exposed", "Exposed", "The rest, which lengthens the step.", |(_, (_, exposed))| *exposed)
+        .links(|(device, _)| device.communication.extent())
+        .section("overlap", TITLE)
+}

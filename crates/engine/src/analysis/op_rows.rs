@@ -1,0 +1,194 @@
+//! Each op once, over all devices, with the numbers that the scope view gives it.
+
+use super::build::{Groups, Listing};
+use super::estimate::{self, Cost};
+use super::{Link, Query, Unit};
+use crate::options::OptionsError;
+use crate::profile::xla::split_framework_op;
+use crate::profile::{Metric, Op, OpId, XlaOp};
+use crate::query::{Source, ViewError};
+use crate::tree::{Tree, View};
+
+pub const NO_OPS: &str = "The file holds no ops. Capture while the job runs steps, with the host tracer at level 2 or \
+                          more, or with PyTorch's ProfilerActivity.CPU and CUDA.";
+
+/// The numbers of an op, or of several together.
+#[derive(Clone, Copy, Default)]
+pub struct Sums {
+    /// Self time: on the accelerator if the profile has one, and else on the host.
+    pub time: f64,
+    pub host_time: f64,
+    /// An op with kernels is on both the host's tracks and the device's.
+    host_runs: f64,
+    device_runs: f64,
+    pub stated: Cost,
+    pub estimated: Cost,
+    /// What the stated costs would take at the file's peaks.
+    pub compute_bound_time: f64,
+    pub memory_bound_time: f64,
+}
+
+impl Sums {
+    pub fn add(&mut self, other: &Self) {
+        self.time += other.time;
+        self.host_time += other.host_time;
+        self.host_runs += other.runs();
+        self.stated += other.stated;
+        self.estimated += other.estimated;
+    }
+
+    pub fn runs(&self) -> f64 {
+        if self.host_runs > 0.0 { self.host_runs } else { self.device_runs }
+    }
+
+    pub fn cost(&self) -> Cost {
+        let mut cost = self.stated;
+        cost += self.estimated;
+        cost
+    }
+}
+
+pub struct OpRow {
+    op: OpId,
+    pub sums: Sums,
+}
+
+pub struct OpRows {
+    tree: Tree,
+    /// Those that the filters show, by falling time.
+    pub rows: Vec<OpRow>,
+    /// The time of all accounted ops, shown or not.
+    pub total_time: f64,
+    is_on_accelerator: bool,
+    /// Set for a TPU's timeline, where bytes include those in on-chip memory and memory-bound time does not.
+    pub counts_on_chip_bytes: bool,
+}
+
+impl OpRows {
+    /// `None` if the profile has no ops.
+    pub fn new(query: &Query) -> Result<Option<Self>, OptionsError> {
+        let tree = match query.profile.tree(View::Scope, None, query.options) {
+            Ok(tree) => tree,
+            Err(ViewError::Options(error)) => return Err(error),
+            Err(ViewError::Unsupported(_)) => return Ok(None),
+        };
+        let (ops, metrics) = (tree.ops(), tree.op_metrics());
+        let is_on_accelerator =
+            metrics.column(Metric::AcceleratorTime).is_some_and(|times| times.iter().any(|&time| time > 0));
+        let is_timeline = query.profile.source_for(View::Scope, None) == Some(Source::Timeline);
+        let estimates = if is_timeline { estimate::hlo::by_record(query) } else { Default::default() };
+
+        let (mut rows, mut total_time) = (Groups::new(), 0.0);
+        let nodes = (1..tree.node_count()).map(crate::tree::NodeId::new);
+        for (node, op) in nodes.flat_map(|node| tree.accounted_members(node).map(move |op| (node, op))) {
+            let get = |metric| metrics.get(metric, op.index()) as f64;
+            let time = get(if is_on_accelerator { Metric::AcceleratorTime } else { Metric::Time });
+            if matches!(&ops.strings[ops[op].kind], "annotation" | "nn.Module") {
+                continue;
+            }
+            if tree.is_shown(node) || !query.options.account_displayed_op_only {
+                total_time += time;
+            }
+            if !tree.is_shown(node) {
+                continue;
+            }
+            let key = (ops[op].name, ops[op].xla().map(|xla| &xla.program));
+            let sums = &mut rows.entry(key, || OpRow { op, sums: Sums::default() }).sums;
+            let is_host = get(Metric::CpuTime) > 0.0;
+            *(if is_host { &mut sums.host_runs } else { &mut sums.device_runs }) += get(Metric::Runs);
+            sums.time += time;
+            sums.host_time += get(Metric::CpuTime);
+            // In tfprof's data, bytes are those allocated and not those moved.
+            sums.stated +=
+                Cost { flops: get(Metric::FloatOps), bytes: if ops.is_tfprof { 0.0 } else { get(Metric::Bytes) } };
+            sums.estimated += estimates.get(&op).copied().unwrap_or_default();
+            sums.compute_bound_time += get(Metric::ComputeBoundTime);
+            sums.memory_bound_time += get(Metric::MemoryBoundTime);
+        }
+        rows.items.retain(|row| row.sums.time + row.sums.host_time > 0.0);
+        super::build::rank(&mut rows.items, |row| row.sums.host_time);
+        let rows = rows.ranked(|row| row.sums.time);
+        let counts_on_chip_bytes = is_timeline && tree.has(Metric::MemoryBoundTime);
+        Ok(Some(Self { tree, rows, total_time, is_on_accelerator, counts_on_chip_bytes }))
+    }
+
+    fn op(&self, row: &OpRow) -> &Op {
+        &self.tree.ops()[row.op]
+    }
+
+    /// Its full name in the scope view.
+    pub fn path(&self, row: &OpRow) -> &str {
+        &self.tree.ops().strings[self.op(row).name]
+    }
+
+    /// Its row in the op view.
+    pub fn kind(&self, row: &OpRow) -> &str {
+        &self.tree.ops().strings[self.op(row).kind]
+    }
+
+    pub fn xla(&self, row: &OpRow) -> Option<&XlaOp> {
+        self.op(row).xla()
+    }
+
+    /// The path and type of the framework op that it is, or was compiled from.
+    pub fn framework_op(&self, row: &OpRow) -> (&str, &str) {
+        match self.xla(row) {
+            Some(xla) if !xla.provenance.is_empty() => split_framework_op(&xla.provenance),
+            Some(xla) => (&xla.name, &xla.category),
+            None => (self.path(row), self.kind(row)),
+        }
+    }
+
+    pub fn link(&self, row: &OpRow) -> Link {
+        Link::Row { view: View::Scope, name: self.path(row).into() }
+    }
+
+    /// Whether times are real, and not only shares of an unknown whole.
+    pub fn has_durations(&self) -> bool {
+        !self.tree.ops().has_shares_only
+    }
+
+    /// Adds the columns that every table of ops has.
+    pub fn with_sums<'a, T>(&self, listing: Listing<'a, T>, sums: impl Fn(&T) -> &Sums) -> Listing<'a, T> {
+        let positive = |number: f64| Some(number).filter(|&number| number > 0.0);
+        let time = match self.is_on_accelerator {
+            true => "Accelerator time in the op itself and the kernels that it launched, summed over devices.",
+            false => "Time in the op itself, without the ops nested in it, summed over threads.",
+        };
+        listing
+            .time("self_time", "Self time", time, |item| self.has_durations().then(|| sums(item).time))
+            .column("share", "Share", Unit::Fraction, "Of the self time of all ops. Idle time is in neither.", |item| {
+                sums(item).time / self.total_time
+            })
+            .time("host_time", "Host time", "Self time on the host, summed over threads.", |item| {
+                positive(sums(item).host_time).filter(|_| self.is_on_accelerator)
+            })
+            .column("runs", "Runs", Unit::Count, "Slices of the op. For an XLA op on a GPU, its kernels.", |item| {
+                positive(sums(item).runs())
+            })
+            .column(
+                "flops",
+                "FLOPs",
+                Unit::Magnitude,
+                "Floating-point operations in all runs, as the file states.",
+                |item| positive(sums(item).stated.flops),
+            )
+            .column("bytes", "Bytes", Unit::Bytes, "Bytes read and written in all runs, as the file states.", |item| {
+                positive(sums(item).stated.bytes)
+            })
+            .column("estimated_flops", "FLOPs (est.)", Unit::Magnitude, estimate::FLOPS_DEFINITION, |item| {
+                positive(sums(item).estimated.flops)
+            })
+            .column("estimated_bytes", "Bytes (est.)", Unit::Bytes, estimate::BYTES_DEFINITION, |item| {
+                positive(sums(item).estimated.bytes)
+            })
+    }
+
+    /// The first `count` rows, by path and type.
+    pub fn listing(&self, count: usize) -> Listing<'_, OpRow> {
+        let listing = Listing::new(&self.rows[..count.min(self.rows.len())])
+            .text("op", "Op", "Its full name in the scope view.", |row| self.path(row))
+            .text("type", "Type", "Its op type or HLO category.", |row| self.kind(row));
+        self.with_sums(listing, |row| &row.sums).links(|row| Some(self.link(row)))
+    }
+}
