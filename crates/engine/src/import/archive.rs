@@ -14,7 +14,8 @@ pub async fn entries(mut reader: Reader<'_>, name: &str) -> Result<Vec<Input>, F
     let bytes: Rc<[u8]> = reader.rest(&limits::ZIP_BYTES).await?.into();
     drop(reader);
     let mut archive = ZipArchive::new(Cursor::new(&*bytes)).map_err(Fault::damaged)?;
-    let mut inputs = Vec::new();
+    limits::PARTS.check(archive.len() as u64)?;
+    let (mut inputs, mut unclaimed) = (Vec::new(), bytes.len() as u64);
     for index in 0..archive.len() {
         let entry = archive.by_index_raw(index).map_err(Fault::damaged)?;
         let path = format!("{name}/{}", entry.name().replace('\\', "/"));
@@ -24,6 +25,8 @@ pub async fn entries(mut reader: Reader<'_>, name: &str) -> Result<Vec<Input>, F
         }
         let (start, len, method, is_encrypted) =
             (entry.data_start(), entry.compressed_size(), entry.compression(), entry.encrypted());
+        // Entries that share their bytes would escape the limit on how far each may inflate.
+        unclaimed = unclaimed.checked_sub(len).ok_or_else(|| Fault::damaged("its entries overlap"))?;
         let bytes = bytes.clone();
         let open = move || -> Result<Box<dyn Source>, Fault> {
             let mut cursor = Cursor::new(bytes.clone());

@@ -20,7 +20,17 @@ pub const ARGUMENT_BYTES: Limit = Limit { most: 1_200_000_000 * SCALE, what: "by
 pub const FILE_BYTES: Limit = Limit { most: 16_000_000_000 * SCALE, what: "bytes in one file" };
 /// For what must be in memory at once: one event, one op_profile, one graph, or any message as JSON or text.
 pub const MESSAGE_BYTES: Limit = Limit { most: 256_000_000, what: "bytes in one message" };
+pub const PARTS: Limit = Limit { most: 100_000, what: "files and parts of responses" };
 pub const ZIP_BYTES: Limit = Limit { most: 1_000_000_000 * SCALE, what: "bytes in a zip" };
+
+/// Why a message could not be decoded. The decoders recurse, and none has an error kind for its limit on depth.
+pub fn undecodable(cause: impl ToString) -> Fault {
+    let cause = cause.to_string();
+    if cause.contains("recursion limit") || cause.contains("100 deep") {
+        return Fault::TooLarge("its messages nest more than 100 levels deep (about 60 in JSON), the limit.".into());
+    }
+    Fault::Damaged(cause)
+}
 
 impl Limit {
     #[inline]

@@ -7,9 +7,11 @@ use super::step_stats::StepStats;
 use super::stream::{Input, Reader};
 use super::tfprof::GraphBuilder;
 use super::unpack::unpack;
-use super::{Fault, ImportError, chrome, limits, op_profile, trace, xspace};
+use super::{Fault, ImportError, chrome, limits, mend, op_profile, trace, xspace};
 use crate::profile::{Format, Graph, OpProfile, Part, Profile, Trouble};
-use crate::proto::{json_to_wire, text_to_wire};
+use crate::proto::tensorflow::RunMetadata;
+use crate::proto::{DESCRIPTORS, json_to_wire, text_to_wire};
+use prost::Message;
 
 /// Of the timelines in one response, the first kind that it has is the one shown.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -37,21 +39,24 @@ pub struct Loader {
     pub captures: Vec<(TimelineRank, Capture)>,
     files: Vec<(String, Format)>,
     parts: Vec<Part>,
-    op_profile: Option<OpProfile>,
+    /// With the name of its file.
+    op_profile: Option<(String, OpProfile)>,
     graph: Option<GraphBuilder>,
     /// With their files' names. Their step numbers depend on all of those.
     run_metadata: Vec<(String, Vec<u8>)>,
+    /// Grows whenever something that can be shown is read.
+    finds: usize,
 }
 
 impl Loader {
     pub async fn add_file(&mut self, input: &Input) -> Result<(), Fault> {
         self.tables.notices.file.clone_from(&input.name);
-        let part = self.new_part(input.name.rsplit('/').next().unwrap_or_default().to_owned(), input, 0, 0);
-        let before = self.yield_so_far();
+        let part = self.new_part(input.name.rsplit('/').next().unwrap_or_default().to_owned(), input, 0, 0)?;
+        let before = self.finds;
         let outcome = self.add_content(Reader::new((input.open)()?), part, false).await;
         match (outcome, self.parts[part].format) {
             (Ok(()), Some(format)) => self.files.push((input.name.clone(), format)),
-            (Err(fault @ (Fault::Cut | Fault::Damaged(_))), Some(format)) if self.yield_so_far() > before => {
+            (Err(fault @ (Fault::Cut | Fault::Damaged(_))), Some(format)) if self.finds > before => {
                 match fault {
                     Fault::Damaged(cause) => self.tables.notices.add_detailed(Trouble::Damaged, &cause, None),
                     _ => self.tables.notices.add(Trouble::CutOff, Some(self.parts[part].size)),
@@ -66,12 +71,6 @@ impl Loader {
         Ok(())
     }
 
-    /// Grows whenever something that can be shown is read.
-    fn yield_so_far(&self) -> usize {
-        let reports = self.parts.iter().filter(|part| part.report.is_some()).count();
-        self.captures.len() + reports + usize::from(self.op_profile.is_some()) + usize::from(self.graph.is_some())
-    }
-
     pub fn skip(&mut self, cause: &Fault) {
         self.tables.notices.add_detailed(Trouble::Skipped, &cause.to_string(), None);
     }
@@ -80,10 +79,11 @@ impl Loader {
         self.files.is_empty()
     }
 
-    pub fn new_part(&mut self, name: String, origin: &Input, offset: u64, size: u64) -> usize {
+    pub fn new_part(&mut self, name: String, origin: &Input, offset: u64, size: u64) -> Result<usize, Fault> {
+        limits::PARTS.check(self.parts.len() as u64 + 1)?;
         let file = self.tables.notices.file.clone();
         self.parts.push(Part { name, file, format: None, size, report: None, origin: origin.clone(), offset });
-        self.parts.len() - 1
+        Ok(self.parts.len() - 1)
     }
 
     /// Reads content of any format and encoding.
@@ -103,16 +103,21 @@ impl Loader {
             (.., Some(message)) => {
                 let text = String::from_utf8_lossy(reader.rest(&limits::MESSAGE_BYTES).await?);
                 let to_wire = if syntax == Syntax::Json { json_to_wire } else { text_to_wire };
-                match (to_wire(message, &text), format) {
-                    (Ok(wire), Format::ProfileResponse) => {
-                        let origin = Input::from_bytes(&self.parts[part].name, &*wire);
-                        self.add_response(&mut Reader::over(&wire), &origin).await
+                let (wire, is_cut) = match to_wire(message, &text) {
+                    Ok(wire) => (wire, false),
+                    Err(error) => {
+                        let mended = mend::text(&text).and_then(|text| to_wire(message, &text).ok());
+                        let cause = format_args!("it is cut off, or no valid {}: {error}", format.title());
+                        (mended.ok_or_else(|| limits::undecodable(cause))?, true)
                     }
-                    (Ok(wire), _) => self.add_message(&mut Reader::over(&wire), format, part, rank).await,
-                    (Err(error), _) => {
-                        Err(Fault::Damaged(format!("it is cut off, or no valid {}: {error}", format.title())))
-                    }
-                }
+                };
+                let outcome = if format == Format::ProfileResponse {
+                    let origin = Input::from_bytes(&self.parts[part].name, &*wire);
+                    self.add_response(&mut Reader::over(&wire), &origin).await
+                } else {
+                    self.add_message(&mut Reader::over(&wire), format, part, rank).await
+                };
+                outcome.and(if is_cut { Err(Fault::Cut) } else { Ok(()) })
             }
         };
         if !is_tool_data {
@@ -136,25 +141,48 @@ impl Loader {
         if matches!(format, Format::XSpace | Format::ChromeTrace | Format::TraceProto) {
             return self.add_timeline(reader, format, rank).await;
         }
-        let bytes = reader.rest(&limits::MESSAGE_BYTES).await?.to_vec();
-        if format != Format::ReportTable && super::wire::is_cut(&bytes) {
-            return Err(Fault::Cut);
+        let bytes = reader.rest(&limits::MESSAGE_BYTES).await?;
+        let message = format.message().and_then(|name| DESCRIPTORS.get_message_by_name(name));
+        match message.and_then(|message| mend::wire(bytes, message)) {
+            None => self.add_decodable(bytes, format, part),
+            Some(mended) if mended.is_empty() => Err(Fault::Cut),
+            Some(mended) => self.add_decodable(&mended, format, part).and(Err(Fault::Cut)),
         }
-        let file = self.tables.notices.file.clone();
+    }
+
+    fn add_decodable(&mut self, bytes: &[u8], format: Format, part: usize) -> Result<(), Fault> {
         match format {
-            Format::OpProfile if self.op_profile.is_some() => {
-                self.tables.notices.add_detailed(
-                    Trouble::Skipped,
-                    "a second op_profile, as a view reads only one",
-                    None,
-                );
+            Format::OpProfile => return self.add_op_profile(bytes),
+            Format::Tfprof => self.add_to_graph(|graph| graph.add_profile(bytes))?,
+            Format::GraphDef => self.add_to_graph(|graph| graph.add_graph(bytes))?,
+            Format::OpLog => self.add_to_graph(|graph| graph.add_op_log(bytes))?,
+            Format::RunMetadata => {
+                // Damage that came to light only at the end would take the other files with it.
+                RunMetadata::decode(bytes).map_err(Fault::damaged)?;
+                self.run_metadata.push((self.tables.notices.file.clone(), bytes.to_vec()));
             }
-            Format::OpProfile => self.op_profile = Some(op_profile::read(&bytes)?),
-            Format::Tfprof => self.add_to_graph(|graph| graph.add_profile(&bytes))?,
-            Format::GraphDef => self.add_to_graph(|graph| graph.add_graph(&bytes))?,
-            Format::OpLog => self.add_to_graph(|graph| graph.add_op_log(&bytes))?,
-            Format::RunMetadata => self.run_metadata.push((file, bytes)),
-            _ => self.parts[part].report = Some(bytes),
+            _ => self.parts[part].report = Some(bytes.to_vec()),
+        }
+        self.finds += 1;
+        Ok(())
+    }
+
+    /// A view reads only one: that with the most ops.
+    fn add_op_profile(&mut self, wire: &[u8]) -> Result<(), Fault> {
+        let op_count = |(_, profile): &(String, OpProfile)| profile.categories.ops.records.len();
+        let mut other = (self.tables.notices.file.clone(), op_profile::read(wire)?);
+        self.finds += usize::from(op_count(&other) > 0);
+        let Some(kept) = &mut self.op_profile else {
+            self.op_profile = Some(other);
+            return Ok(());
+        };
+        if op_count(&other) > op_count(kept) {
+            std::mem::swap(kept, &mut other);
+        }
+        // Within one response, the second is a copy in another form.
+        if op_count(&other) > 0 && other.0 != kept.0 {
+            let detail = format!("the op_profile of {}, as a view reads only one. Open it by itself", other.0);
+            self.tables.notices.add_detailed(Trouble::Skipped, &detail, None);
         }
         Ok(())
     }
@@ -178,6 +206,7 @@ impl Loader {
         };
         if !capture.is_empty() {
             self.captures.push((rank, capture));
+            self.finds += 1;
         }
         outcome
     }
@@ -226,7 +255,8 @@ impl Loader {
         let graph = graph.map_err(named)?;
         let main = self.files.iter().min_by_key(|(_, format)| format.is_report());
         let format = main.ok_or_else(|| named(Fault::NoProfile))?.1;
-        let has_ops = self.op_profile.as_ref().is_some_and(|profile| !profile.categories.ops.records.is_empty());
+        let op_profile = self.op_profile.map(|(_, profile)| profile);
+        let has_ops = op_profile.as_ref().is_some_and(|profile| !profile.categories.ops.records.is_empty());
         let is_explained = self.tables.notices.list.iter().any(|notice| notice.kind == Trouble::EmptyTrace);
         let has_reports = self.parts.iter().any(|part| part.report.is_some());
         if self.captures.is_empty() && graph.is_none() && !has_ops && !has_reports && !is_explained {
@@ -238,7 +268,7 @@ impl Loader {
             files: self.files.into_iter().map(|(name, _)| name).collect(),
             format,
             timeline,
-            op_profile: self.op_profile,
+            op_profile,
             graph,
             parts: self.parts,
             notices: notices.list,

@@ -8,12 +8,14 @@ mod chrome;
 mod fault;
 mod limits;
 mod loader;
+mod mend;
 mod op_profile;
 mod response;
 mod runs;
 mod sniff;
 mod step_stats;
 mod stream;
+mod text_form;
 pub mod tfprof;
 mod trace;
 mod unpack;
@@ -65,7 +67,8 @@ pub(crate) async fn read_range(
     mut each_chunk: impl FnMut(&[u8]),
 ) -> Result<(), Fault> {
     let mut reader = unpack(Reader::new((input.open)()?)).await?;
-    reader.skip(offset).await?;
+    // Unpacking has passed a byte-order mark or a frame already, and offsets count those.
+    reader.skip(offset.saturating_sub(reader.position())).await?;
     let mut section = reader.section(len);
     while let size @ 1.. = section.want(1).await?.len() {
         each_chunk(section.consume(size));

@@ -1,6 +1,6 @@
 //! op_profile of every generation. What a file has decides, not the year that it seems to be from.
 
-use super::Fault;
+use super::{Fault, limits};
 use crate::HashMap;
 use crate::profile::xla::{category_from_name, operands_in, shape_in};
 use crate::profile::{Details, Measured, Metric, Metrics, Op, OpId, OpProfile, Ops, RootOutline, XlaOp};
@@ -20,10 +20,7 @@ type Values = [f64; MEASURES.len()];
 
 pub fn read(wire: &[u8]) -> Result<OpProfile, Fault> {
     // prost refuses messages nested over 100 deep, which bounds the recursion below.
-    let profile = Profile::decode(wire).map_err(|error| match error.to_string().contains("recursion limit") {
-        true => Fault::TooLarge("its op_profile is more than 100 levels deep, the limit.".into()),
-        false => Fault::damaged(error),
-    })?;
+    let profile = Profile::decode(wire).map_err(limits::undecodable)?;
     let per_program = (!profile.per_program.is_empty()).then(|| Node {
         children: profile.per_program.iter().map(|(name, node)| Node { name: name.clone(), ..node.clone() }).collect(),
         ..Node::default()

@@ -63,7 +63,7 @@ impl Loader {
             }
         }
         if !has_data {
-            self.new_part(name, origin, reader.position(), 0);
+            self.new_part(name, origin, reader.position(), 0)?;
         }
         Ok(())
     }
@@ -78,7 +78,7 @@ impl Loader {
         origin: &Input,
     ) -> Result<(), Fault> {
         let end = reader.position() + len;
-        let part = self.new_part(name.clone(), origin, reader.position(), len);
+        let part = self.new_part(name.clone(), origin, reader.position(), len)?;
         let outcome = match format {
             Some(format) => {
                 self.add_message(&mut reader.section(len), format, part, TimelineRank::of(format, false)).await

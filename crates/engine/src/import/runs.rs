@@ -40,6 +40,12 @@ pub async fn plan(given: Vec<Input>, run: Option<&str>, notices: &mut Notices) -
     let mut runs: Vec<_> = holders.filter_map(|(input, _)| input.folder.clone()).collect();
     runs.sort_by_cached_key(|run| natural_key(run));
     runs.dedup();
+    // Git LFS pointers, say, are why a folder holds no profile.
+    if let Some((input, Err(cause))) = found.iter().find(|(_, format)| matches!(format, Err(Fault::Foreign(_))))
+        && found.iter().all(|(_, format)| format.is_err())
+    {
+        return Err(ImportError { file: input.name.clone(), cause: cause.clone() });
+    }
     let asked = |name: &str| runs.iter().find(|run| *run == name || run.ends_with(&format!("/{name}"))).cloned();
     let run = match run {
         Some(ALL_RUNS) => Some(ALL_RUNS.to_owned()),
@@ -55,7 +61,8 @@ pub async fn plan(given: Vec<Input>, run: Option<&str>, notices: &mut Notices) -
         .collect();
     let has_content = found.iter().any(|(_, format)| *format != Err(Fault::Empty));
     found.retain(|(input, format)| match format {
-        Err(Fault::Empty) => !has_content,
+        // Profilers leave empty reports in their folders. A file that the user named gets a notice.
+        Err(Fault::Empty) => !has_content || input.folder.is_none(),
         // A host has one timeline, and its XSpace is the fuller one.
         Ok(Format::ChromeTrace | Format::TraceProto) => {
             !stems_with_xspace.iter().any(|known| known == stem(&input.name))
@@ -108,8 +115,10 @@ fn natural_key(name: &str) -> Vec<(u128, Vec<u8>)> {
 pub fn step_numbers<'a>(names: impl ExactSizeIterator<Item = &'a str>) -> Vec<i64> {
     let count = names.len();
     let number = |name: &str| {
-        let digits = name.rsplit('/').next()?.rsplit_once("step")?.1.trim_start_matches(['_', '-']);
-        digits.split(|c: char| !c.is_ascii_digit()).next()?.parse().ok()
+        let mut after_step = name.rsplit('/').next()?.split("step").skip(1);
+        after_step.find_map(|rest| {
+            rest.trim_start_matches(['_', '-']).split(|c: char| !c.is_ascii_digit()).next()?.parse().ok()
+        })
     };
     let named: Option<Vec<i64>> = names.map(number).collect();
     named.filter(|_| count > 1).unwrap_or_else(|| (0..count as i64).collect())

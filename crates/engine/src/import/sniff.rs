@@ -2,6 +2,7 @@
 
 use super::Fault;
 use super::chrome::top_level_keys;
+use super::text_form::top_level_fields;
 use super::wire::{self, Value};
 use crate::profile::Format;
 use crate::proto::DESCRIPTORS;
@@ -25,7 +26,7 @@ pub fn sniff(head: &[u8]) -> Result<(Format, Syntax), Fault> {
         return Err(Fault::Empty);
     }
     // A binary message can begin with a newline and a brace, but its tags and lengths soon give it away.
-    let looks_binary = head.iter().take(24).any(|&byte| byte < b' ' && !byte.is_ascii_whitespace());
+    let looks_binary = head.iter().take(256).any(|&byte| byte < b' ' && !byte.is_ascii_whitespace());
     let textual = || json(head).map(|found| (found, Syntax::Json)).or_else(|| Some((text(head)?, Syntax::Text)));
     let binary = || Some((binary(head)?, Syntax::Binary));
     match foreign(head) {
@@ -104,9 +105,13 @@ fn json(head: &[u8]) -> Option<Format> {
         _ => top_level_keys(in_array.unwrap_or(head))?,
     };
     let has = |key: &str| keys.iter().any(|found| found == key);
+    let mentions = |key: &str| memchr::memmem::find(head, key.as_bytes()).is_some();
     if has("cols") || (in_array.is_some() && has("p") && !has("ph")) {
         Some(Format::ReportTable)
-    } else if in_array.is_some() || has("traceEvents") {
+    } else if has("traceEvents") && mentions("\"resourceId\"") && !mentions("\"ph\"") {
+        // The Trace proto's list has the same name in JSON.
+        Some(Format::TraceProto)
+    } else if in_array.is_some() || has("traceEvents") || has("ph") {
         Some(Format::ChromeTrace)
     } else {
         // The events can follow a header of any length.
@@ -114,16 +119,8 @@ fn json(head: &[u8]) -> Option<Format> {
     }
 }
 
-/// In the text form, top-level fields begin their lines.
 fn text(head: &[u8]) -> Option<Format> {
-    let head = String::from_utf8_lossy(head);
-    let lines = head.trim_start().lines().filter(|line| !line.is_empty() && !line.starts_with('#'));
-    let mut names = lines.map(|line| {
-        let (name, rest) = line.split_at(line.find(|c: char| !c.is_ascii_alphanumeric() && c != '_')?);
-        rest.trim_start().starts_with([':', '{', '<']).then(|| name.to_owned())
-    });
-    let first = names.next()??;
-    by_names(&names.flatten().chain([first]).collect::<Vec<_>>())
+    by_names(&top_level_fields(&String::from_utf8_lossy(head)))
 }
 
 fn binary(head: &[u8]) -> Option<Format> {

@@ -86,10 +86,6 @@ impl<'a> Reader<'a> {
         self.dropped + self.head as u64
     }
 
-    pub fn has_ended(&self) -> bool {
-        self.has_ended
-    }
-
     /// Makes `count` bytes available, or all that are left.
     pub async fn want(&mut self, count: usize) -> Result<&[u8], Fault> {
         while self.available().len() < count && !self.has_ended {

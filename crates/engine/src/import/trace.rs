@@ -33,7 +33,10 @@ pub async fn read(reader: &mut Reader<'_>, tables: &mut Tables, capture: &mut Ca
     while let Some((number, value)) = reader.next_field(None).await? {
         let offset = reader.position();
         match (number, value) {
-            (1, Value::Bytes(len)) => places.name(reader.field_message(len).await?),
+            (1, Value::Bytes(len)) => {
+                places.name(reader.field_message(len).await?);
+                tables.check_limits(places.capture)?;
+            }
             (4, Value::Bytes(len)) => add_event(reader.field_bytes(len).await?, offset, tables, &mut places)?,
             _ => reader.skip_field(value).await?,
         }

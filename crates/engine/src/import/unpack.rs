@@ -12,6 +12,9 @@ const MAX_GZIP_LAYERS: usize = 2;
 /// Real traces shrink 10 to 40 times. Deflate can reach about 1,000.
 const MAX_RATIO: u64 = 250;
 const RATIO_FREE_BYTES: u64 = 64_000_000;
+/// What is gzipped already barely shrinks. With the full allowance for each layer, the ratios would multiply.
+const REPACKED_RATIO: u64 = 4;
+const REPACKED_FREE_BYTES: u64 = 256_000;
 
 pub(crate) async fn unpack(mut reader: Reader<'_>) -> Result<Reader<'_>, Fault> {
     for _ in 0..MAX_GZIP_LAYERS {
@@ -41,12 +44,13 @@ pub(crate) struct Inflate<'a> {
     /// `None` between gzip members.
     stream: Option<Decompress>,
     produced: u64,
+    holds_gzip: bool,
     chunk: Vec<u8>,
 }
 
 impl<'a> Inflate<'a> {
     fn gzip(packed: Reader<'a>) -> Self {
-        Self { packed, stream: None, produced: 0, chunk: vec![0; CHUNK_BYTES] }
+        Self { packed, stream: None, produced: 0, holds_gzip: false, chunk: vec![0; CHUNK_BYTES] }
     }
 
     /// For a zip entry, which has no header.
@@ -68,10 +72,12 @@ impl<'a> Inflate<'a> {
             let (taken, given) = (stream.total_in() - before.0, (stream.total_out() - before.1) as usize);
             self.packed.consume(taken as usize);
             buffer.extend_from_slice(&self.chunk[..given]);
+            self.holds_gzip |= self.produced == 0 && self.chunk[..given].starts_with(&GZIP_MAGIC);
             self.produced += given as u64;
-            if self.produced > RATIO_FREE_BYTES + self.packed.position() * MAX_RATIO {
-                let reason =
-                    format!("it unpacks to over {MAX_RATIO} times its size. If it is a profile, unpack it first.");
+            let (free, ratio) =
+                if self.holds_gzip { (REPACKED_FREE_BYTES, REPACKED_RATIO) } else { (RATIO_FREE_BYTES, MAX_RATIO) };
+            if self.produced > free + self.packed.position() * ratio {
+                let reason = format!("it unpacks to over {ratio} times its size. If it is a profile, unpack it first.");
                 return Err(Fault::TooLarge(reason));
             }
             match status {

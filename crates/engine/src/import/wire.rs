@@ -4,7 +4,7 @@ use super::stream::Reader;
 use super::{Fault, limits};
 
 /// A tag and a varint.
-const MAX_HEADER_BYTES: usize = 20;
+pub const MAX_HEADER_BYTES: usize = 20;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Value {
@@ -71,12 +71,6 @@ pub fn number_field(message: &[u8], number: u32) -> u64 {
     if let Some((_, Value::Varint(value), _)) = value { value } else { 0 }
 }
 
-/// Whether a message ends in the middle of a field.
-pub fn is_cut(mut message: &[u8]) -> bool {
-    while field(&mut message).is_some() {}
-    matches!(header(&mut message), Some((_, Value::Bytes(_))))
-}
-
 impl Reader<'_> {
     /// The next field of a message that ends at offset `end`, or with the stream.
     #[inline]
@@ -110,11 +104,12 @@ impl Reader<'_> {
     #[inline]
     pub async fn field_bytes(&mut self, len: u64) -> Result<&[u8], Fault> {
         if (self.available().len() as u64) < len {
-            // A length that the file cannot honour is a cut, however large it is.
-            if !self.has_ended() {
-                limits::MESSAGE_BYTES.check(len)?;
-                self.want(len as usize).await?;
+            if let Err(refusal) = limits::MESSAGE_BYTES.check(len) {
+                // A length that the file cannot honour is a cut, however large it is.
+                self.skip(len).await?;
+                return Err(refusal);
             }
+            self.want(len as usize).await?;
             if (self.available().len() as u64) < len {
                 return Err(Fault::Cut);
             }

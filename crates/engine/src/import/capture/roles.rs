@@ -57,8 +57,8 @@ pub fn complete(label: &mut Label, strings: &mut Strings) {
     }
     // TensorFlow 1 titles what it cannot parse `unknown`, and puts the real name in an argument.
     if &strings[label.title] == "unknown" && label.framework_op != StrId::EMPTY {
-        let path = &strings[label.framework_op];
-        label.title = strings.intern(&path.strip_suffix(":unknown").unwrap_or(path).to_owned());
+        let path = strings[label.framework_op].to_owned();
+        label.title = strings.intern(path.strip_suffix(":unknown").unwrap_or(&path));
     }
 }
 

@@ -118,12 +118,12 @@ impl<'a> Scanner<'a> {
                 }
             }
             b'{' | b'[' => self.skip_nested().map(|()| Token { raw: self.since(start), is_escaped: false }),
-            b',' | b'}' | b']' => Err(Stop::Malformed),
+            b']' => Err(Stop::Malformed),
             _ => {
                 let rest = &self.bytes[start..];
                 self.at += rest.iter().position(|byte| matches!(byte, b',' | b'}' | b']' | b'"')).ok_or(Stop::Short)?;
                 let raw = self.since(start).trim_ascii_end();
-                self.saw_bare_word |= first > b'9' && !matches!(raw, b"null" | b"true" | b"false");
+                self.saw_bare_word |= first == b',' || first > b'9' && !matches!(raw, b"null" | b"true" | b"false");
                 Ok(Token { raw, is_escaped: false })
             }
         }
@@ -140,15 +140,22 @@ impl<'a> Scanner<'a> {
             if is_end {
                 return Ok(token);
             }
-            self.at -= 1;
-            let more = self.string()?;
-            // Running on into another line or event would swallow that event too.
-            if more.raw.contains(&b'\n') || more.raw.trim_ascii_end().ends_with(b"{") {
-                return Err(Stop::Malformed);
-            }
-            self.saw_bare_quote = true;
+            let more = self.past_bare_quote()?;
             token = Token { raw: &self.bytes[start..self.at - 1], is_escaped: token.is_escaped || more.is_escaped };
         }
+    }
+
+    /// Goes on with a string, from just after a quote that turned out not to end it.
+    #[cold]
+    fn past_bare_quote(&mut self) -> Result<Token<'a>, Stop> {
+        self.at -= 1;
+        let more = self.string()?;
+        // Running on into another line or event would swallow that event too.
+        if more.raw.contains(&b'\n') || more.raw.trim_ascii_end().ends_with(b"{") {
+            return Err(Stop::Malformed);
+        }
+        self.saw_bare_quote = true;
+        Ok(more)
     }
 
     #[inline]
@@ -158,6 +165,13 @@ impl<'a> Scanner<'a> {
             match *self.bytes.get(self.at).ok_or(Stop::Short)? {
                 b'"' => {
                     self.string()?;
+                    // One unescaped quote would turn the rest of the file inside out.
+                    let mut after_quote = self.at;
+                    while !matches!(self.peek()?, b',' | b':' | b']' | b'}') {
+                        self.at = after_quote;
+                        self.past_bare_quote()?;
+                        after_quote = self.at;
+                    }
                     continue;
                 }
                 b'{' | b'[' => depth += 1,

@@ -1,4 +1,4 @@
-//! Chrome trace JSON: `{"traceEvents": [...]}`, or the bare array.
+//! Chrome trace JSON: `{"traceEvents": [...]}`, the bare array, or an event to a line.
 
 mod decimal;
 mod event;
@@ -23,6 +23,8 @@ use std::rc::Rc;
 const MAX_FACT_BYTES: usize = 64 * 1024;
 /// The exporter counts slices before it stops, and then adds a few of its own.
 const CAPPED_EXPORT: std::ops::RangeInclusive<u64> = 999_000..=1_001_000;
+/// A scan can fail this far into the next event.
+const LEAD_BYTES: usize = 64;
 
 #[derive(Clone, Copy, PartialEq)]
 enum Place {
@@ -42,11 +44,15 @@ struct Document<'a> {
     phases: Phases<'a>,
     place: Place,
     has_event_list: bool,
+    /// The farthest that a failed scan has reached. Going back before it again and again would be quadratic.
+    failed_at: u64,
 }
 
 pub async fn read(reader: &mut Reader<'_>, tables: &mut Tables, capture: &mut Capture) -> Result<(), Fault> {
     tables.args.begin(Rc::new(JsonArgs));
-    let mut document = Document { phases: Phases::new(tables, capture), place: Place::Outside, has_event_list: false };
+    let is_lines = top_level_keys(reader.available()).is_some_and(|(keys, _)| keys.iter().any(|key| key == "ph"));
+    let place = if is_lines { Place::InEvents { is_bare: true } } else { Place::Outside };
+    let mut document = Document { phases: Phases::new(tables, capture), place, has_event_list: false, failed_at: 0 };
     loop {
         let taken = document.scan(reader.available(), reader.position())?;
         reader.consume(taken);
@@ -54,7 +60,7 @@ pub async fn read(reader: &mut Reader<'_>, tables: &mut Tables, capture: &mut Ca
             break;
         }
     }
-    let Document { phases, place, has_event_list } = document;
+    let Document { phases, place, has_event_list, .. } = document;
     let is_trace = has_event_list || phases.has_seen_a_phase;
     phases.finish()?;
 
@@ -77,7 +83,14 @@ impl Document<'_> {
     fn scan(&mut self, bytes: &[u8], offset: u64) -> Result<usize, Fault> {
         let mut scanner = Scanner::new(bytes);
         let mut hints = Vec::new();
-        while let Ok(next) = scanner.peek() {
+        loop {
+            if let Place::Lost { is_bare } = self.place {
+                let rest = &bytes[scanner.at..];
+                let Some(found) = next_event(rest) else { return Ok(scanner.at + undecided_tail(rest)) };
+                scanner.at += found;
+                self.place = Place::InEvents { is_bare };
+            }
+            let Ok(next) = scanner.peek() else { return Ok(bytes.len()) };
             let start = scanner.at;
             let here = offset + start as u64;
             let outcome = match (self.place, next) {
@@ -89,13 +102,7 @@ impl Document<'_> {
                     }
                     Err(stop) => Err(stop),
                 },
-                (Place::Lost { is_bare }, _) => {
-                    let Some(found) = next_event(&bytes[start..]) else { return Ok(last_brace(bytes).max(start)) };
-                    scanner.at += found;
-                    self.place = Place::InEvents { is_bare };
-                    Ok(())
-                }
-                (Place::InObject, _) => self.member(&mut scanner),
+                (Place::InObject, _) => self.member(&mut scanner).map(|()| self.note_repairs(&mut scanner, here)),
                 _ => self.punctuation(next).map(|()| scanner.at += 1),
             };
             match outcome {
@@ -104,12 +111,14 @@ impl Document<'_> {
                 Err(Stop::Malformed) => {
                     self.phases.tables.notices.add(Trouble::UnreadableEvent, Some(here));
                     self.place = Place::Lost { is_bare: self.place == Place::InEvents { is_bare: true } };
+                    let resume = self.failed_at.saturating_sub(offset).min(bytes.len() as u64) as usize;
+                    self.failed_at = self.failed_at.max(offset + scanner.at as u64);
                     scanner = Scanner::new(bytes);
-                    scanner.at = start + 1;
+                    // A comma or a bracket that was out of place can still lead to an event.
+                    scanner.at = resume.saturating_sub(LEAD_BYTES).max(start + usize::from(next == b'{'));
                 }
             }
         }
-        Ok(bytes.len())
     }
 
     #[inline]
@@ -163,15 +172,16 @@ impl Document<'_> {
     }
 }
 
-/// Where the next object begins that follows a comma or starts a line, and opens with a key.
+/// Where the next object begins that follows a comma or a bracket or starts a line, and opens with a key.
 fn next_event(bytes: &[u8]) -> Option<usize> {
     memchr::memchr_iter(b'{', bytes).find(|&brace| {
         let before = bytes[..brace].iter().rfind(|byte| !matches!(byte, b' ' | b'\t'));
-        matches!(before, None | Some(b',' | b'\n')) && bytes[brace + 1..].trim_ascii_start().starts_with(b"\"")
+        matches!(before, Some(b',' | b'[' | b'\n')) && bytes[brace + 1..].trim_ascii_start().starts_with(b"\"")
     })
 }
 
-/// A brace near the end of a chunk may yet turn out to begin an event.
-fn last_brace(bytes: &[u8]) -> usize {
-    bytes.trim_ascii_end().strip_suffix(b"{").map_or(bytes.len(), <[u8]>::len)
+/// Where the end of a chunk begins that may yet turn out to lead to an event.
+fn undecided_tail(bytes: &[u8]) -> usize {
+    let before_brace = bytes.trim_ascii_end().strip_suffix(b"{").unwrap_or(bytes);
+    before_brace.iter().rposition(|byte| !matches!(byte, b' ' | b'\t')).unwrap_or(before_brace.len())
 }

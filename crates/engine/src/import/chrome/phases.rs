@@ -56,7 +56,7 @@ impl<'a> Phases<'a> {
             match phase {
                 b'X' => self.complete(event, hints, time, picoseconds(event.dur.raw), offset),
                 b'i' | b'I' => self.complete(event, hints, time, Some(0), offset),
-                b'C' => self.counter(event, time),
+                b'C' => self.counter(event, time, offset),
                 b's' | b't' | b'f' => self.flow(event, phase, time),
                 _ => self.half(event, hints, phase, time, offset),
             }
@@ -105,11 +105,14 @@ impl<'a> Phases<'a> {
         self.pairs.add(group, half);
     }
 
-    fn counter(&mut self, event: &Event, time: i128) {
+    fn counter(&mut self, event: &Event, time: i128, offset: u64) {
         let process = self.process(event.pid);
         let name = [event.name.text(), event.id.text()].join(" ");
         for (series, value) in members(event.args) {
-            let Some(value) = value.number::<f64>().filter(|value| value.is_finite()) else { continue };
+            let Some(value) = value.number::<f64>().filter(|value| value.is_finite()) else {
+                self.tables.notices.add_detailed(Trouble::Skipped, "a counter's value that is no number", Some(offset));
+                continue;
+            };
             let series = Some(series.text()).filter(|series| series != name.trim_end() && series != "value");
             let name = format!("{} {}", name.trim_end(), series.unwrap_or_default());
             self.capture.sample(process, name.trim_end(), time, value);
@@ -171,6 +174,7 @@ impl<'a> Phases<'a> {
     }
 
     fn process(&mut self, pid: Token) -> usize {
+        let pid = without_zero_fraction(pid);
         let key = self.tables.intern(&pid.unescaped(), None);
         *self.processes.entry(key).or_insert_with(|| self.capture.add_process(id_title("Process", pid), pid.number()))
     }
@@ -180,7 +184,7 @@ impl<'a> Phases<'a> {
         match &self.last_thread {
             Some((pid, tid, track)) if pid == event.pid.raw && tid == event.tid.raw => *track,
             _ => {
-                let track = self.track(event.pid, event.tid, false);
+                let track = self.track(event.pid, without_zero_fraction(event.tid), false);
                 self.last_thread = Some((event.pid.raw.to_vec(), event.tid.raw.to_vec(), track));
                 track
             }
@@ -197,6 +201,12 @@ impl<'a> Phases<'a> {
             track
         })
     }
+}
+
+/// A trace that went through a data frame has `5.0` on some events for the `5` on others.
+fn without_zero_fraction(id: Token) -> Token {
+    let whole = id.raw.strip_suffix(b".0").filter(|whole| whole.iter().all(|byte| matches!(byte, b'0'..=b'9' | b'-')));
+    Token { raw: whole.unwrap_or(id.raw), ..id }
 }
 
 /// `Thread 7` for a number, and a word as it is.

@@ -15,6 +15,7 @@ use plane::Plane;
 
 /// Lines that count from later than 2001 count from the Unix epoch.
 const UNIX_TIMES_NS: i128 = 1_000_000_000_000_000_000;
+const LOOK_AHEAD_BYTES: u64 = 16_000_000;
 
 pub async fn read(reader: &mut Reader<'_>, tables: &mut Tables, capture: &mut Capture) -> Result<(), Fault> {
     while let Some((number, value)) = reader.next_field(None).await? {
@@ -54,17 +55,48 @@ async fn read_plane(reader: &mut Reader<'_>, len: u64, plane: &mut Plane<'_>) ->
     Ok(())
 }
 
-/// Writers put fields in number order, so a line's id and origin come before its events.
+/// What the events of a line need to know.
+#[derive(Default)]
+struct Heading {
+    id: u64,
+    name: String,
+    origin: i128,
+}
+
+impl Heading {
+    fn take(&mut self, field: (u32, Value, &[u8])) {
+        match field {
+            (1, Value::Varint(id), _) => self.id = id,
+            (2, _, name) => self.name = String::from_utf8_lossy(name).into_owned(),
+            (3, Value::Varint(nanos), _) => self.origin = i128::from(nanos as i64) * i128::from(PS_PER_NS),
+            _ => {}
+        }
+    }
+}
+
+/// Writers put fields in number order, so a line's heading comes before its events.
 async fn read_line(reader: &mut Reader<'_>, len: u64, plane: &mut Plane<'_>) -> Result<(), Fault> {
     let end = reader.position() + len;
-    let (mut id, mut name, mut origin) = (0, String::new(), 0);
+    let (mut heading, mut origin_used) = (Heading::default(), None);
+    // A line that opens with neither its id nor its name is from some other writer.
+    if !matches!(reader.want(1).await?.first().map(|tag| tag >> 3), Some(1 | 2)) {
+        let reach = len.min(LOOK_AHEAD_BYTES) as usize;
+        let ahead = reader.want(reach).await?;
+        wire::fields(&ahead[..reach.min(ahead.len())]).for_each(|field| heading.take(field));
+    }
     while let Some((number, value)) = reader.next_field(Some(end)).await? {
         match (number, value) {
-            (1, Value::Varint(value)) => id = value,
-            (2, Value::Bytes(len)) => name = reader.field_text(len).await?,
-            (3, Value::Varint(nanos)) => origin = i128::from(nanos as i64) * i128::from(PS_PER_NS),
+            (1 | 3, Value::Varint(_)) => heading.take((number, value, &[])),
+            (2, Value::Bytes(len)) => {
+                heading.take((number, value, reader.field_bytes(len).await?));
+                if origin_used.is_some() && len > 0 {
+                    let track = plane.track(heading.id, &heading.name);
+                    plane.capture.tracks[track.index()].name.clone_from(&heading.name);
+                }
+            }
             (4, Value::Bytes(len)) => {
-                let (track, offset) = (plane.track(id, &name), reader.position());
+                let origin = *origin_used.get_or_insert(heading.origin);
+                let (track, offset) = (plane.track(heading.id, &heading.name), reader.position());
                 add_event(plane, track, origin, reader.field_bytes(len).await?, offset)?;
                 // The events that are in the buffer already need no awaiting.
                 let ahead =
@@ -77,17 +109,20 @@ async fn read_line(reader: &mut Reader<'_>, len: u64, plane: &mut Plane<'_>) -> 
                 reader.consume(taken);
             }
             (10, Value::Varint(display_id)) if display_id != 0 => {
-                let track = plane.track(id, &name);
+                let track = plane.track(heading.id, &heading.name);
                 plane.capture.tracks[track.index()].sort_index = Some(display_id as i64);
             }
             (11, Value::Bytes(len)) if len > 0 => {
-                let track = plane.track(id, &name);
+                let track = plane.track(heading.id, &heading.name);
                 plane.capture.tracks[track.index()].name = reader.field_text(len).await?;
             }
             _ => reader.skip_field(value).await?,
         }
     }
-    Ok(())
+    if origin_used.is_some_and(|used| used != heading.origin) {
+        plane.tables.notices.add_detailed(Trouble::Skipped, "a line's start time, which follows its events", Some(end));
+    }
+    plane.tables.check_limits(plane.capture)
 }
 
 #[inline]
