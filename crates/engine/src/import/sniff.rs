@@ -26,7 +26,7 @@ pub fn sniff(head: &[u8]) -> Result<(Format, Syntax), Fault> {
         return Err(Fault::Empty);
     }
     // A binary message can begin with a newline and a brace, but its tags and lengths soon give it away.
-    let looks_binary = head.iter().take(256).any(|&byte| byte < b' ' && !byte.is_ascii_whitespace());
+    let looks_binary = !is_text(&head[..head.len().min(256)]);
     let textual = || json(head).map(|found| (found, Syntax::Json)).or_else(|| Some((text(head)?, Syntax::Text)));
     let binary = || Some((binary(head)?, Syntax::Binary));
     match foreign(head) {
@@ -55,6 +55,8 @@ fn foreign(head: &[u8]) -> Option<&'static str> {
         "this is compressed with zstd, xz or bzip2. Unpack it first, or use gzip."
     } else if head.get(257..262) == Some(b"ustar") {
         "this is a tar archive. Unpack it and open the folder, or use a zip."
+    } else if is_perfetto(head) {
+        "this is Perfetto's protobuf format. Convert it with `traceconv json`, and open that."
     } else {
         return None;
     })
@@ -62,16 +64,25 @@ fn foreign(head: &[u8]) -> Option<&'static str> {
 
 fn unknown(head: &[u8]) -> Fault {
     if memchr::memmem::find_iter(head, "\u{fffd}").count() > head.len() / 200 {
-        return Fault::damaged("it was saved or sent as text, which replaced many of its bytes. Copy it again as binary");
-    }
-    // Perfetto's traces have no magic: they are packets in field 1, each with the id of its writer in field 10 or 3.
-    let is_packet = |(number, _, packet): (u32, Value, &[u8])| {
-        number == 1 && wire::fields(packet).any(|field| matches!(field, (3 | 10, Value::Varint(_), _)))
-    };
-    if wire::fields(head).next().is_some() && wire::fields(head).take(4).all(is_packet) {
-        return Fault::Foreign("this is Perfetto's protobuf format. Convert it with `traceconv json`, and open that.");
+        return Fault::damaged(
+            "it was saved or sent as text, which replaced many of its bytes. Copy it again as binary",
+        );
     }
     Fault::Unrecognised
+}
+
+/// Perfetto's traces have no magic: they are packets in field 1, each with the id of its writer in field 10 or 3.
+/// Kernel stats look like that too, but each has a name.
+fn is_perfetto(head: &[u8]) -> bool {
+    let is_packet = |(number, _, packet): (u32, Value, &[u8])| {
+        let has_name = matches!(wire::text_field(packet, 1), name @ [_, ..] if is_text(name));
+        number == 1 && !has_name && wire::fields(packet).any(|field| matches!(field, (3 | 10, Value::Varint(_), _)))
+    };
+    !is_text(head) && wire::fields(head).next().is_some() && wire::fields(head).take(4).all(is_packet)
+}
+
+fn is_text(bytes: &[u8]) -> bool {
+    bytes.iter().all(|&byte| byte >= b' ' || byte.is_ascii_whitespace())
 }
 
 fn messages() -> impl Iterator<Item = (Format, MessageDescriptor)> {
@@ -157,10 +168,8 @@ fn field_fit(field: &FieldDescriptor, value: Value, content: &[u8], depth: usize
             messages().find(|(format, _)| *format == Format::TraceProto).map_or(0, |(_, trace)| nested(&trace))
         }
         (Kind::Bytes, Value::Bytes(_)) => 0,
-        (Kind::String, Value::Bytes(_)) => {
-            let is_text = !content.iter().any(|&byte| byte < b' ' && !byte.is_ascii_whitespace());
-            if is_text { 2 } else { -4 }
-        }
+        (Kind::String, Value::Bytes(_)) if is_text(content) => 2,
+        (Kind::String, Value::Bytes(_)) => -4,
         (Kind::Message(_) | Kind::String | Kind::Bytes, _) => MISFIT,
         (_, Value::Bytes(_)) if field.is_list() => 0,
         (Kind::Double, Value::Fixed64(_)) | (Kind::Float, Value::Fixed32) => 1,

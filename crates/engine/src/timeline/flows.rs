@@ -1,4 +1,4 @@
-use super::{SliceId, Span, Timeline, TrackId};
+use super::{Role, SliceId, Span, Timeline, TrackId};
 use crate::units::Picos;
 use std::cell::OnceCell;
 
@@ -61,7 +61,9 @@ impl Timeline {
             match self.overlapping(lane, Span { start: point.time, end: point.time }).next_back() {
                 // A slice that is just ending is not around the point.
                 Some(slice) if self.slices.end[slice] > point.time || start[slice] == point.time => {
-                    (innermost, empty_lanes) = (Some(SliceId::new(slice)), 0);
+                    // An annotation that PyTorch repeats on a stream can lie below the one kernel that it covers.
+                    let is_marker = self.call_of(SliceId::new(slice)).role == Role::Marker;
+                    (innermost, empty_lanes) = (innermost.filter(|_| is_marker).or(Some(SliceId::new(slice))), 0);
                 }
                 _ if empty_lanes == MAX_EMPTY_LANES => break,
                 _ => empty_lanes += 1,

@@ -1,8 +1,9 @@
-//! The tree filter and what is built on it: tfprof import, options, exports, advice and comparison.
+//! From files to filtered trees, and what is built on those: options, exports, advice and comparison.
 
 mod advice;
 mod compare;
 mod exports;
+mod import;
 mod options;
 mod properties;
 mod sketch;

@@ -8,7 +8,7 @@ use std::{
     path::{Path, PathBuf},
 };
 
-fn project() -> PathBuf {
+pub fn project() -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("../..")
 }
 

@@ -39,6 +39,11 @@ fn find_quote(bytes: &[u8], mut at: usize) -> Option<usize> {
     Some(at + bytes.get(at..)?.iter().position(|byte| matches!(byte, b'"' | b'\\'))?)
 }
 
+/// Whether an event can follow `before`: it ends in a comma or a bracket, or at the start of a line.
+pub fn leads_to_event(before: &[u8]) -> bool {
+    matches!(before.iter().rfind(|byte| !matches!(byte, b' ' | b'\t')), Some(b',' | b'[' | b'\n'))
+}
+
 impl<'a> Scanner<'a> {
     pub fn new(bytes: &'a [u8]) -> Self {
         Self { bytes, at: 0, saw_bare_quote: false, saw_bare_word: false }
@@ -149,6 +154,10 @@ impl<'a> Scanner<'a> {
     #[cold]
     fn past_bare_quote(&mut self) -> Result<Token<'a>, Stop> {
         self.at -= 1;
+        // The string was torn off, and this quote opens the next event's first key.
+        if self.bytes[..self.at].trim_ascii_end().strip_suffix(b"{").is_some_and(leads_to_event) {
+            return Err(Stop::Malformed);
+        }
         let more = self.string()?;
         // Running on into another line or event would swallow that event too.
         if more.raw.contains(&b'\n') || more.raw.trim_ascii_end().ends_with(b"{") {

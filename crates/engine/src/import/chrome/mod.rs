@@ -15,7 +15,7 @@ use crate::profile::Trouble;
 use crate::timeline::Arg;
 use crate::units::PS_PER_NS;
 use event::{Event, JsonArgs, members};
-use json::{Scanner, Stop};
+use json::{Scanner, Stop, leads_to_event};
 use phases::Phases;
 use std::rc::Rc;
 
@@ -172,12 +172,10 @@ impl Document<'_> {
     }
 }
 
-/// Where the next object begins that follows a comma or a bracket or starts a line, and opens with a key.
+/// Where the next object begins that stands where an event can, and opens with a key.
 fn next_event(bytes: &[u8]) -> Option<usize> {
-    memchr::memchr_iter(b'{', bytes).find(|&brace| {
-        let before = bytes[..brace].iter().rfind(|byte| !matches!(byte, b' ' | b'\t'));
-        matches!(before, Some(b',' | b'[' | b'\n')) && bytes[brace + 1..].trim_ascii_start().starts_with(b"\"")
-    })
+    memchr::memchr_iter(b'{', bytes)
+        .find(|&brace| leads_to_event(&bytes[..brace]) && bytes[brace + 1..].trim_ascii_start().starts_with(b"\""))
 }
 
 /// Where the end of a chunk begins that may yet turn out to lead to an event.

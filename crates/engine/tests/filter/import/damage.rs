@@ -1,0 +1,110 @@
+//! Damaged files give what they have, and say what they lost.
+
+use super::files::*;
+use opscope_engine::profile::{Format, Trouble};
+use opscope_engine::tree::View;
+
+#[test]
+fn each_awkward_file_gets_the_notice_for_its_kind() {
+    let cases = [
+        ("bare-quotes.json", Trouble::BareQuote, Some("call(\"x\") embed")),
+        ("control-byte.json", Trouble::ControlByte, None),
+        ("latin1-byte.json", Trouble::NotUtf8, Some("\u{fffd}")),
+        ("bare-word.json", Trouble::BareWord, None),
+        ("nan.json", Trouble::BareWord, None),
+        ("cut.json", Trouble::CutOff, None),
+        ("stray-end.json", Trouble::StrayEnd, None),
+    ];
+    for (name, kind, text) in cases {
+        let profile = open(fixture(&format!("awkward/{name}")));
+        let notices: Vec<_> = profile.notices.iter().map(|notice| (notice.kind, notice.offset.is_some())).collect();
+        assert_eq!(notices, [(kind, true)], "{name}");
+        assert!(text.is_none_or(|text| slices(&profile).contains(text)), "{name}");
+    }
+}
+
+#[test]
+fn a_flawed_event_costs_no_other() {
+    let slice = |rest: &str| format!(r#"{{"ph": "X", "ts": 2, "dur": 1, {rest}}}"#);
+    let cases = [
+        (slice(r#""args": {"inputs": ["a 5" disk", [1]]}"#), 3, Trouble::BareQuote),
+        (slice(r#""args": {"call": {"text": "f("x")"}}"#), 3, Trouble::BareQuote),
+        (slice(r#""args": {"group": , "rank": 1}"#), 3, Trouble::BareWord),
+        (slice(r#""args": {"dims": [[1, 2], "type": 3}"#), 2, Trouble::UnreadableEvent),
+        (slice(r#""args": {"paths": ["C:\"]}"#), 2, Trouble::UnreadableEvent),
+        (r#"{"ph": "X", "name": "torn"#.to_owned(), 2, Trouble::UnreadableEvent),
+        ("WARNING: a log line".to_owned(), 2, Trouble::UnreadableEvent),
+        (r#"{"ph": "X", "dur": 1}"#.to_owned(), 2, Trouble::NoTimestamp),
+        (r#"{"ph": "X", "ts": 2, "dur": -1}"#.to_owned(), 3, Trouble::BadDuration),
+        (r#"{"ph": "B", "ts": 2}"#.to_owned(), 2, Trouble::UnclosedBegin),
+        (r#"{"ph": "?", "ts": 2}"#.to_owned(), 2, Trouble::UndrawnPhase),
+        (r#"{"ph": "C", "ts": 2, "args": {"heap": "lots"}}"#.to_owned(), 2, Trouble::Skipped),
+    ];
+    for (flawed, events, kind) in cases {
+        for separator in [",", ",\n  "] {
+            let text =
+                format!(r#"{{"traceEvents": [{}]}}"#, [&*event("a", 0, 1), &flawed, &event("z", 4, 1)].join(separator));
+            let profile = open(&text);
+            assert_eq!((profile.event_count(), troubles(&profile)), (events, vec![(kind, 1)]), "{text}");
+            assert_eq!(profile.notices[0].offset, text.find(&flawed).map(|offset| offset as u64), "{text}");
+        }
+    }
+}
+
+#[test]
+fn damage_in_the_header_costs_no_event() {
+    let profile = open(format!(r#"{{"a": 1, oops "traceEvents": [{}, {}]}}"#, event("a", 0, 1), event("b", 2, 1)));
+    assert_eq!((&*slices(&profile), troubles(&profile)), ("a 0..1, b 2..3", vec![(Trouble::UnreadableEvent, 1)]));
+}
+
+#[test]
+fn a_wrong_checksum_is_told() {
+    let mut packed = gzip(written("phases.json"));
+    let checksum = packed.len() - 8;
+    packed[checksum] ^= 1;
+    let profile = open(packed);
+    assert_eq!((profile.event_count(), troubles(&profile)), (7, vec![(Trouble::Damaged, 1)]));
+}
+
+#[test]
+fn a_response_keeps_the_fields_around_its_damage() {
+    let xspace = field(8, &wire(Format::XSpace, &written("gpu.xspace.txtpb")));
+    let garbled_run = field(5, &field(1, b"\x0a\x7f"));
+    let cases = [
+        ([&xspace[..], &[0xff; 40]].concat(), Trouble::Damaged),
+        ([&xspace[..], &garbled_run].concat(), Trouble::Damaged),
+        ([&xspace[..], b"\x1a\xff\xff\xff\xff\x0f"].concat(), Trouble::CutOff),
+    ];
+    for (response, kind) in cases {
+        let profile = open(response);
+        assert_eq!((profile.event_count(), troubles(&profile)), (5, vec![(kind, 1)]));
+    }
+}
+
+#[test]
+fn a_cut_op_profile_gives_the_ops_before_the_cut_in_every_form() {
+    let text = written("a.op_profile.txtpb");
+    let binary = wire(Format::OpProfile, &text);
+    let json = opscope_engine::proto::wire_to_json(Format::OpProfile.message().unwrap(), &binary).unwrap();
+    for form in [&binary, text.as_bytes(), json.as_bytes()] {
+        let profile = open(&form[..memchr::memmem::find(form, b"data formatting").unwrap()]);
+        assert_eq!(view(&profile, View::Category), "convolution=750000 -%fusion=750000 --%add=0");
+        assert_eq!(troubles(&profile), [(Trouble::CutOff, 1)]);
+    }
+}
+
+#[test]
+fn a_cut_graph_gives_the_nodes_before_the_cut() {
+    let graph = wire(Format::GraphDef, "node { name: 'a' op: 'Const' } node { name: 'b' op: 'Neg' input: 'a' }");
+    let profile = open(&graph[..graph.len() - 1]);
+    assert_eq!((&*view(&profile, View::Scope), troubles(&profile)), ("a=0 b=0", vec![(Trouble::CutOff, 1)]));
+}
+
+#[test]
+fn events_whose_names_were_cut_off_keep_their_times() {
+    let xspace = wire(Format::XSpace, &written("gpu.xspace.txtpb"));
+    let names = ["volta_sgemm", "dense/MatMul"].map(|name| memchr::memmem::find(&xspace, name.as_bytes()).unwrap());
+    let profile = open(&xspace[..names[0].min(names[1])]);
+    assert_eq!(slices(&profile), "event 2 0..20, event 1 0..20");
+    assert_eq!(troubles(&profile), [(Trouble::CutOff, 1)]);
+}

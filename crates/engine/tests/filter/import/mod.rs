@@ -1,0 +1,13 @@
+//! Importers and the timeline, through the public API.
+
+mod chrome;
+mod corpus;
+mod damage;
+mod extremes;
+mod files;
+mod folders;
+mod formats;
+mod op_profile;
+mod scopes;
+mod streaming;
+mod structures;
