@@ -93,6 +93,12 @@ fn a_format_that_is_known_and_not_read_is_named() {
 }
 
 #[test]
+fn a_binary_file_that_went_through_text_is_explained() {
+    let mangled = String::from_utf8_lossy(&gzip(written("pytorch.json"))).into_owned();
+    assert!(refusal(mangled).to_string().contains("as text"));
+}
+
+#[test]
 fn other_text_is_no_profile() {
     for text in ["devices: 1\nnode: 0\n", "name,time\na,1\n", "[1, 2]", "[{\"a\": 1}]", "{}"] {
         assert_eq!(refusal(text), Fault::Unrecognised, "{text}");
