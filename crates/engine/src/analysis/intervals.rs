@@ -61,7 +61,11 @@ mod tests {
         #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), ..ProptestConfig::default() })]
 
         #[test]
-        fn lengths_agree_with_counting_moments(pairs in vec((0..60i64, 0..9i64), 0..20), start in -5..70i64, length in 0..70i64) {
+        fn lengths_agree_with_counting_moments(
+            pairs in vec((0..60i64, 0..9i64), 0..20),
+            start in -5..70i64,
+            length in 0..70i64,
+        ) {
             let spans: Vec<_> = pairs.iter().map(|&(start, length)| Span { start, end: start + length }).collect();
             let is_covered = |moment: &i64| spans.iter().any(|span| (span.start..span.end).contains(moment));
             let (left, right) = spans.split_at(spans.len() / 2);

@@ -14,7 +14,7 @@ const MAX_POINTS: usize = 2000;
 const NO_COSTS: &str = "No op shown has FLOPs, or shapes to estimate them from. Capture with PyTorch's \
                         record_shapes=True, or for XLA with enable_hlo_proto and open the .xplane.pb.";
 const NO_PEAKS: &str = "The file lacks a peak rate, so ops are ranked by time. Give one device's peaks, from its data \
-                        sheet and for the number type in use: in the page's fields, or as --peak-tflops and --peak-gbps.";
+                        sheet and for the number type in use: in the page, or as --peak-tflops and --peak-gbps.";
 
 struct Measured {
     name: String,

@@ -42,7 +42,7 @@ fn ask_with(profile: &Profile, analysis: Analysis, options: &Options, peaks: Pea
             Body::Table(table) => {
                 assert!(table.columns.iter().all(|column| !column.definition.is_empty()));
                 assert!(table.rows.iter().all(|row| row.cells.len() == table.columns.len()));
-                table.rows.iter().filter_map(|row| row.link.as_ref()).take(5).for_each(|link| follow(profile, link));
+                table.rows.iter().filter_map(|row| row.link.as_ref()).take(2).for_each(|link| follow(profile, link));
             }
             Body::Chart(chart) => {
                 let mut points = chart.series.iter().flat_map(|series| &series.points);

@@ -98,6 +98,9 @@ fn every_file_that_opens_has_every_analysis() {
     let files =
         [project().join("tests/fixtures")].into_iter().chain(corpus("")).flat_map(|folder| files_under(&folder));
     let profiles = files.filter_map(|path| import::open_bytes("file", &fs::read(path).unwrap()).ok());
-    let answered = profiles.map(|profile| Analysis::ALL.map(|analysis| ask(&profile, analysis))).count();
-    assert!(answered >= 5);
+    let mut answered = 0;
+    for profile in profiles {
+        answered += Analysis::ALL.map(|analysis| ask(&profile, analysis)).len();
+    }
+    assert!(answered >= 5 * Analysis::ALL.len());
 }

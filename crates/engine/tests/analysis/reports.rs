@@ -44,8 +44,9 @@ fn a_part_gives_its_own_tables() {
 
 #[test]
 fn kernel_stats_are_a_table() {
-    let text = "reports { name: 'gemm' registers_per_thread: 32 static_shmem_bytes: 1 dynamic_shmem_bytes: 2 grid_dim: [4, 2, 1]
-        block_dim: [8, 1, 1] total_duration_ns: 9000 min_duration_ns: 4000 max_duration_ns: 5000 op_name: 'dense' occurrences: 2 }";
+    let text = "reports { name: 'gemm' registers_per_thread: 32 static_shmem_bytes: 1 dynamic_shmem_bytes: 2
+        grid_dim: [4, 2, 1] block_dim: [8, 1, 1] total_duration_ns: 9000 min_duration_ns: 4000 max_duration_ns: 5000
+        op_name: 'dense' occurrences: 2 }";
     let stats = report("host.kernel_stats.pb", &text_to_wire("tensorflow.profiler.KernelStatsDb", text).unwrap());
     assert_eq!(
         ["kernel", "op", "grid"].map(|column| stats.texts("kernel_stats", column)[0]),
@@ -62,7 +63,9 @@ fn a_memory_profile_has_its_peak_and_what_was_alive() {
     let stats = json!({"heapAllocatedBytes": "700", "stackReservedBytes": "20"});
     let block = |op, bytes| json!({"tfOpName": op, "allocationBytes": bytes});
     let profile = json!({"memoryProfilePerAllocator": {"GPU_0_bfc": {
-        "memoryProfileSnapshots": [{"timeOffsetPs": "5", "aggregationStats": stats, "activityMetadata": block("conv", "200")}],
+        "memoryProfileSnapshots": [
+            {"timeOffsetPs": "5", "aggregationStats": stats, "activityMetadata": block("conv", "200")},
+        ],
         "profileSummary": {"peakStats": stats},
         "specialAllocations": [block("preallocated", "100")],
         "activeAllocations": [
@@ -78,7 +81,10 @@ fn a_memory_profile_has_its_peak_and_what_was_alive() {
 #[test]
 fn table_json_is_shown_as_it_is() {
     let tables = json!([{
-        "cols": [{"id": "stepnum", "label": "Step", "type": "string"}, {"id": "otherTimeMs", "label": "Other", "type": "number"}],
+        "cols": [
+            {"id": "stepnum", "label": "Step", "type": "string"},
+            {"id": "otherTimeMs", "label": "Other", "type": "number"},
+        ],
         "rows": [{"c": [{"v": "<a href='x'>see</a> f<int>"}, {"v": 1.5}]}, {"c": [null]}],
         "p": {"host_count": 2},
     }, {}]);

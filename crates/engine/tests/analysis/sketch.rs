@@ -8,8 +8,10 @@ pub struct Sketch(Vec<Value>);
 
 impl Sketch {
     pub fn slice(&mut self, [pid, tid]: [u32; 2], category: &str, name: &str, [start, end]: [u32; 2], args: Value) {
-        let dur = end - start;
-        self.0.push(json!({"ph": "X", "pid": pid, "tid": tid, "cat": category, "name": name, "ts": start, "dur": dur, "args": args}));
+        self.0.push(json!({
+            "ph": "X", "pid": pid, "tid": tid, "cat": category, "name": name,
+            "ts": start, "dur": end - start, "args": args,
+        }));
     }
 
     pub fn op(&mut self, name: &str, times: [u32; 2], args: Value) {
@@ -49,7 +51,7 @@ impl Sketch {
 pub fn ranks(sketches: impl IntoIterator<Item = Sketch>) -> Profile {
     let inputs = sketches.into_iter().enumerate().map(|(rank, sketch)| {
         let trace = json!({"distributedInfo": {"rank": rank}, "traceEvents": sketch.0});
-        import::Input::from_bytes(&format!("rank{rank}.json"), trace.to_string().into_bytes())
+        import::Input::from_bytes(format!("rank{rank}.json"), trace.to_string().into_bytes())
     });
     pollster::block_on(import::open(inputs.collect(), None)).unwrap()
 }

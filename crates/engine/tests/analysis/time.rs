@@ -108,7 +108,8 @@ fn the_ops_in_a_tpus_loop_say_what_its_time_is() {
     ]);
     let ops = [("while", 0, 50), ("fusion", 0, 20), ("all-reduce", 25, 20), ("copy-done", 60, 40), ("add", 60, 0)];
     let ops = ops.map(|(name, ts, dur)| {
-        json!({"ph": "X", "pid": 1, "tid": 1, "name": name, "ts": ts, "dur": dur, "args": {"hlo_category": name, "flops": 7}})
+        let args = json!({"hlo_category": name, "flops": 7});
+        json!({"ph": "X", "pid": 1, "tid": 1, "name": name, "ts": ts, "dur": dur, "args": args})
     });
     let trace = json!([events.as_array().unwrap(), &ops[..]].concat()).to_string();
     let profile = opscope_engine::import::open_bytes("tpu.json", trace.as_bytes()).unwrap();

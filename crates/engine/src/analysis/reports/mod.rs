@@ -15,7 +15,7 @@ const PS_PER_MS: f64 = 1e9;
 /// For a number whose meaning is all in its title.
 const AS_REPORTED: &str = "As the producer reports it.";
 
-const NO_REPORTS: &str = "The profile has no reports. TensorFlow up to 2.3 sends them, and saves them beside the trace: \
+const NO_REPORTS: &str = "The profile has no reports. TensorFlow up to 2.3 sends them, and saves them by the trace: \
                           open the whole run folder. Later versions leave the analysis to the viewer.";
 
 pub fn sections(profile: &Profile) -> Vec<Section> {
