@@ -43,7 +43,7 @@ proptest! {
         prop_assert_eq!(bits.count(), flags.len());
         bits.intersect(&Bits::matching(&flags, |flag| flag));
         bits.clear(clear_from..clear_to);
-        bits.retain(|index| index % 7 != 0);
+        bits.retain_pairs(&Vec::from_iter(0..flags.len()), &vec![7; flags.len()], |index, divisor| index % divisor != 0);
         for (index, flag) in flags.iter_mut().enumerate() {
             *flag &= !(clear_from..clear_to).contains(&index) && index % 7 != 0;
             prop_assert_eq!(bits.contains(index), *flag);
