@@ -1,0 +1,38 @@
+use crate::protocol::{About, CounterInfo, PartInfo, ProcessInfo, TrackInfo};
+use opscope_engine::profile::Profile;
+use opscope_engine::tree::View;
+
+pub fn about(profile: &Profile) -> About {
+    let timeline = &profile.timeline;
+    let empty = |process: &opscope_engine::timeline::Process| ProcessInfo { name: process.name.clone(), tracks: Vec::new(), counters: Vec::new() };
+    let mut processes: Vec<_> = timeline.processes.iter().map(empty).collect();
+    for (track, id) in timeline.tracks.iter().zip(0..) {
+        processes[track.process.index()].tracks.push(TrackInfo { id, name: track.name.clone(), first_lane: track.lanes.start as u32 });
+    }
+    for (counter, id) in timeline.counters.iter().zip(0..) {
+        let peak = counter.peak_between(0, i64::MAX).unwrap_or(0.0);
+        processes[counter.process.index()].counters.push(CounterInfo { id, name: counter.name.clone(), peak });
+    }
+    let parts = profile.parts.iter().map(|part| PartInfo {
+        name: part.name.clone(),
+        format: part.format.map_or(if part.size == 0 { "Empty" } else { "Other" }, |format| format.title()).into(),
+        size: part.size,
+        is_field: !part.file.ends_with(&part.name),
+    });
+    let views = |source| View::ALL.into_iter().filter(|&view| profile.supports(source, view)).collect();
+    About {
+        files: profile.files.clone(),
+        format: profile.format.title().into(),
+        event_count: profile.event_count(),
+        notices: profile.notices.iter().map(ToString::to_string).collect(),
+        parts: parts.collect(),
+        has_reports: profile.parts.iter().any(|part| part.report.is_some()),
+        runs: profile.runs.clone(),
+        run: profile.run.clone(),
+        sources: profile.sources().into_iter().map(|source| (source, views(source))).collect(),
+        span: timeline.span,
+        activity: timeline.activity,
+        steps: timeline.steps.clone(),
+        processes,
+    }
+}

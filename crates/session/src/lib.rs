@@ -1,0 +1,16 @@
+//! The worker's side of the page: it owns the profile, and answers with only what is on screen.
+//!
+//! Nothing here touches a browser, so all of it is tested natively.
+
+mod about;
+mod canvas;
+mod details;
+mod files;
+mod filtered;
+mod measures;
+mod names;
+pub mod protocol;
+mod rows;
+mod session;
+
+pub use session::Session;

@@ -1,0 +1,51 @@
+//! Metrics in words and units.
+
+use opscope_engine::options::Statistic;
+use opscope_engine::profile::Metric;
+use opscope_engine::tree::{NodeId, Tree};
+use opscope_engine::units;
+
+/// A column's title, and the start of its definition.
+pub fn quantity(metric: Metric) -> (&'static str, &'static str) {
+    match metric {
+        Metric::Time => ("Time", "Time"),
+        Metric::AcceleratorTime => ("Accelerator", "Accelerator time"),
+        Metric::CpuTime => ("CPU", "CPU time"),
+        Metric::Bytes => ("Bytes", "Bytes accessed or requested"),
+        Metric::PeakBytes => ("Peak", "Peak bytes"),
+        Metric::ResidualBytes => ("Residual", "Bytes left allocated"),
+        Metric::OutputBytes => ("Output", "Bytes of output"),
+        Metric::Parameters => ("Parameters", "Parameters"),
+        Metric::FloatOps => ("FLOPs", "Floating-point operations"),
+        Metric::Runs => ("Count", "Runs"),
+        Metric::ComputeBoundTime => ("Compute", "Compute utilisation"),
+        Metric::MemoryBoundTime => ("Memory", "Memory utilisation"),
+    }
+}
+
+pub fn amount(metric: Metric, value: f64) -> String {
+    use Metric::*;
+    match metric {
+        Time | AcceleratorTime | CpuTime | ComputeBoundTime | MemoryBoundTime => units::duration(value),
+        Bytes | PeakBytes | ResidualBytes | OutputBytes => units::bytes(value),
+        Parameters | FloatOps => units::magnitude(value),
+        Runs => units::count(value as i64),
+    }
+}
+
+/// `1.20 ms (35.0%)`, or the share alone where the file has no durations.
+pub fn with_share(tree: &Tree, metric: Metric, value: f64, share: f64) -> String {
+    match metric == Metric::Time && tree.ops().has_shares_only {
+        true => units::percent(share),
+        false => format!("{} ({})", amount(metric, value), units::percent(share)),
+    }
+}
+
+/// What shares and flame graphs measure: what the tree is ordered by, or else the first thing selected that it has.
+pub fn primary(tree: &Tree) -> Statistic {
+    let options = tree.options();
+    let asked = [&options.order_by].into_iter().chain(&options.select).map(String::as_str);
+    let known = asked.chain(["micros", "float_ops", "params"]).filter_map(Statistic::from_word);
+    let best = known.min_by_key(|statistic| (tree.total(statistic.metric, NodeId::ROOT) == 0, !tree.has(statistic.metric)));
+    best.expect("the fallback words are statistics")
+}

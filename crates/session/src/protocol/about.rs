@@ -1,0 +1,91 @@
+use super::{RowKey, SliceKey};
+use opscope_engine::analysis::Table;
+use opscope_engine::options::{Field, OptionsError};
+use opscope_engine::query::Source;
+use opscope_engine::timeline::{Span, Step};
+use opscope_engine::tree::View;
+use serde::{Deserialize, Serialize};
+
+/// What does not change while a profile is open.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct About {
+    pub files: Vec<String>,
+    pub format: String,
+    pub event_count: u64,
+    pub notices: Vec<String>,
+    pub parts: Vec<PartInfo>,
+    pub has_reports: bool,
+    pub runs: Vec<String>,
+    pub run: Option<String>,
+    /// The richest first.
+    pub sources: Vec<(Source, Vec<View>)>,
+    pub span: Span,
+    pub activity: Span,
+    pub steps: Vec<Step>,
+    pub processes: Vec<ProcessInfo>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct PartInfo {
+    pub name: String,
+    pub format: String,
+    pub size: u64,
+    pub is_field: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct ProcessInfo {
+    pub name: String,
+    pub tracks: Vec<TrackInfo>,
+    pub counters: Vec<CounterInfo>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct TrackInfo {
+    pub id: u32,
+    pub name: String,
+    pub first_lane: u32,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct CounterInfo {
+    pub id: u32,
+    pub name: String,
+    pub peak: f64,
+}
+
+/// What the filters did to the tree.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Status {
+    pub view: Option<(View, Source)>,
+    /// The other fields are those of the last good options.
+    pub error: Option<OptionsError>,
+    pub shown_rows: u32,
+    pub all_rows: u32,
+    pub steps: Vec<i64>,
+    pub order_by: String,
+    /// A remark for a field, such as that it is ignored.
+    pub hints: Vec<(Field, String)>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Details {
+    pub title: String,
+    pub color: u8,
+    pub facts: Vec<(String, String)>,
+    /// Titled blocks of text, such as an expression or a stack.
+    pub blocks: Vec<(String, String)>,
+    pub lists: Vec<(String, Vec<(String, String)>)>,
+    /// A slice's row.
+    pub row: Option<RowKey>,
+    pub has_slices: bool,
+    /// A caption for each slice that a flow leads from or to.
+    pub flows: Vec<(String, SliceKey)>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Preview {
+    pub note: String,
+    pub tables: Vec<Table>,
+    pub text: String,
+}

@@ -1,0 +1,137 @@
+//! The questions that the page can ask, each with the type of its answer.
+
+mod about;
+mod timeline;
+mod tree;
+
+pub use about::*;
+pub use timeline::*;
+pub use tree::*;
+
+use opscope_engine::analysis::{Analysis, Answer, Peaks, Table};
+use opscope_engine::options::{Options, OutputKind};
+use opscope_engine::query::Source;
+use opscope_engine::timeline::Selection;
+use opscope_engine::tree::View;
+use serde::{Deserialize, Serialize, de::DeserializeOwned};
+pub use serde_bytes::ByteBuf;
+
+/// What is on screen. It goes with every question, so that no answer depends on the order of asking.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Query {
+    /// `None` for the first that the profile has.
+    pub view: Option<View>,
+    pub source: Option<Source>,
+    /// An empty `order_by` or `select` leaves the choice to the profile.
+    pub options: Options,
+    pub selection: Selection,
+    pub is_bottom_up: bool,
+    /// An order that `order_by` cannot express.
+    pub sort: Option<Sort>,
+}
+
+impl Default for Query {
+    fn default() -> Self {
+        let options = Options { order_by: String::new(), select: Vec::new(), ..Options::default() };
+        Self { view: None, source: None, options, selection: Selection::default(), is_bottom_up: false, sort: None }
+    }
+}
+
+/// What the details pane describes.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Pick {
+    Row(RowKey),
+    Slice(SliceKey),
+}
+
+pub trait Question: Into<Request> {
+    type Answer: Serialize + DeserializeOwned + 'static;
+}
+
+macro_rules! questions {
+    ($($(#[$doc:meta])* $name:ident { $($field:ident: $type:ty),* $(,)? } -> $answer:ty;)*) => {
+        $(
+            $(#[$doc])*
+            #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+            pub struct $name { $(pub $field: $type),* }
+
+            impl Question for $name {
+                type Answer = $answer;
+            }
+
+            impl From<$name> for Request {
+                fn from(question: $name) -> Self {
+                    Self::$name(question)
+                }
+            }
+        )*
+
+        #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+        pub enum Request { $($name($name),)* }
+    };
+}
+
+questions! {
+    GetStatus {} -> Status;
+    /// A window on the open rows, after `action`.
+    GetRows { is_comparison: bool, first: u32, count: u32, action: Option<RowAction> } -> RowWindow;
+    /// `focus` is a node, as in [`FlameBox`]. It fills the width.
+    GetFlame { is_comparison: bool, focus: u32, width: u32 } -> Flame;
+    GetDetails { pick: Pick } -> Option<Details>;
+    GetLanes {} -> Lanes;
+    GetFrame { window: Window, lanes: Vec<u32>, counters: Vec<u32>, pick: Option<Pick>, search: Search } -> Frame;
+    /// The slice of a lane that is nearest to a time, within `reach`.
+    GetSliceAt { lane: u32, time: f64, reach: f64 } -> Option<Found>;
+    GetCounterAt { counter: u32, time: f64 } -> Option<f64>;
+    /// A slice by its index, as an analysis links to it.
+    GetSlice { index: u32 } -> Option<Found>;
+    GetNeighbour { of: SliceKey, direction: Direction } -> Option<Found>;
+    /// Where a slice is, or the longest slice of a row.
+    GetPlace { pick: Pick } -> Option<Found>;
+    GetMatch { search: Search, from: Option<SliceKey>, is_backward: bool } -> Matches;
+    GetAnalysis { analysis: Analysis, peaks: Peaks } -> Answer;
+    GetAdvice {} -> Answer;
+    GetCsv { table: Table } -> ByteBuf;
+    GetComparisonCsv {} -> ByteBuf;
+    GetExport { form: ExportForm } -> ByteBuf;
+    ReadOptions { file: ByteBuf } -> Options;
+    GetPartPreview { part: u32 } -> Preview;
+    GetPart { part: u32 } -> ByteBuf;
+    /// `assets` are the site's files, in the order of `standalone::Assets`.
+    GetReport { assets: Vec<ByteBuf>, files: Vec<(String, ByteBuf)>, state: String } -> ByteBuf;
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub enum ExportForm {
+    Tree(OutputKind),
+    OptionsBinary,
+    OptionsText,
+    OptionsJson,
+    CommandLine,
+    Python,
+}
+
+/// A message from the page. Files travel beside it, as the browser's own objects.
+#[derive(Debug, Serialize, Deserialize)]
+pub enum Order {
+    /// Each file's name, and whether it was found in a folder.
+    Open { files: Vec<(String, bool)>, run: Option<String>, is_baseline: bool },
+    Cancel,
+    Ask(Box<(Query, Request)>),
+}
+
+/// A message from the worker. Every order but `Cancel` gets one `Done`, in turn.
+#[derive(Debug, Serialize, Deserialize)]
+pub enum Report {
+    Progress { bytes_read: u64 },
+    /// An encoded answer. That of `Open` is [`About`].
+    Done(Result<ByteBuf, String>),
+}
+
+pub fn encode(message: &impl Serialize) -> Vec<u8> {
+    postcard::to_stdvec(message).expect("every message has a known size")
+}
+
+pub fn decode<T: DeserializeOwned>(bytes: &[u8]) -> Result<T, String> {
+    postcard::from_bytes(bytes).map_err(|_| "The page and its worker are of different releases. Reload the page.".into())
+}

@@ -1,0 +1,48 @@
+use super::{Rows, key_of};
+use crate::names::{color, shortened};
+use crate::protocol::{Flame, FlameBox};
+use opscope_engine::tree::NodeId;
+use std::collections::VecDeque;
+
+/// Zooming in shows what lies beyond these.
+const MAX_BOXES: usize = 6000;
+const MAX_DEPTH: u32 = 200;
+const MAX_ANCESTORS: usize = 12;
+
+/// The boxes of at least a pixel, with `focus` at full width below its nearest ancestors.
+pub fn flame(rows: &dyn Rows, focus: u32, width: u32) -> Flame {
+    let focus = if (focus as usize) < rows.node_count() { NodeId::new(focus as usize) } else { NodeId::ROOT };
+    let placed = |node: NodeId, depth, left: f64, width: f64| FlameBox {
+        node: node.index() as u32,
+        depth,
+        left: left as f32,
+        width: width as f32,
+        label: shortened(rows.label(node)),
+        value: rows.measure(node).1,
+        color: color(rows.label(node)),
+        change: rows.change(node),
+        key: key_of(rows, node),
+    };
+    let ancestors = std::iter::successors(rows.parent(focus), |&node| rows.parent(node));
+    let mut above: Vec<_> = ancestors.filter(|&node| node != NodeId::ROOT).take(MAX_ANCESTORS).collect();
+    above.extend((focus != NodeId::ROOT).then_some(NodeId::ROOT));
+    let mut boxes: Vec<_> = above.iter().rev().zip(0..).map(|(&node, depth)| placed(node, depth, 0.0, 1.0)).collect();
+
+    let mut pending = VecDeque::from([(focus, above.len() as u32, 0.0, 1.0)]);
+    while let Some((node, depth, mut left, extent)) = pending.pop_front().filter(|_| boxes.len() < MAX_BOXES) {
+        boxes.push(placed(node, depth, left, extent));
+        if depth >= MAX_DEPTH || !rows.has_children(node) {
+            continue;
+        }
+        let children = rows.children(node);
+        let whole = rows.weight(node).max(children.iter().map(|&child| rows.weight(child)).sum());
+        for child in children {
+            let share = rows.weight(child) / whole * extent;
+            if share * f64::from(width) >= 1.0 {
+                pending.push_back((child, depth + 1, left, share));
+            }
+            left += share;
+        }
+    }
+    Flame { boxes, measure: rows.measure(NodeId::ROOT).0 }
+}

@@ -1,0 +1,99 @@
+//! Trees as rows of a grid or as a flame graph: a view, its bottom-up form, or a comparison.
+
+mod bottom_up;
+mod compared;
+mod flame;
+mod outline;
+mod top_down;
+
+pub use bottom_up::{BottomUp, Callers};
+pub use compared::Compared;
+pub use flame::flame;
+pub use outline::Outline;
+pub use top_down::TopDown;
+
+use crate::names::fingerprint;
+use crate::protocol::{Cell, RowKey, Sort, TreeColumn};
+use opscope_engine::tree::NodeId;
+
+pub trait Rows {
+    /// Shown or not. Nodes count from the root, 0.
+    fn node_count(&self) -> usize;
+    fn name(&self, node: NodeId) -> &str;
+    /// Its name without what its shown parent's name already says.
+    fn label(&self, node: NodeId) -> &str;
+    /// Shown or not.
+    fn parent(&self, node: NodeId) -> Option<NodeId>;
+    fn has_children(&self, node: NodeId) -> bool;
+    /// The shown ones, in the order of `order_by`.
+    fn children(&self, node: NodeId) -> Vec<NodeId>;
+    /// What its box in a flame graph is as wide as.
+    fn weight(&self, node: NodeId) -> f64;
+    /// What the weights are, and a node's in words.
+    fn measure(&self, node: NodeId) -> (String, String);
+    /// Those after the name.
+    fn columns(&self) -> Vec<TreeColumn>;
+    fn cell(&self, column: usize, node: NodeId) -> Cell;
+    /// What a column sorts by. Text columns have no number.
+    fn value(&self, column: usize, node: NodeId) -> Option<f64>;
+    /// Whether the rows are in order of name.
+    fn is_by_name(&self) -> bool {
+        false
+    }
+    fn note(&self) -> String;
+    /// How much attention it deserves. The tree opens along the hottest path.
+    fn heat(&self, node: NodeId) -> f64 {
+        self.weight(node)
+    }
+    fn change(&self, _node: NodeId) -> Option<f32> {
+        None
+    }
+}
+
+pub const ROOT_LABEL: &str = "Total";
+pub const NAME_COLUMN: &str = "name";
+/// Hashing more ancestors than this would make a deep tree quadratic.
+const LINEAGE_DEPTH: usize = 256;
+
+fn column(id: &str, title: &str, definition: &str) -> TreeColumn {
+    TreeColumn { id: id.into(), title: title.into(), definition: definition.into(), is_text: false, order_by: None, is_ascending: None }
+}
+
+/// The part of a scope's name that follows its parent's.
+fn within<'a>(name: &'a str, parent: &str) -> &'a str {
+    name.strip_prefix(parent).and_then(|rest| rest.strip_prefix('/')).filter(|rest| !rest.is_empty()).unwrap_or(name)
+}
+
+pub fn key_of(rows: &dyn Rows, node: NodeId) -> RowKey {
+    let ancestors = std::iter::successors(rows.parent(node), |&node| rows.parent(node)).take(LINEAGE_DEPTH);
+    let name = rows.name(node);
+    // A scope's name has its lineage in it.
+    let is_path = rows.parent(node).is_none_or(|parent| parent == NodeId::ROOT || within(name, rows.name(parent)) != name);
+    RowKey { name: name.to_owned(), lineage: if is_path { 0 } else { ancestors.fold(0, |hash, node| fingerprint(hash, rows.name(node))) } }
+}
+
+pub fn find(rows: &dyn Rows, key: &RowKey) -> Option<NodeId> {
+    let mut named: Vec<_> = (0..rows.node_count()).map(NodeId::new).filter(|&node| rows.name(node) == key.name).collect();
+    named.sort_by(|&a, &b| rows.weight(b).total_cmp(&rows.weight(a)));
+    let exact = named.iter().take(10_000).find(|&&node| key_of(rows, node).lineage == key.lineage);
+    exact.or(named.first()).copied()
+}
+
+fn sorted_children(rows: &dyn Rows, node: NodeId, sort: Option<&Sort>) -> Vec<NodeId> {
+    let mut children = rows.children(node);
+    let Some(sort) = sort else { return children };
+    let columns = rows.columns();
+    match columns.iter().position(|column| column.id == sort.column) {
+        Some(column) if columns[column].is_text => children.sort_by_cached_key(|&node| rows.cell(column, node).text),
+        Some(column) => {
+            let value = |node| rows.value(column, node).unwrap_or(f64::NEG_INFINITY);
+            children.sort_by(|&a, &b| value(a).total_cmp(&value(b)));
+        }
+        None if sort.column == NAME_COLUMN => children.sort_by_key(|&node| rows.name(node)),
+        None => return children,
+    }
+    if !sort.is_ascending {
+        children.reverse();
+    }
+    children
+}

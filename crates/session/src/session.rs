@@ -1,0 +1,210 @@
+use crate::canvas::{self, Canvas};
+use crate::filtered::{Change, Filtered};
+use crate::protocol::*;
+use crate::rows::{self, BottomUp, Callers, Compared, Outline, Rows, TopDown};
+use crate::{about, details, files};
+use opscope_engine::compare::{Comparison, Side};
+use opscope_engine::options::Options;
+use opscope_engine::profile::{Part, Profile};
+use opscope_engine::query::Source;
+use opscope_engine::timeline::{Bits, SliceId};
+use opscope_engine::tree::NodeId;
+use opscope_engine::{advice, analysis, export};
+use std::cell::OnceCell;
+
+/// One open profile, with a baseline if the user is comparing.
+pub struct Session {
+    open: Filtered,
+    baseline: Option<Filtered>,
+    comparison: Option<Comparison>,
+    /// For the view, its bottom-up form, and the comparison.
+    outlines: [Outline; 3],
+    callers: Callers,
+    colors: OnceCell<Vec<u8>>,
+    /// The shown slices of the last search or row that was asked for.
+    emphasis: Option<(Emphasised, Bits)>,
+}
+
+#[derive(PartialEq)]
+enum Emphasised {
+    Search(Search),
+    Row(RowKey),
+}
+
+impl Session {
+    pub fn new(profile: Profile) -> Self {
+        let (outlines, callers, colors) = Default::default();
+        Self { open: Filtered::new(profile), baseline: None, comparison: None, outlines, callers, colors, emphasis: None }
+    }
+
+    pub fn about(&self) -> About {
+        about::about(&self.open.profile)
+    }
+
+    pub fn set_baseline(&mut self, profile: Profile) -> About {
+        self.comparison = None;
+        about::about(&self.baseline.insert(Filtered::new(profile)).profile)
+    }
+
+    /// The encoded answer, or a message for the user.
+    pub async fn answer(&mut self, query: &Query, request: &Request) -> Result<Vec<u8>, String> {
+        /// Holds each arm to the answer type that its question declares.
+        fn reply<Q: Question>(_: &Q, answer: Q::Answer) -> Result<Vec<u8>, String> {
+            Ok(encode(&answer))
+        }
+        self.update(query);
+        let (profile, timeline) = (&self.open.profile, &self.open.profile.timeline);
+        let found = |slice: Option<SliceId>| slice.map(|slice| canvas::found(timeline, slice));
+        match request {
+            Request::GetStatus(ask) => reply(ask, self.open.status()),
+            Request::GetRows(ask) => reply(ask, self.with_rows(query, ask.is_comparison, |rows, outline| {
+                outline.window(rows, query.sort.as_ref(), ask.first, ask.count, ask.action.as_ref())
+            })?),
+            Request::GetFlame(ask) => reply(ask, self.with_rows(query, ask.is_comparison, |rows, _| rows::flame(rows, ask.focus, ask.width))?),
+            Request::GetDetails(ask) => reply(ask, self.details(&ask.pick)),
+            Request::GetLanes(ask) => reply(ask, self.canvas().lanes()),
+            Request::GetFrame(ask) => reply(ask, self.frame(ask)),
+            Request::GetSliceAt(ask) => reply(ask, found(self.canvas().slice_at(ask.lane, ask.time, ask.reach))),
+            Request::GetCounterAt(ask) => reply(ask, timeline.counters.get(ask.counter as usize).and_then(|counter| counter.value_at(ask.time as i64))),
+            Request::GetSlice(ask) => reply(ask, found(Some(ask.index as usize).filter(|&index| index < timeline.slice_count()).map(SliceId::new))),
+            Request::GetNeighbour(ask) => reply(ask, found(canvas::find(timeline, ask.of).and_then(|slice| self.canvas().neighbour(slice, ask.direction)))),
+            Request::GetPlace(ask) => reply(ask, self.place(&ask.pick)?),
+            Request::GetMatch(ask) => reply(ask, self.next_match(ask)?),
+            Request::GetAnalysis(ask) => reply(ask, analysis::answer(profile, ask.analysis, &self.open.options, ask.peaks).map_err(|error| error.to_string())?),
+            Request::GetAdvice(ask) => reply(ask, advice::advise(profile, &Default::default()).to_answer()),
+            Request::GetCsv(ask) => reply(ask, ask.table.to_csv().into_bytes().into()),
+            Request::GetComparisonCsv(ask) => reply(ask, self.comparison_csv(query)?.into_bytes().into()),
+            Request::GetExport(ask) => reply(ask, files::export(&self.open, ask.form)?.into()),
+            Request::ReadOptions(ask) => reply(ask, Options::read(&ask.file).map_err(|error| error.to_string())?),
+            Request::GetPartPreview(ask) => reply(ask, files::preview(self.part(ask.part)?).await),
+            Request::GetPart(ask) => reply(ask, files::part_bytes(self.part(ask.part)?).await?),
+            Request::GetReport(ask) => reply(ask, files::report(&ask.assets, &ask.files, &ask.state)?),
+        }
+    }
+
+    fn update(&mut self, query: &Query) {
+        match self.open.update(query) {
+            Change::None => return,
+            Change::Filter => self.outlines[0].refresh(),
+            Change::View => self.outlines[0] = Outline::default(),
+        }
+        (self.outlines[1], self.callers, self.comparison, self.emphasis) = Default::default();
+    }
+
+    fn part(&self, index: u32) -> Result<&Part, String> {
+        self.open.profile.parts.get(index as usize).ok_or_else(|| "There is no such part.".into())
+    }
+
+    fn with_rows<T>(&mut self, query: &Query, is_comparison: bool, read: impl FnOnce(&dyn Rows, &mut Outline) -> T) -> Result<T, String> {
+        if is_comparison {
+            self.compare(query)?;
+        }
+        let tree = self.open.tree.as_ref().ok_or("This profile holds no ops.")?;
+        Ok(match self.comparison.as_ref().filter(|_| is_comparison) {
+            Some(comparison) => read(&Compared(comparison), &mut self.outlines[2]),
+            None if query.is_bottom_up => read(&BottomUp::new(tree, &self.callers), &mut self.outlines[1]),
+            None => read(&TopDown::new(tree), &mut self.outlines[0]),
+        })
+    }
+
+    fn compare(&mut self, query: &Query) -> Result<&Comparison, String> {
+        let baseline = self.baseline.as_mut().ok_or("Open a baseline to compare with.")?;
+        if let Some(comparison) = self.comparison.take() {
+            return Ok(self.comparison.insert(comparison));
+        }
+        if query.selection != Default::default() {
+            return Err("A measured range belongs to one profile. Clear it to compare.".into());
+        }
+        let (view, source) = self.open.view.unzip();
+        baseline.update(&Query { view, source, options: self.open.options.clone(), ..Query::default() });
+        fn side(filtered: &Filtered) -> Option<Side<'_>> {
+            // tfprof's numbers are an average already.
+            let is_one_step = filtered.options.step >= 0 || filtered.view?.1 == Source::Graph;
+            Some(Side { tree: filtered.tree.as_ref()?, steps: if is_one_step { 1 } else { filtered.steps().len() } })
+        }
+        let sides = side(baseline).zip(side(&self.open)).filter(|(before, after)| before.tree.view() == after.tree.view());
+        let (before, after) = sides.ok_or("The two profiles do not both have this view.")?;
+        self.outlines[2] = Outline::default();
+        Ok(self.comparison.insert(Comparison::new(before, after).map_err(|error| format!("Cannot compare: {error}."))?))
+    }
+
+    fn comparison_csv(&mut self, query: &Query) -> Result<String, String> {
+        let comparison = self.compare(query)?;
+        let unit = if comparison.statistic().is_time() { "ps" } else { comparison.statistic().word };
+        let header = vec!["name".into(), format!("before_{unit}"), format!("after_{unit}"), format!("change_{unit}")];
+        let rows = comparison.ops().into_iter().map(|(node, change)| {
+            let numbers = [change.before, change.after, change.difference()].map(|number| number.to_string());
+            [comparison.name(node).to_owned()].into_iter().chain(numbers).collect()
+        });
+        Ok(export::csv_text([header].into_iter().chain(rows)))
+    }
+
+    fn row(&self, key: &RowKey) -> Option<NodeId> {
+        rows::find(&TopDown::new(self.open.tree.as_ref()?), key)
+    }
+
+    fn details(&self, pick: &Pick) -> Option<Details> {
+        let (profile, tree) = (&self.open.profile, self.open.tree.as_ref());
+        Some(match pick {
+            Pick::Row(key) => details::of_row(profile, tree?, self.row(key)?),
+            Pick::Slice(key) => details::of_slice(profile, tree, canvas::find(&profile.timeline, *key)?),
+        })
+    }
+
+    fn canvas(&self) -> Canvas<'_> {
+        let timeline = &self.open.profile.timeline;
+        Canvas { timeline, slices: self.open.slices(), colors: self.colors.get_or_init(|| canvas::colors(timeline)) }
+    }
+
+    fn emphasise(&mut self, wanted: Option<Emphasised>) -> Result<(), String> {
+        self.emphasis.take_if(|(known, _)| Some(&*known) != wanted.as_ref());
+        let Some(wanted) = wanted.filter(|_| self.emphasis.is_none()) else { return Ok(()) };
+        let profile = &self.open.profile;
+        let mut bits = match &wanted {
+            Emphasised::Search(search) => canvas::matching(&profile.timeline, search)?,
+            Emphasised::Row(key) => match self.open.tree.as_ref().zip(self.row(key)) {
+                Some((tree, node)) if node != NodeId::ROOT => profile.timeline.slices_of(&profile.calls_under(tree, node)),
+                _ => return Ok(()),
+            },
+        };
+        bits.intersect(&self.open.slices().shown);
+        self.emphasis = Some((wanted, bits));
+        Ok(())
+    }
+
+    fn emphasised(&self) -> Option<&Bits> {
+        self.emphasis.as_ref().map(|(_, bits)| bits)
+    }
+
+    fn frame(&mut self, ask: &GetFrame) -> Frame {
+        let wanted = match &ask.pick {
+            _ if !ask.search.text.is_empty() => Some(Emphasised::Search(ask.search.clone())),
+            Some(Pick::Row(key)) => Some(Emphasised::Row(key.clone())),
+            _ => None,
+        };
+        // A bad regex is explained where matches are asked for. Here it only brings nothing out.
+        self.emphasise(wanted).ok();
+        let timeline = &self.open.profile.timeline;
+        let picked = if let Some(Pick::Slice(key)) = ask.pick { canvas::find(timeline, key) } else { None };
+        let arrows = picked.into_iter().flat_map(|slice| canvas::arrows_at(timeline, slice));
+        let arrows = arrows.map(|(from, to)| (canvas::key_of(timeline, from), canvas::key_of(timeline, to))).collect();
+        Frame { arrows, ..self.canvas().frame(ask.window, &ask.lanes, &ask.counters, self.emphasised()) }
+    }
+
+    fn place(&mut self, pick: &Pick) -> Result<Option<Found>, String> {
+        let slice = match pick {
+            Pick::Slice(key) => canvas::find(&self.open.profile.timeline, *key),
+            Pick::Row(key) => {
+                self.emphasise(Some(Emphasised::Row(key.clone())))?;
+                self.emphasised().and_then(|bits| self.canvas().longest(bits))
+            }
+        };
+        Ok(slice.map(|slice| canvas::found(&self.open.profile.timeline, slice)))
+    }
+
+    fn next_match(&mut self, ask: &GetMatch) -> Result<Matches, String> {
+        self.emphasise((!ask.search.text.is_empty()).then(|| Emphasised::Search(ask.search.clone())))?;
+        let from = ask.from.and_then(|key| canvas::find(&self.open.profile.timeline, key));
+        Ok(self.emphasised().map(|bits| self.canvas().next_match(bits, from, ask.is_backward)).unwrap_or_default())
+    }
+}
