@@ -27,6 +27,7 @@ pub fn about(profile: &Profile) -> About {
         notices: profile.notices.iter().map(ToString::to_string).collect(),
         parts: parts.collect(),
         has_reports: profile.parts.iter().any(|part| part.report.is_some()),
+        host_count: timeline.hosts.len() as u32,
         runs: profile.runs.clone(),
         run: profile.run.clone(),
         sources: profile.sources().into_iter().map(|source| (source, views(source))).collect(),

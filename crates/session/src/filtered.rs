@@ -93,8 +93,8 @@ impl Filtered {
     pub fn status(&self) -> Status {
         let Some(tree) = &self.tree else { return Status::default() };
         let ignored = tree.ignored_fields().into_iter().map(|field| (field, "Ignored: this file does not record that."));
-        let unanchored = tree.unanchored_hints().into_iter().map(|field| (field, "It must match the whole name."));
-        let mut hints: Vec<_> = ignored.chain(unanchored).collect();
+        let unanchored = tree.unanchored_hints();
+        let mut hints: Vec<_> = ignored.chain(unanchored.iter().map(|&field| (field, "It must match the whole name."))).collect();
         let steps = self.steps();
         if self.options.step >= 0 && !steps.contains(&self.options.step) {
             hints.push((Field::Step, if steps.is_empty() { "Ignored: no steps are marked." } else { "There is no such step." }));
@@ -106,6 +106,7 @@ impl Filtered {
             shown_rows: tree.shown_count() as u32,
             all_rows: tree.node_count() as u32 - 1,
             steps,
+            unanchored,
             order_by: self.options.order_by.clone(),
             hints: hints.into_iter().map(|(field, hint)| (field, hint.to_owned())).collect(),
         }

@@ -5,7 +5,6 @@ mod navigate;
 mod overview;
 mod search;
 
-pub use frame::Emphasis;
 pub use search::matching;
 
 use crate::names::color;

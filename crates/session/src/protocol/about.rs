@@ -15,6 +15,7 @@ pub struct About {
     pub notices: Vec<String>,
     pub parts: Vec<PartInfo>,
     pub has_reports: bool,
+    pub host_count: u32,
     pub runs: Vec<String>,
     pub run: Option<String>,
     /// The richest first.
@@ -66,6 +67,8 @@ pub struct Status {
     pub order_by: String,
     /// A remark for a field, such as that it is ignored.
     pub hints: Vec<(Field, String)>,
+    /// The regex lists that match nothing, but would match a part of a name.
+    pub unanchored: Vec<Field>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -86,6 +89,6 @@ pub struct Details {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Preview {
     pub note: String,
-    pub tables: Vec<Table>,
+    pub tables: Vec<(String, Table)>,
     pub text: String,
 }

@@ -1,0 +1,149 @@
+//! What every view is given: the open profile, the state, and the ways to ask and to change.
+
+use crate::app::Message;
+use crate::browser;
+use crate::link::files::Chosen;
+use crate::link::{Latest, Worker};
+use crate::state::State;
+use opscope_session::protocol::{About, ByteBuf, Query, Question};
+use std::rc::Rc;
+use wasm_bindgen_futures::spawn_local;
+use yew::prelude::*;
+
+#[derive(Clone)]
+pub struct Open {
+    pub worker: Rc<Worker>,
+    pub about: Rc<About>,
+    pub files: Vec<Chosen>,
+    pub baseline: Option<Rc<About>>,
+}
+
+#[derive(Clone)]
+pub struct Desk {
+    pub open: Rc<Open>,
+    pub state: Rc<State>,
+    pub app: Callback<Message>,
+}
+
+impl PartialEq for Desk {
+    fn eq(&self, other: &Self) -> bool {
+        Rc::ptr_eq(&self.open, &other.open) && Rc::ptr_eq(&self.state, &other.state)
+    }
+}
+
+#[derive(Properties, PartialEq)]
+pub struct DeskProps {
+    pub desk: Desk,
+}
+
+/// What an answer depends on besides its question.
+#[derive(Clone)]
+pub struct Basis(Desk);
+
+impl PartialEq for Basis {
+    fn eq(&self, other: &Self) -> bool {
+        Rc::ptr_eq(&self.0.open, &other.0.open) && self.0.state.query == other.0.state.query
+    }
+}
+
+impl Desk {
+    pub fn about(&self) -> &About {
+        &self.open.about
+    }
+
+    pub fn query(&self) -> &Query {
+        &self.state.query
+    }
+
+    pub fn basis(&self) -> Basis {
+        Basis(self.clone())
+    }
+
+    pub fn change(&self, change: impl FnOnce(&mut State) + 'static) {
+        self.app.emit(Message::Change(Box::new(change)));
+    }
+
+    /// A handler that changes the state.
+    pub fn on<E: 'static>(&self, change: impl Fn(&mut State) + 'static) -> Callback<E> {
+        let change: Rc<dyn Fn(&mut State)> = Rc::new(change);
+        self.app.reform(move |_| {
+            let change = change.clone();
+            Message::Change(Box::new(move |state| change(state)))
+        })
+    }
+
+    /// A handler that is given the desk and the event.
+    pub fn handler<E: 'static>(&self, handle: impl Fn(&Self, E) + 'static) -> Callback<E> {
+        let desk = self.clone();
+        Callback::from(move |event| handle(&desk, event))
+    }
+
+    pub fn fail(&self, message: String) {
+        // The worker's end has been reported already.
+        if !self.open.worker.is_stopped() {
+            self.app.emit(Message::Fail(message));
+        }
+    }
+
+    pub fn ask<Q: Question>(&self, question: Q) -> impl Future<Output = Result<Q::Answer, String>> + use<Q> {
+        let (worker, query) = (self.open.worker.clone(), self.query().clone());
+        async move { worker.ask(query, question).await }
+    }
+
+    /// Asks, and tells the user of a failure.
+    pub fn ask_then<Q: Question + 'static>(&self, question: Q, then: impl FnOnce(&Self, Q::Answer) + 'static) {
+        let desk = self.clone();
+        spawn_local(async move { desk.ask(question).await.map_or_else(|message| desk.fail(message), |answer| then(&desk, answer)) });
+    }
+
+    pub fn download<Q: Question<Answer = ByteBuf> + 'static>(&self, name: String, question: Q) {
+        self.ask_then(question, move |_, bytes| browser::save(&name, &bytes));
+    }
+
+    /// The start of a download's name.
+    pub fn stem(&self) -> &str {
+        let name = self.about().files.first().and_then(|path| path.rsplit('/').next()).unwrap_or("profile");
+        name.split('.').next().filter(|stem| !stem.is_empty()).unwrap_or("profile")
+    }
+
+    pub fn copy(&self, text: String) {
+        let app = self.app.clone();
+        spawn_local(async move { app.emit(browser::copy(&text).await.map_or_else(Message::Fail, |()| Message::Say("Copied".into()))) });
+    }
+}
+
+pub struct Answered<Q: Question> {
+    pub answer: Result<Q::Answer, String>,
+    asked: (Basis, Q),
+}
+
+/// The newest answer, which stays until a newer one comes. With `is_view`, showing the current one counts as painted.
+#[hook]
+pub fn use_answer<Q>(desk: &Desk, question: Option<Q>, is_view: bool) -> Option<Rc<Answered<Q>>>
+where
+    Q: Question + Clone + PartialEq + 'static,
+{
+    let answered = use_state(|| None::<Rc<Answered<Q>>>);
+    let latest = use_memo((), |()| Latest::default());
+    let (asked, setter) = (question.map(|question| (desk.basis(), question)), answered.setter());
+    let is_current = answered.as_ref().is_some_and(|answered| Some(&answered.asked) == asked.as_ref());
+    use_effect_with(asked, move |asked| {
+        let asked = asked.clone();
+        latest.run(async move {
+            let Some(asked) = asked else { return setter.set(None) };
+            setter.set(Some(Rc::new(Answered { answer: asked.0.0.ask(asked.1.clone()).await, asked })));
+        });
+    });
+    use_effect(move || {
+        if is_view && is_current {
+            crate::marks::view_drawn();
+        }
+    });
+    (*answered).clone()
+}
+
+impl<Q: Question> Answered<Q> {
+    pub fn question(&self) -> &Q {
+        &self.asked.1
+    }
+}

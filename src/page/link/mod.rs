@@ -1,0 +1,8 @@
+//! What lies outside the page: its worker, its site, the user's files, and `opscope view`.
+
+pub mod files;
+pub mod server;
+pub mod site;
+mod worker;
+
+pub use worker::{Latest, Worker, WorkerEvent};

@@ -1,0 +1,53 @@
+use crate::desk::{Desk, DeskProps, use_answer};
+use crate::state::Tab;
+use crate::views::show_in_timeline;
+use crate::widgets::{button, swatch};
+use opscope_session::protocol::{Details, GetDetails, Pick};
+use yew::prelude::*;
+
+#[component]
+pub fn DetailsPane(DeskProps { desk }: &DeskProps) -> Html {
+    let answered = use_answer(desk, desk.state.pick.clone().map(|pick| GetDetails { pick }), false);
+    let content = match answered.as_ref().map(|answered| (&answered.answer, &answered.question().pick)) {
+        Some((Ok(Some(details)), pick)) => describe(desk, details, pick),
+        Some(_) => html! { <p class="faint">{ "The selection is not in this view." }</p> },
+        None => html! { <p class="faint">{ "Select a row or a slice to see it here. Press ? for the shortcuts." }</p> },
+    };
+    html! { <aside class={classes!("details", answered.is_none().then_some("idle"))} aria-label="Details" tabindex="0">{ content }</aside> }
+}
+
+fn pairs(pairs: &[(String, String)], class: &'static str) -> Html {
+    html! { <dl {class}>{ for pairs.iter().map(|(name, value)| html! { <><dt>{ name }</dt><dd>{ value }</dd></> }) }</dl> }
+}
+
+fn describe(desk: &Desk, details: &Details, pick: &Pick) -> Html {
+    let (title, pick) = (details.title.clone(), pick.clone());
+    let to_row = details.row.clone().map(|row| {
+        let go = move |state: &mut crate::state::State| (state.tab, state.pick, state.query.is_bottom_up) = (Tab::Tree, Some(Pick::Row(row.clone())), false);
+        button("Show in tree", "", desk.on(go))
+    });
+    let flow = |(caption, key): &(String, _)| {
+        let key = *key;
+        html! { <li><button type="button" class="link" onclick={desk.on(move |state| state.pick = Some(Pick::Slice(key)))}>{ caption }</button></li> }
+    };
+    let list = |(title, entries): &(String, Vec<_>)| html! { <><h3>{ title }</h3>{ pairs(entries, if title == "Arguments" { "facts" } else { "ranked" }) }</> };
+    html! {
+        <>
+            <h2>{ swatch(details.color) }{ &details.title }</h2>
+            <div class="tools">
+                { to_row }
+                if details.has_slices {
+                    { button("Show in timeline", "", desk.handler(move |desk, _| show_in_timeline(desk, pick.clone()))) }
+                }
+                { button("Copy name", "", desk.handler(move |desk, _| desk.copy(title.clone()))) }
+            </div>
+            { pairs(&details.facts, "facts") }
+            if !details.flows.is_empty() {
+                <h3>{ "Flows" }</h3>
+                <ul>{ for details.flows.iter().map(flow) }</ul>
+            }
+            { for details.lists.iter().map(list) }
+            { for details.blocks.iter().map(|(title, text)| html! { <><h3>{ title }</h3><pre>{ text }</pre></> }) }
+        </>
+    }
+}

@@ -1,0 +1,83 @@
+//! One field of the options as a text box, applied as the user types.
+
+use crate::browser::value_of;
+use crate::desk::Desk;
+use crate::widgets::button;
+use opscope_engine::options::{Field, FieldKind, Options, join_list, split_list};
+use opscope_session::protocol::{Query, Status};
+use std::rc::Rc;
+use yew::prelude::*;
+
+#[derive(Properties, PartialEq)]
+pub struct Props {
+    pub desk: Desk,
+    pub status: Rc<Status>,
+    pub field: Field,
+    pub label: AttrValue,
+}
+
+/// A blank box stands for the default, which hides nothing.
+fn parse(options: &mut Options, field: Field, text: &str) -> Result<(), String> {
+    let values = match field.kind() {
+        _ if text.trim().is_empty() => Query::default().options.get(field),
+        FieldKind::List if field == Field::Select => split_list(&text.replace(' ', "")),
+        FieldKind::List => split_list(text),
+        _ => vec![text.replace([',', '_'], "")],
+    };
+    options.set(field, &values).map_err(|error| error.message)
+}
+
+fn written(options: &Options, field: Field) -> String {
+    match options.get(field) {
+        values if values == Query::default().options.get(field) => String::new(),
+        // An empty list matches nothing, and so does this.
+        values if values.is_empty() => r"[^\s\S]".into(),
+        values => join_list(&values),
+    }
+}
+
+#[component]
+pub fn FieldBox(Props { desk, status, field, label }: &Props) -> Html {
+    let (field, options) = (*field, &desk.query().options);
+    // What was typed, what is wrong with it, and the value that the field had afterwards.
+    let typed = use_state(|| None::<(String, Option<String>, Vec<String>)>);
+    let current = typed.as_ref().filter(|(.., value)| *value == options.get(field));
+    let text = current.map_or_else(|| written(options, field), |(text, ..)| text.clone());
+    let (setter, forget) = (typed.setter(), typed.setter());
+    let is_outdated = typed.is_some() && current.is_none();
+    use_effect_with(options.get(field), move |_| _ = is_outdated.then(|| forget.set(None)));
+    let oninput = desk.handler(move |desk, event: InputEvent| {
+        let (text, mut options) = (value_of(&event), desk.query().options.clone());
+        let problem = parse(&mut options, field, &text).err();
+        setter.set(Some((text.clone(), problem, options.get(field))));
+        desk.change(move |state| _ = parse(&mut state.query.options, field, &text));
+    });
+
+    let from_worker = status.error.as_ref().filter(|error| error.field == field).map(|error| error.message.clone());
+    let problem = current.and_then(|(_, problem, _)| problem.clone()).or(from_worker);
+    let hint = status.hints.iter().find(|(hinted, _)| *hinted == field).map(|(_, hint)| hint);
+    let is_regex = field.name().ends_with("regexes");
+    let unanchored: Vec<_> = options.get(field).iter().map(|regex| format!(".*{}.*", if regex.contains('|') { format!("({regex})") } else { regex.clone() })).collect();
+    let fix = format!("Use {}", join_list(&unanchored));
+    let (id, placeholder) = (format!("about-{}", field.name()), if is_regex { "regex" } else if field == Field::Select { "all" } else { "any" });
+    html! {
+        <div class={classes!("field", (field.kind() == FieldKind::List).then_some("wide"), (!text.is_empty()).then_some("set"))}>
+            <label title={format!("{}: {}", field.name(), field.help())}>
+                <span>{ label }</span>
+                <input name={field.name()} value={text} {placeholder} {oninput} autocomplete="off" spellcheck="false"
+                    inputmode={(field.kind() == FieldKind::Number).then_some("numeric")}
+                    aria-invalid={problem.is_some().to_string()} aria-describedby={id.clone()} />
+            </label>
+            if let Some(problem) = problem {
+                <small {id} role="alert" class="problem">{ problem }</small>
+            } else if let Some(hint) = hint {
+                <small {id}>
+                    { hint }
+                    if status.unanchored.contains(&field) {
+                        { button(&fix, "", desk.on(move |state| _ = state.query.options.set(field, &unanchored))) }
+                    }
+                </small>
+            }
+        </div>
+    }
+}

@@ -1,0 +1,136 @@
+//! The filter bar: the common options in plain sight, and the rest a click away.
+
+use super::field::FieldBox;
+use super::stored::Stored;
+use crate::desk::Desk;
+use crate::state::{State, Tab};
+use crate::widgets::{button, select};
+use opscope_engine::options::{Field, ORDER_WORDS, Options};
+use opscope_engine::query::Source;
+use opscope_engine::units;
+use opscope_session::protocol::{Query, Status};
+use std::rc::Rc;
+use yew::prelude::*;
+
+const COMMON: [(Field, &str); 4] =
+    [(Field::ShowNameRegexes, "Show"), (Field::HideNameRegexes, "Hide"), (Field::MinMicros, "Min µs"), (Field::MaxDepth, "Max depth")];
+
+const FURTHER: [(Field, &str); 13] = [
+    (Field::StartNameRegexes, "Start at"),
+    (Field::TrimNameRegexes, "Trim below"),
+    (Field::AccountTypeRegexes, "Count types"),
+    (Field::Select, "Columns"),
+    (Field::MinAcceleratorMicros, "Min accelerator µs"),
+    (Field::MinCpuMicros, "Min CPU µs"),
+    (Field::MinOccurrence, "Min count"),
+    (Field::MinFloatOps, "Min FLOPs"),
+    (Field::MinParams, "Min parameters"),
+    (Field::MinBytes, "Min bytes"),
+    (Field::MinPeakBytes, "Min peak bytes"),
+    (Field::MinResidualBytes, "Min residual bytes"),
+    (Field::MinOutputBytes, "Min output bytes"),
+];
+
+/// A list of more steps than this is slow to make and no use to read.
+const MAX_LISTED_STEPS: usize = 2000;
+
+#[derive(Properties, PartialEq)]
+pub struct Props {
+    pub desk: Desk,
+    pub status: Rc<Status>,
+}
+
+pub fn reset(state: &mut State) {
+    (state.query.options, state.query.selection) = (Query::default().options, Default::default());
+}
+
+#[component]
+pub fn Filters(Props { desk, status }: &Props) -> Html {
+    let shows_more = use_state(|| false);
+    let (options, defaults) = (&desk.query().options, Query::default().options);
+    let changed: Vec<_> = options.differences(&defaults).collect();
+    let is_further = |field: &Field| *field != Field::Step && !COMMON.iter().any(|(common, _)| common == field);
+    let further_count = changed.iter().copied().filter(is_further).count();
+    let boxed = |(field, label): (Field, &'static str)| html! { <FieldBox desk={desk.clone()} status={status.clone()} {field} {label} /> };
+    let (toggle, has_error_within) = (shows_more.clone(), status.error.as_ref().is_some_and(|error| is_further(&error.field)));
+    let is_expanded = *shows_more || has_error_within;
+    let orders = [(String::new(), "automatic".into())].into_iter().chain(ORDER_WORDS.map(|word| (word.into(), word.into())));
+    let on_order = desk.handler(|desk, word| desk.change(|state| (state.query.options.order_by, state.query.sort) = (word, None)));
+    let on_displayed = desk.on(|state| state.query.options.account_displayed_op_only ^= true);
+    html! {
+        <section class="filters" aria-label="Filters">
+            <div class="tools">
+                { for COMMON.map(boxed) }
+                { step_picker(desk, status) }
+                <button type="button" class="opens" aria-expanded={is_expanded.to_string()} onclick={move |_| toggle.set(!*toggle)}>
+                    { "More filters" }
+                    if further_count > 0 { <b class="count">{ further_count }</b> }
+                </button>
+                { range(desk) }
+                <span class="spring" />
+                <span class="faint" data-testid="hidden-rows" role="status">{ hidden(status, options) }</span>
+                if !changed.is_empty() || desk.query().selection.span.is_some() {
+                    { button("Reset", "Clear every filter", desk.on(reset)) }
+                }
+            </div>
+            <div class="further" hidden={!is_expanded}>
+                { for FURTHER.map(boxed) }
+                { select("order_by", "Order by", orders.collect(), &options.order_by, on_order) }
+                <label class="check" title={Field::AccountDisplayedOpOnly.help()}>
+                    <input type="checkbox" name="account_displayed_op_only" checked={options.account_displayed_op_only} onchange={on_displayed} />
+                    { "Count only what is shown" }
+                </label>
+                <Stored desk={desk.clone()} />
+            </div>
+        </section>
+    }
+}
+
+fn hidden(status: &Status, options: &Options) -> String {
+    let (hidden, all) = (units::count((status.all_rows - status.shown_rows).into()), units::count(status.all_rows.into()));
+    match status.view {
+        None => String::new(),
+        Some(_) if status.shown_rows == status.all_rows => format!("{all} rows"),
+        Some(_) if options.account_displayed_op_only => format!("{hidden} of {all} rows hidden, and not counted"),
+        Some(_) => format!("{hidden} of {all} rows hidden"),
+    }
+}
+
+fn step_picker(desk: &Desk, status: &Status) -> Html {
+    let step = desk.query().options.step.max(-1);
+    if status.steps.is_empty() && step < 0 {
+        return Html::default();
+    }
+    let everything = if status.view.is_some_and(|(_, source)| source == Source::Graph) { "Average of steps" } else { "Whole capture" };
+    let listed = &status.steps[..status.steps.len().min(MAX_LISTED_STEPS)];
+    let titled = |&number: &i64| match desk.about().steps.iter().find(|step| step.number == number) {
+        Some(step) => (number.to_string(), format!("{number} · {}", units::duration(step.span.duration() as f64))),
+        None => (number.to_string(), number.to_string()),
+    };
+    let unlisted = Some(step).filter(|step| *step >= 0 && !listed.contains(step));
+    let choices = [("-1".into(), everything.into())].into_iter().chain(listed.iter().chain(&unlisted).map(titled));
+    let onchange = desk.handler(|desk, step: String| {
+        desk.change(move |state| (state.query.options.step, state.viewport, state.query.selection) = (step.parse().unwrap_or(-1), None, Default::default()));
+    });
+    let hint = status.hints.iter().find(|(field, _)| *field == Field::Step).map(|(_, hint)| html! { <small>{ hint }</small> });
+    html! { <>{ select("step", "Step", choices.collect(), &step.to_string(), onchange) }{ hint }</> }
+}
+
+fn range(desk: &Desk) -> Html {
+    let selection = &desk.query().selection;
+    let Some(span) = selection.span else { return Html::default() };
+    let tracks = match selection.tracks.len() {
+        0 => "all tracks".into(),
+        1 => "1 track".into(),
+        count => format!("{count} tracks"),
+    };
+    html! {
+        <span class="chip" data-testid="range">
+            { format!("Range {}, {tracks}", units::duration(span.duration() as f64)) }
+            if desk.state.tab == Tab::Timeline {
+                { button("Show its tree", "", desk.on(|state| state.tab = Tab::Tree)) }
+            }
+            { button("×", "Clear the range", desk.on(|state| state.query.selection = Default::default())) }
+        </span>
+    }
+}

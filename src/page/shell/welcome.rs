@@ -1,0 +1,44 @@
+//! The first screen.
+
+use crate::app::{Message, Purpose};
+use crate::link::files::Origin;
+use crate::link::server::{self, Entry};
+use yew::prelude::*;
+
+const SAMPLES: [(&str, &str, &str); 3] = [
+    ("JAX transformer", "A ProfileResponse with XLA ops, scopes and source lines", "jax-transformer.response.pb"),
+    ("PyTorch CNN", "A trace of three training steps, with shapes and memory", "torch-cnn.pt.trace.json.gz"),
+    ("TensorFlow CNN", "A ProfileResponse with an input pipeline and reports", "tf2.3-cnn.response.pb"),
+];
+
+const RECIPES: [(&str, &str); 4] = [
+    ("JAX", "with jax.profiler.trace(\"logs\"):\n    train()"),
+    ("PyTorch", "with torch.profiler.profile(record_shapes=True) as p:\n    train()\np.export_chrome_trace(\"trace.json.gz\")"),
+    ("TensorFlow", "with tf.profiler.experimental.Profile(\"logs\"):\n    train()"),
+    ("A running job", "opscope capture HOST:PORT -o run.pb"),
+];
+
+pub fn welcome(app: &Callback<Message>, served: &[Entry]) -> Html {
+    let card = |title: &str, about: &str, origin: Origin| {
+        let onclick = app.reform(move |_| Message::Load(origin.clone(), Purpose::Profile));
+        html! { <button type="button" class="card" {onclick}><b>{ title }</b><span>{ about }</span></button> }
+    };
+    let samples = SAMPLES.map(|(title, about, file)| card(title, about, Origin::Urls(vec![format!("samples/{file}")])));
+    html! {
+        <main class="welcome">
+            <div class="target">
+                <h1>{ "Drop a profile here" }</h1>
+                <p>{ "A ProfileResponse, op_profile, .xplane.pb, PyTorch or Chrome trace, or tfprof file. Gzipped, zipped or a whole log folder works too." }</p>
+                <p>{ "It is read in this tab. Nothing is uploaded." }</p>
+            </div>
+            if server::token().is_some() && !served.is_empty() {
+                <h2>{ "On the server" }</h2>
+                <div class="cards">{ for served.iter().map(|entry| card(&entry.name, "", Origin::Served(entry.clone()))) }</div>
+            }
+            <h2>{ "Or try a sample" }</h2>
+            <div class="cards">{ for samples }</div>
+            <h2>{ "Capture your own" }</h2>
+            <div class="recipes">{ for RECIPES.map(|(title, code)| html! { <div><h3>{ title }</h3><pre>{ code }</pre></div> }) }</div>
+        </main>
+    }
+}

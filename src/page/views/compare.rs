@@ -1,0 +1,45 @@
+use super::flame::FlameView;
+use super::grid::Grid;
+use crate::app::{Message, Purpose};
+use crate::desk::Desk;
+use crate::link::files::Origin;
+use crate::widgets::{button, empty, picker, toggle};
+use opscope_session::protocol::{GetComparisonCsv, Status};
+use yew::prelude::*;
+
+#[derive(Properties, PartialEq)]
+pub struct Props {
+    pub desk: Desk,
+    pub status: Status,
+}
+
+#[component]
+pub fn Compare(Props { desk, status }: &Props) -> Html {
+    let is_flame = use_state(|| false);
+    let has_baseline = desk.open.baseline.is_some();
+    use_effect(move || _ = (!has_baseline).then(crate::marks::view_drawn));
+    let open = desk.app.reform(|files| Message::Load(Origin::Files(files), Purpose::Baseline));
+    let Some(baseline) = &desk.open.baseline else {
+        let pickers = html! { <div class="tools">{ picker("Open a baseline", false, open.clone()) }{ picker("Baseline folder", true, open) }</div> };
+        return empty("Open an earlier profile of the same model to see what changed since, under the same filters.", pickers);
+    };
+    let (view, switch) = (status.view.map(|(view, _)| view), is_flame.clone());
+    let save = desk.handler(|desk, _| desk.download(format!("{}.diff.csv", desk.stem()), GetComparisonCsv {}));
+    html! {
+        <>
+            { super::view_bar::view_bar(desk, status, false) }
+            <div class="tools bar">
+                <span>{ "Baseline: " }<b>{ baseline.files.first() }</b></span>
+                { picker("Change", false, open) }
+                { toggle("Flame graph", "Red is slower, and blue is faster", *is_flame, Callback::from(move |_| switch.set(!*switch))) }
+                { button("Save CSV", "", save) }
+            </div>
+            { for baseline.notices.iter().take(3).map(|notice| html! { <p class="note">{ notice }</p> }) }
+            if *is_flame {
+                <FlameView desk={desk.clone()} {view} is_comparison=true />
+            } else {
+                <Grid desk={desk.clone()} {view} is_comparison=true />
+            }
+        </>
+    }
+}

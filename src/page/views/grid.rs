@@ -1,0 +1,258 @@
+//! The treegrid. Only the rows on screen exist; the worker knows which are open and where the cursor is.
+
+use crate::browser::Repaint;
+use crate::desk::Desk;
+use crate::link::Latest;
+use crate::marks;
+use crate::widgets::{Menu, button, empty, swatch};
+use opscope_engine::tree::View;
+use opscope_session::protocol::{Cell, GetRows, Pick, RowAction, RowWindow, Sort, TreeColumn, TreeRow};
+use web_sys::Element;
+use yew::prelude::*;
+
+/// As in the style sheet. The heading is one row too.
+const ROW_HEIGHT: f64 = 24.0;
+const SPARE_ROWS: u32 = 20;
+/// Browsers cap an element's height. Past this, a scrolled pixel moves the rows by more than one.
+const MAX_HEIGHT: f64 = 8e6;
+const MAX_INDENT: u32 = 40;
+
+#[derive(Properties, PartialEq)]
+pub struct Props {
+    pub desk: Desk,
+    pub view: Option<View>,
+    pub is_comparison: bool,
+}
+
+pub enum Message {
+    Scrolled,
+    Act(RowAction),
+    Rows { window: Result<RowWindow, String>, action: Option<RowAction>, is_current: Box<dyn Fn(&Desk) -> bool> },
+    Key(KeyboardEvent),
+    /// A row's name, and where its menu goes.
+    Menu(Option<(String, (i32, i32))>),
+}
+
+#[derive(Default)]
+pub struct Grid {
+    scroller: NodeRef,
+    window: RowWindow,
+    problem: Option<String>,
+    menu: Option<(String, (i32, i32))>,
+    must_show_cursor: bool,
+    is_current: bool,
+    latest: Latest,
+    _repaint: Option<Repaint>,
+}
+
+impl Component for Grid {
+    type Message = Message;
+    type Properties = Props;
+
+    fn create(_: &Context<Self>) -> Self {
+        Self::default()
+    }
+
+    fn changed(&mut self, context: &Context<Self>, old: &Props) -> bool {
+        let desk = &context.props().desk;
+        if desk.basis() != old.desk.basis() {
+            self.is_current = false;
+            self.fetch(context, None);
+        }
+        if desk.state.pick != old.desk.state.pick {
+            self.reveal(context);
+        }
+        true
+    }
+
+    fn update(&mut self, context: &Context<Self>, message: Message) -> bool {
+        let Props { desk, is_comparison, .. } = context.props();
+        match message {
+            Message::Scrolled => self.fetch(context, None),
+            Message::Act(action) => self.fetch(context, Some(action)),
+            Message::Rows { window, action, is_current } => {
+                (self.is_current, self.problem) = (is_current(desk), window.as_ref().err().cloned());
+                self.window = window.unwrap_or_default();
+                self.must_show_cursor |= action.is_some();
+                let is_users = action.is_some_and(|action| !matches!(action, RowAction::Reveal(_)));
+                if let Some((_, key)) = self.window.cursor.clone().filter(|_| is_users && !is_comparison) {
+                    desk.change(|state| state.pick = Some(Pick::Row(key)));
+                }
+            }
+            Message::Key(event) => self.press(context, &event),
+            Message::Menu(menu) => self.menu = menu,
+        }
+        true
+    }
+
+    fn rendered(&mut self, context: &Context<Self>, is_first: bool) {
+        if is_first {
+            self._repaint = Repaint::new(&self.scroller, context.link().callback(|()| Message::Scrolled));
+            self.fetch(context, None);
+            self.reveal(context);
+        }
+        if std::mem::take(&mut self.must_show_cursor) {
+            self.show_cursor();
+        }
+        if self.is_current {
+            marks::view_drawn();
+        }
+    }
+
+    fn view(&self, context: &Context<Self>) -> Html {
+        let (Props { desk, view, .. }, link, window) = (context.props(), context.link(), &self.window);
+        let (scrolled, height, stretch) = self.geometry();
+        let widths = window.columns.iter().skip(1).map(|column| if column.is_text { " minmax(160px,.5fr)" } else { " 104px" });
+        let style = format!("--columns:minmax(260px,1fr){}", widths.collect::<String>());
+        let shift = scrolled - scrolled * stretch;
+        let cursor = window.cursor.as_ref().map(|(position, _)| *position).filter(|at| (window.first..window.first + window.rows.len() as u32).contains(at));
+        html! {
+            <>
+                if !window.note.is_empty() { <p class="note">{ &window.note }</p> }
+                <div ref={&self.scroller} class="grid" role="treegrid" aria-label="Ops" tabindex="0" {style}
+                    aria-rowcount={(window.row_count + 1).to_string()} aria-activedescendant={cursor.map(|at| format!("row-{at}"))}
+                    onscroll={link.callback(|_| Message::Scrolled)} onkeydown={link.callback(Message::Key)}>
+                    <div role="row" class="head" aria-rowindex="1">{ for window.columns.iter().map(|column| heading(desk, column)) }</div>
+                    <div role="rowgroup" style={format!("height:{}px", (f64::from(window.row_count) * ROW_HEIGHT).min(MAX_HEIGHT))}>
+                        { for window.rows.iter().zip(window.first..).filter(|_| height > 0.0).map(|(row, position)| self.row(context, row, position, shift)) }
+                    </div>
+                </div>
+                if let Some(problem) = &self.problem {
+                    { empty(problem, Html::default()) }
+                } else if window.row_count == 1 && window.rows.iter().all(|row| row.is_expanded.is_none()) {
+                    { super::all_hidden(desk) }
+                }
+                if let Some((name, at)) = &self.menu {
+                    <Menu at={*at} items={super::row_menu::items(desk, *view, name)} onclose={link.callback(|()| Message::Menu(None))} />
+                }
+            </>
+        }
+    }
+}
+
+impl Grid {
+    /// How far it is scrolled, the height that shows rows, and how many pixels the rows move for each one scrolled.
+    fn geometry(&self) -> (f64, f64, f64) {
+        let Some(scroller) = self.scroller.cast::<Element>() else { return (0.0, 0.0, 1.0) };
+        let (height, full) = (f64::from(scroller.client_height()) - ROW_HEIGHT, f64::from(self.window.row_count) * ROW_HEIGHT);
+        (f64::from(scroller.scroll_top()), height, ((full - height) / (MAX_HEIGHT - height)).max(1.0))
+    }
+
+    fn fetch(&self, context: &Context<Self>, action: Option<RowAction>) {
+        let (Props { desk, is_comparison, .. }, link) = (context.props(), context.link().clone());
+        let (scrolled, height, stretch) = self.geometry();
+        let first = ((scrolled * stretch / ROW_HEIGHT) as u32).saturating_sub(SPARE_ROWS);
+        let count = (height / ROW_HEIGHT) as u32 + 2 * SPARE_ROWS;
+        let (is_action, basis) = (action.is_some(), desk.basis());
+        let asked = desk.ask(GetRows { is_comparison: *is_comparison, first, count, action: action.clone() });
+        let job = async move { link.send_message(Message::Rows { window: asked.await, action, is_current: Box::new(move |desk| desk.basis() == basis) }) };
+        // Every key press counts, but only the last scroll position does.
+        if is_action { wasm_bindgen_futures::spawn_local(job) } else { self.latest.run(job) }
+    }
+
+    fn reveal(&self, context: &Context<Self>) {
+        if let Some(Pick::Row(key)) = &context.props().desk.state.pick
+            && self.window.cursor.as_ref().is_none_or(|(_, cursor)| cursor != key)
+        {
+            self.fetch(context, Some(RowAction::Reveal(key.clone())));
+        }
+    }
+
+    fn show_cursor(&self) {
+        let Some(((position, _), scroller)) = self.window.cursor.as_ref().zip(self.scroller.cast::<Element>()) else { return };
+        let (scrolled, height, stretch) = self.geometry();
+        let top = f64::from(*position) * ROW_HEIGHT;
+        let nearest = (scrolled * stretch).min(top).max(top + ROW_HEIGHT - height);
+        let is_jump = (nearest - scrolled * stretch).abs() > height;
+        scroller.set_scroll_top((if is_jump { top - height / 2.0 } else { nearest } / stretch).round() as i32);
+    }
+
+    fn press(&mut self, context: &Context<Self>, event: &KeyboardEvent) {
+        if crate::browser::is_taken(event) || event.target_dyn_into::<Element>() != self.scroller.cast() {
+            return;
+        }
+        let page = (self.geometry().1 / ROW_HEIGHT) as i32;
+        let action = match (event.key().as_str(), self.window.cursor.clone()) {
+            ("ArrowDown", _) => Some(RowAction::MoveBy(1)),
+            ("ArrowUp", _) => Some(RowAction::MoveBy(-1)),
+            ("PageDown", _) => Some(RowAction::MoveBy(page)),
+            ("PageUp", _) => Some(RowAction::MoveBy(-page)),
+            ("Home", _) => Some(RowAction::MoveTo(0)),
+            ("End", _) => Some(RowAction::MoveTo(u32::MAX)),
+            ("ArrowRight", _) => Some(RowAction::Right),
+            ("ArrowLeft", _) => Some(RowAction::Left),
+            ("*", _) => Some(RowAction::ExpandAll),
+            (" ", Some((position, _))) => Some(RowAction::Toggle(position)),
+            ("Enter", Some((_, key))) => {
+                let desk = &context.props().desk;
+                desk.change({
+                    let key = key.clone();
+                    |state| state.pick = Some(Pick::Row(key))
+                });
+                super::show_in_timeline(desk, Pick::Row(key));
+                None
+            }
+            ("m" | "M" | "ContextMenu", Some((position @ 1.., key))) => {
+                let row = gloo::utils::document().get_element_by_id(&format!("row-{position}")).map(|row| row.get_bounding_client_rect());
+                self.menu = row.map(|row| (key.name, (row.left() as i32 + 60, row.bottom() as i32)));
+                None
+            }
+            _ => return,
+        };
+        event.prevent_default();
+        action.into_iter().for_each(|action| self.fetch(context, Some(action)));
+    }
+
+    fn row(&self, context: &Context<Self>, row: &TreeRow, position: u32, shift: f64) -> Html {
+        let (Props { desk, is_comparison, .. }, link) = (context.props(), context.link());
+        let is_picked = *is_comparison || matches!(desk.state.pick, Some(Pick::Row(_)));
+        let is_selected = is_picked && self.window.cursor.as_ref().is_some_and(|(cursor, _)| *cursor == position);
+        let name = row.name.clone();
+        let menu = (position > 0).then(|| {
+            link.callback(move |event: MouseEvent| {
+                event.prevent_default();
+                Message::Menu(Some((name.clone(), (event.client_x(), event.client_y()))))
+            })
+        });
+        let toggle = link.callback(move |event: MouseEvent| {
+            event.stop_propagation();
+            Message::Act(RowAction::Toggle(position))
+        });
+        html! {
+            <div role="row" key={position} id={format!("row-{position}")} data-name={row.name.clone()} aria-level={(row.depth + 1).to_string()}
+                aria-rowindex={(position + 2).to_string()} aria-selected={is_selected.to_string()} aria-expanded={row.is_expanded.map(|is| is.to_string())}
+                style={format!("top:{}px", f64::from(position) * ROW_HEIGHT + shift)} oncontextmenu={menu.clone()} ondblclick={toggle.clone()}
+                onclick={link.callback(move |_| Message::Act(RowAction::MoveTo(position)))}>
+                <div role="gridcell" class="name" style={format!("--depth:{}", row.depth.min(MAX_INDENT))} title={row.name.clone()}>
+                    <i class="twisty" onclick={toggle} ondblclick={|event: MouseEvent| event.stop_propagation()} />
+                    if position > 0 { { swatch(row.color) } }
+                    <span>{ &row.label }</span>
+                    if menu.is_some() { <button type="button" tabindex="-1" aria-label="Row menu" onclick={menu} /> }
+                </div>
+                { for row.cells.iter().zip(&self.window.columns[1..]).map(|(content, column)| cell(content, column)) }
+            </div>
+        }
+    }
+}
+
+fn cell(cell: &Cell, column: &TreeColumn) -> Html {
+    let tone = cell.bar.filter(|_| column.id == "change").map(|bar| if bar < 0.0 { "faster" } else { "slower" });
+    html! {
+        <div role="gridcell" class={classes!((!column.is_text).then_some("number"), cell.bar.map(|_| "bar"), tone)} data-column={column.id.clone()}
+            data-value={cell.value.map(|value| value.to_string())} style={cell.bar.map(|bar| format!("--bar:{}", f64::from(bar.abs())))}
+            title={column.is_text.then(|| cell.text.clone())}>{ &cell.text }</div>
+    }
+}
+
+fn heading(desk: &Desk, column: &TreeColumn) -> Html {
+    let is_ascending = column.is_ascending.map_or(column.is_text, |is_ascending| !is_ascending);
+    // `order_by` sorts names up and numbers down. Any other order is the page's own.
+    let word = column.order_by.clone().filter(|_| is_ascending == column.is_text);
+    let sort = Sort { column: column.id.clone(), is_ascending };
+    let onclick = desk.on(move |state| match word.clone().filter(|_| !state.query.is_bottom_up && state.tab == crate::state::Tab::Tree) {
+        Some(word) => (state.query.options.order_by, state.query.sort) = (word, None),
+        None => state.query.sort = Some(sort.clone()),
+    });
+    let aria_sort = column.is_ascending.map(|is_ascending| if is_ascending { "ascending" } else { "descending" });
+    html! { <div role="columnheader" class={(!column.is_text).then_some("number")} aria-sort={aria_sort}>{ button(&column.title, &column.definition, onclick) }</div> }
+}

@@ -1,0 +1,114 @@
+//! The timeline's toolbar and track labels.
+
+use super::input::Input;
+use super::layout::{Arrangement, Id, RULER_HEIGHT, Row};
+use super::{Message, TimelineView};
+use crate::browser::value_of;
+use crate::widgets::{button, empty, toggle, tooltip};
+use opscope_engine::units;
+use opscope_session::protocol::{Lanes, Search};
+use std::collections::BTreeSet;
+use yew::html::Scope;
+use yew::prelude::*;
+
+fn flip(link: &Scope<TimelineView>, id: Id, set: fn(&mut Arrangement) -> &mut BTreeSet<Id>) -> Callback<MouseEvent> {
+    link.callback(move |_| Message::Arrange(Box::new(move |arrangement| _ = set(arrangement).remove(&id) || set(arrangement).insert(id))))
+}
+
+impl TimelineView {
+    pub(super) fn markup(&self, context: &Context<Self>) -> Html {
+        let (desk, link, (_, height)) = (&context.props().desk, context.link(), self.size());
+        let pointer = |input: fn(PointerEvent) -> Input| link.callback(move |event| Message::Input(input(event)));
+        let lanes = self.lanes.as_ref().map(|(lanes, _)| lanes);
+        let overflow = (self.layout.split(height) + self.layout.scrolling_height() - height).max(0.0);
+        html! {
+            <>
+                { self.toolbar(link, lanes) }
+                <div class="minimap" title="Busy lanes over the whole capture: hosts in blue, accelerators in green">
+                    <canvas ref={&self.minimap} data-testid="minimap" onpointerdown={pointer(Input::Minimap)} onpointermove={pointer(Input::Minimap)} />
+                    <div ref={&self.brush} />
+                </div>
+                <div ref={&self.scroller} class="timeline" data-testid="timeline" data-shown={lanes.map(|lanes| lanes.shown_slices.to_string())} tabindex="0"
+                    role="application" aria-label="Timeline. The arrow keys select slices; press ? for the other keys." onscroll={link.callback(|_| Message::Scrolled)}>
+                    <div class="stage" style={format!("height:{height}px")}>
+                        <div class="labels">{ for self.rows(0.0).iter().map(|row| self.label(link, row, height)) }</div>
+                        <canvas ref={&self.canvas} onpointerdown={pointer(Input::Down)} onpointermove={pointer(Input::Move)} onpointerup={pointer(Input::Up)}
+                            onpointerleave={pointer(|_| Input::Leave)} ondblclick={link.callback(|_| Message::Input(Input::Key("f".into(), false)))} />
+                    </div>
+                    <div style={format!("height:{overflow}px")} />
+                </div>
+                if lanes.is_some_and(|lanes| lanes.shown_slices == 0 && lanes.all_slices > 0) {
+                    { crate::views::all_hidden(desk) }
+                } else if lanes.is_some() && self.layout.is_empty() {
+                    { empty("No track has that in its name.", Html::default()) }
+                }
+                { tooltip(self.tip.as_ref()) }
+            </>
+        }
+    }
+
+    fn toolbar(&self, link: &Scope<Self>, lanes: Option<&Lanes>) -> Html {
+        let Search { text, is_regex } = self.search.clone();
+        let oninput = link.callback(move |event: InputEvent| Message::Search(Search { text: value_of(&event), is_regex }));
+        let onkeydown = link.batch_callback(|event: KeyboardEvent| match event.key().as_str() {
+            "Enter" => Some(Message::NextMatch { is_backward: event.shift_key() }),
+            "Escape" => {
+                crate::browser::focus(".timeline");
+                None
+            }
+            _ => None,
+        });
+        let switched = Search { text: text.clone(), is_regex: !is_regex };
+        let on_tracks = link.callback(|event: InputEvent| Message::Arrange(Box::new(move |arrangement| arrangement.filter = value_of(&event))));
+        let key = |key: &'static str| link.callback(move |_| Message::Input(Input::Key(key.into(), false)));
+        let count = |number: u32| units::count(number.into());
+        let matches = match &self.matches {
+            Some(Err(problem)) => html! { <small role="alert" class="problem">{ problem }</small> },
+            Some(Ok(matches)) => {
+                let text = matches.found.as_ref().map_or("No matches".into(), |(place, _)| format!("{} of {}", count(*place), count(matches.count)));
+                html! { <span role="status" data-testid="matches">{ text }</span> }
+            }
+            None => Html::default(),
+        };
+        let hidden = lanes.filter(|lanes| lanes.shown_slices < lanes.all_slices);
+        html! {
+            <div class="tools bar">
+                <input name="search" placeholder="Search slices" aria-label="Search slices" value={text} autocomplete="off" spellcheck="false" {oninput} {onkeydown} />
+                { toggle("Regex", "Search by regex", is_regex, link.callback(move |_| Message::Search(switched.clone()))) }
+                { button("‹", "Previous match", link.callback(|_| Message::NextMatch { is_backward: true })) }
+                { button("›", "Next match", link.callback(|_| Message::NextMatch { is_backward: false })) }
+                { matches }
+                <span class="spring" />
+                <span class="faint" data-testid="hidden-slices">
+                    { hidden.map(|lanes| format!("{} of {} slices hidden", count(lanes.all_slices - lanes.shown_slices), count(lanes.all_slices))) }
+                </span>
+                <input name="tracks" placeholder="Filter tracks" aria-label="Filter tracks" value={self.arrangement.filter.clone()} autocomplete="off" oninput={on_tracks} />
+                { button("−", "Zoom out", key("s")) }
+                { button("+", "Zoom in", key("w")) }
+                { button("Fit", "Frame everything", key("0")) }
+            </div>
+        }
+    }
+
+    fn label(&self, link: &Scope<Self>, row: &Row, height: f64) -> Html {
+        // A tall track keeps its label in view.
+        let top = row.top.max(if row.is_pinned { RULER_HEIGHT } else { self.layout.split(height) });
+        let bottom = (row.top + row.height).min(height);
+        let is_process = matches!(row.id, Id::Process(_));
+        let is_open = !self.arrangement.collapsed.contains(&row.id);
+        html! {
+            <div key={format!("{:?}", row.id)} class={classes!("label", is_process.then_some("process"))} title={row.name.clone()}
+                style={format!("top:{top}px;height:{}px", (bottom - top).max(0.0))}>
+                if row.can_collapse {
+                    <button type="button" aria-expanded={is_open.to_string()} onclick={flip(link, row.id, |all| &mut all.collapsed)}><i class="twisty" /><span>{ &row.name }</span></button>
+                } else {
+                    <span>{ &row.name }</span>
+                }
+                if !is_process {
+                    <button type="button" class="pin" aria-label={format!("Pin {}", row.name)} title="Keep at the top" aria-pressed={row.is_pinned.to_string()}
+                        onclick={flip(link, row.id, |all| &mut all.pinned)}>{ "Pin" }</button>
+                }
+            </div>
+        }
+    }
+}

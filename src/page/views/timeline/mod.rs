@@ -1,0 +1,297 @@
+//! The timeline. Panning and zooming draw straight to the canvas, and reach the state only once they pause.
+
+mod input;
+mod layout;
+mod markup;
+mod minimap;
+mod paint;
+mod viewport;
+
+use crate::browser::Repaint;
+use crate::desk::{Basis, Desk, DeskProps};
+use crate::link::Latest;
+use crate::marks;
+use gloo::events::EventListener;
+use gloo::render::{AnimationFrame, request_animation_frame};
+use gloo::timers::callback::Timeout;
+use input::{Drag, Input};
+use layout::{Arrangement, Id, LANE_HEIGHT, Layout, Row};
+use opscope_engine::timeline::{Selection, Span};
+use opscope_session::protocol::{Found, Frame, GetFrame, GetLanes, GetMatch, Lanes, Matches, Pick, Search, SliceKey, Window};
+use paint::{Picture, Scene};
+use viewport::Viewport;
+use web_sys::{Element, HtmlCanvasElement, HtmlElement};
+use yew::prelude::*;
+
+/// A frame reaches this share of the view past each side, so that a short pan needs no new one.
+const SIDE_MARGIN: f64 = 0.1;
+const VERTICAL_MARGIN: f64 = 60.0;
+const PAUSE_MILLIS: u32 = 250;
+
+pub enum Message {
+    Resized,
+    Scrolled,
+    Paint,
+    Settled,
+    Lanes(Lanes, Basis),
+    Frame(Frame, Box<(Basis, GetFrame)>),
+    Input(Input),
+    Tip(Option<((i32, i32), String, String)>),
+    /// A slice to select and to bring into view.
+    Select(Option<Found>),
+    Search(Search),
+    NextMatch { is_backward: bool },
+    Matches(Result<Matches, String>),
+    Arrange(Box<dyn FnOnce(&mut Arrangement)>),
+}
+
+#[derive(Default)]
+pub struct TimelineView {
+    scroller: NodeRef,
+    canvas: NodeRef,
+    minimap: NodeRef,
+    brush: NodeRef,
+    viewport: Viewport,
+    /// The viewport as the state last had it from here, to tell Back from our own echo.
+    settled: Option<Span>,
+    /// With the query that they answer.
+    lanes: Option<(Lanes, Basis)>,
+    arrangement: Arrangement,
+    layout: Layout,
+    picture: Option<Picture>,
+    /// What the picture shows, and what was last asked for.
+    pictured: Option<(Basis, GetFrame)>,
+    requested: Option<(Basis, GetFrame)>,
+    search: Search,
+    matches: Option<Result<Matches, String>>,
+    drag: Option<Drag>,
+    /// The range while it is being dragged out.
+    measuring: Option<Selection>,
+    /// From 0 at the canvas's left edge to 1 at its right.
+    pointer: Option<f64>,
+    tip: Option<((i32, i32), String, String)>,
+    /// A slice whose lane is to be scrolled into view, once the layout has it.
+    must_reveal: Option<SliceKey>,
+    must_draw_minimap: bool,
+    jobs: Jobs,
+    next_paint: Option<AnimationFrame>,
+    pause: Option<Timeout>,
+    _listeners: (Option<Repaint>, Vec<EventListener>),
+}
+
+#[derive(Default)]
+struct Jobs {
+    lanes: Latest,
+    frame: Latest,
+    hover: Latest,
+    search: Latest,
+}
+
+fn wanted_viewport(desk: &Desk) -> Viewport {
+    let step = desk.about().steps.iter().find(|step| step.number == desk.query().options.step).map(|step| step.span);
+    desk.state.viewport.map_or_else(|| Viewport::around(step.unwrap_or(desk.about().activity)), Viewport::from)
+}
+
+fn picked(desk: &Desk) -> Option<SliceKey> {
+    if let Some(Pick::Slice(key)) = desk.state.pick { Some(key) } else { None }
+}
+
+impl Component for TimelineView {
+    type Message = Message;
+    type Properties = DeskProps;
+
+    fn create(context: &Context<Self>) -> Self {
+        let desk = &context.props().desk;
+        let mut view = Self { viewport: wanted_viewport(desk), settled: desk.state.viewport, ..Self::default() };
+        view.fetch_lanes(context);
+        view.reveal_pick(context);
+        view
+    }
+
+    fn changed(&mut self, context: &Context<Self>, old: &DeskProps) -> bool {
+        let (desk, old) = (&context.props().desk, &old.desk);
+        let is_moved = desk.state.viewport != old.state.viewport && desk.state.viewport != self.settled;
+        if is_moved || desk.query().options.step != old.query().options.step {
+            (self.viewport, self.settled, self.pause) = (wanted_viewport(desk), desk.state.viewport, None);
+            self.reveal_pick(context);
+        }
+        if desk.basis() != old.basis() {
+            self.fetch_lanes(context);
+            self.matches = None;
+        }
+        if let Some(slice) = picked(desk).filter(|_| desk.state.pick != old.state.pick) {
+            self.must_reveal = Some(slice);
+            self.pan_to(context, slice.span);
+        }
+        true
+    }
+
+    fn update(&mut self, context: &Context<Self>, message: Message) -> bool {
+        let desk = &context.props().desk;
+        match message {
+            Message::Resized => (self.must_draw_minimap, self.requested) = (true, None),
+            Message::Scrolled => marks::viewport_moved(),
+            Message::Paint => {
+                self.paint(context);
+                return false;
+            }
+            Message::Settled => {
+                let span = Some(self.viewport.span());
+                self.settled = span;
+                desk.change(move |state| state.viewport = span);
+                return false;
+            }
+            Message::Lanes(lanes, basis) => {
+                self.layout = Layout::new(desk.about(), &lanes.depths, &self.arrangement);
+                (self.lanes, self.must_draw_minimap) = (Some((lanes, basis)), true);
+            }
+            Message::Frame(frame, asked) => {
+                self.picture = Some(Picture::new(frame, self.picture.take()));
+                self.pictured = Some(*asked);
+                self.paint(context);
+                return false;
+            }
+            Message::Input(input) => return self.handle(context, input),
+            Message::Tip(tip) => self.tip = tip.filter(|_| self.pointer.is_some() && self.drag.is_none()),
+            Message::Select(found) => found.into_iter().for_each(|found| desk.change(move |state| state.pick = Some(Pick::Slice(found.key)))),
+            Message::Search(search) => {
+                self.search = search;
+                self.find(context, None, false);
+            }
+            Message::NextMatch { is_backward } => self.find(context, picked(desk), is_backward),
+            Message::Matches(matches) => {
+                context.link().send_message(Message::Select(matches.as_ref().ok().and_then(|matches| Some(matches.found.clone()?.1))));
+                self.matches = Some(matches).filter(|_| !self.search.text.is_empty());
+            }
+            Message::Arrange(arrange) => {
+                arrange(&mut self.arrangement);
+                self.layout = Layout::new(desk.about(), self.lanes.as_ref().map_or(&[], |(lanes, _)| &lanes.depths), &self.arrangement);
+            }
+        }
+        true
+    }
+
+    fn rendered(&mut self, context: &Context<Self>, is_first: bool) {
+        if is_first {
+            self._listeners = (Repaint::new(&self.scroller, context.link().callback(|()| Message::Resized)), self.listen(context));
+        }
+        if let Some((offset, scroller)) = self.must_reveal.and_then(|slice| self.layout.offset_of(slice)).zip(self.scroller.cast::<Element>()) {
+            let room = self.size().1 - self.layout.split(self.size().1);
+            if offset < self.scrolled() || offset + LANE_HEIGHT > self.scrolled() + room {
+                scroller.set_scroll_top((offset - room / 2.0) as i32);
+            }
+            self.must_reveal = None;
+        }
+        if std::mem::take(&mut self.must_draw_minimap) {
+            self.minimap.cast().zip(self.lanes.as_ref()).and_then(|(canvas, (lanes, _))| minimap::draw(&canvas, lanes));
+        }
+        self.refresh(context);
+    }
+
+    fn view(&self, context: &Context<Self>) -> Html {
+        self.markup(context)
+    }
+}
+
+impl TimelineView {
+    /// The canvas's size in CSS pixels.
+    fn size(&self) -> (f64, f64) {
+        let width = self.canvas.cast::<Element>().map_or(0.0, |canvas| canvas.get_bounding_client_rect().width());
+        (width.max(1.0), self.scroller.cast::<Element>().map_or(0.0, |scroller| scroller.client_height().into()))
+    }
+
+    fn scrolled(&self) -> f64 {
+        self.scroller.cast::<Element>().map_or(0.0, |scroller| scroller.scroll_top().into())
+    }
+
+    fn rows(&self, margin: f64) -> Vec<Row> {
+        self.layout.on_screen(self.scrolled(), self.size().1, margin)
+    }
+
+    fn fetch_lanes(&self, context: &Context<Self>) {
+        let (desk, link) = (context.props().desk.clone(), context.link().clone());
+        self.jobs.lanes.run(async move {
+            match desk.ask(GetLanes {}).await {
+                Ok(lanes) => link.send_message(Message::Lanes(lanes, desk.basis())),
+                Err(message) => desk.fail(message),
+            }
+        });
+    }
+
+    /// Scrolls to the selected slice, or to the longest slice of the selected row.
+    fn reveal_pick(&mut self, context: &Context<Self>) {
+        let (desk, link) = (&context.props().desk, context.link().clone());
+        self.must_reveal = picked(desk);
+        if let Some(pick @ Pick::Row(_)) = desk.state.pick.clone() {
+            desk.ask_then(opscope_session::protocol::GetPlace { pick }, move |_, found| link.send_message(Message::Input(Input::Reveal(found.map(|found| found.key)))));
+        }
+    }
+
+    fn find(&self, context: &Context<Self>, from: Option<SliceKey>, is_backward: bool) {
+        let (asked, link) = (context.props().desk.ask(GetMatch { search: self.search.clone(), from, is_backward }), context.link().clone());
+        self.jobs.search.run(async move { link.send_message(Message::Matches(asked.await)) });
+    }
+
+    fn move_to(&mut self, context: &Context<Self>, viewport: Viewport) {
+        let link = context.link().clone();
+        self.viewport = viewport.within(context.props().desk.about().span);
+        self.pause = Some(Timeout::new(PAUSE_MILLIS, move || link.send_message(Message::Settled)));
+        marks::viewport_moved();
+        self.refresh(context);
+    }
+
+    /// Moves only if none of the span is in view.
+    fn pan_to(&mut self, context: &Context<Self>, span: Span) {
+        if self.viewport.across(span.end as f64) < 0.0 || self.viewport.across(span.start as f64) > 1.0 {
+            self.move_to(context, self.viewport.panned(self.viewport.across(span.start as f64) - 0.4));
+        }
+    }
+
+    /// What a frame must have to be sharp now, with margins around the view.
+    fn needed(&self, desk: &Desk, side: f64, vertical: f64) -> GetFrame {
+        let ((width, height), rows) = (self.size(), self.rows(vertical));
+        let pixels = (width * gloo::utils::window().device_pixel_ratio()).round();
+        let pixel = self.viewport.length / pixels;
+        // On a grid of whole pixels, so that panning does not make thin slices shimmer.
+        let start = (self.viewport.time_at(-side) / pixel).floor() * pixel;
+        let lanes = rows.iter().flat_map(|row| row.lanes_between(-vertical, height + vertical)).collect();
+        let counters = rows.iter().filter_map(|row| if let Id::Counter(id) = row.id { Some(id) } else { None }).collect();
+        let window = Window { start, pixel, width: (pixels * (1.0 + 2.0 * side)) as u32 + 1 };
+        GetFrame { window, lanes, counters, pick: desk.state.pick.clone(), search: self.search.clone() }
+    }
+
+    fn is_enough(&self, desk: &Desk, held: &Option<(Basis, GetFrame)>) -> bool {
+        let (Some((basis, held)), needed) = (held, self.needed(desk, 0.0, 0.0)) else { return false };
+        let end = |window: Window| window.start + window.pixel * f64::from(window.width);
+        let covers = held.window.pixel == needed.window.pixel && held.window.start <= needed.window.start && end(held.window) >= end(needed.window);
+        let has_rows = needed.lanes.iter().all(|lane| held.lanes.contains(lane)) && needed.counters.iter().all(|id| held.counters.contains(id));
+        covers && has_rows && *basis == desk.basis() && (&held.pick, &held.search) == (&needed.pick, &needed.search)
+    }
+
+    /// Asks for a new frame if the last will not do, and meanwhile draws what there is.
+    fn refresh(&mut self, context: &Context<Self>) {
+        let (desk, link) = (&context.props().desk, context.link().clone());
+        if self.lanes.is_some() && !self.is_enough(desk, &self.requested) {
+            let asked = (desk.basis(), self.needed(desk, SIDE_MARGIN, VERTICAL_MARGIN));
+            let (answer, link) = (desk.ask(asked.1.clone()), link.clone());
+            self.requested = Some(asked.clone());
+            self.jobs.frame.run(async move { answer.await.into_iter().for_each(|frame| link.send_message(Message::Frame(frame, Box::new(asked.clone())))) });
+        }
+        self.next_paint.get_or_insert_with(|| request_animation_frame(move |_| link.send_message(Message::Paint)));
+    }
+
+    fn paint(&mut self, context: &Context<Self>) {
+        self.next_paint = None;
+        let desk = &context.props().desk;
+        let Some(((canvas, picture), (lanes, basis))) = self.canvas.cast::<HtmlCanvasElement>().zip(self.picture.as_ref()).zip(self.lanes.as_ref()) else { return };
+        let range = self.measuring.as_ref().unwrap_or(&desk.query().selection);
+        paint::paint(&canvas, Scene { viewport: self.viewport, layout: &self.layout, scrolled: self.scrolled(), picture, picked: picked(desk), range });
+        if let Some(brush) = self.brush.cast::<HtmlElement>() {
+            let [left, right] = [0.0, 1.0].map(|edge| Viewport::from(lanes.extent).across(self.viewport.time_at(edge)).clamp(0.0, 1.0) * 100.0);
+            brush.style().set_css_text(&format!("left:{left}%;width:{}%", right - left));
+        }
+        if *basis == desk.basis() && self.is_enough(desk, &self.pictured) {
+            marks::sharp_frame_drawn();
+        }
+    }
+}

@@ -1,0 +1,40 @@
+use crate::desk::Desk;
+use crate::widgets::{select, toggle};
+use opscope_engine::query::Source;
+use opscope_engine::tree::View;
+use opscope_session::protocol::{Pick, Status};
+use yew::prelude::*;
+
+/// The choice of view, and of the source that it reads.
+pub fn view_bar(desk: &Desk, status: &Status, can_invert: bool) -> Html {
+    let sources = &desk.about().sources;
+    let (current, source) = status.view.unzip();
+    let choice = |view: View| {
+        let onclick = desk.on(move |state| {
+            state.query.view = Some(view);
+            state.pick.take_if(|pick| matches!(pick, Pick::Row(_)));
+        });
+        toggle(view.name(), view.description(), Some(view) == current, onclick)
+    };
+    let views = View::ALL.into_iter().filter(|view| sources.iter().any(|(_, views)| views.contains(view)));
+    let title = |source: Source| match source {
+        Source::Timeline => "the timeline",
+        Source::OpProfile => "the op_profile",
+        Source::Graph => "the graph",
+    };
+    let able = sources.iter().filter(|(_, views)| current.is_some_and(|view| views.contains(&view)));
+    let able: Vec<_> = able.map(|&(source, _)| (source.name().into(), title(source).into())).collect();
+    let on_source = desk.handler(move |desk, name: String| desk.change(move |state| (state.query.source, state.query.view) = (Source::from_name(&name), current)));
+    html! {
+        <div class="tools bar">
+            <div class="segments" role="group" aria-label="Group by">{ for views.map(choice) }</div>
+            if can_invert {
+                { toggle("Bottom up", "Each name with all its self time, and its callers below it", desk.query().is_bottom_up, desk.on(|state| state.query.is_bottom_up ^= true)) }
+            }
+            if sources.len() > 1 {
+                { select("source", "From", able, source.map_or("", Source::name), on_source) }
+            }
+            <span class="faint">{ current.map(View::description) }</span>
+        </div>
+    }
+}
