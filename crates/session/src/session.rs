@@ -6,10 +6,9 @@ use crate::{about, details, files};
 use opscope_engine::compare::{Comparison, Side};
 use opscope_engine::options::Options;
 use opscope_engine::profile::{Part, Profile};
-use opscope_engine::query::Source;
 use opscope_engine::timeline::{Bits, SliceId};
 use opscope_engine::tree::NodeId;
-use opscope_engine::{advice, analysis, export};
+use opscope_engine::{advice, analysis};
 use std::cell::OnceCell;
 
 /// One open profile, with a baseline if the user is comparing.
@@ -73,7 +72,7 @@ impl Session {
             Request::GetAnalysis(ask) => reply(ask, analysis::answer(profile, ask.analysis, &self.open.options, ask.peaks).map_err(|error| error.to_string())?),
             Request::GetAdvice(ask) => reply(ask, advice::advise(profile, &Default::default()).to_answer()),
             Request::GetCsv(ask) => reply(ask, ask.table.to_csv().into_bytes().into()),
-            Request::GetComparisonCsv(ask) => reply(ask, self.comparison_csv(query)?.into_bytes().into()),
+            Request::GetComparisonCsv(ask) => reply(ask, self.compare(query)?.to_csv().into_bytes().into()),
             Request::GetExport(ask) => reply(ask, files::export(&self.open, ask.form)?.into()),
             Request::ReadOptions(ask) => reply(ask, Options::read(&ask.file).map_err(|error| error.to_string())?),
             Request::GetPartPreview(ask) => reply(ask, files::preview(self.part(ask.part)?).await),
@@ -118,25 +117,12 @@ impl Session {
         let (view, source) = self.open.view.unzip();
         baseline.update(&Query { view, source, options: self.open.options.clone(), ..Query::default() });
         fn side(filtered: &Filtered) -> Option<Side<'_>> {
-            // tfprof's numbers are an average already.
-            let is_one_step = filtered.options.step >= 0 || filtered.view?.1 == Source::Graph;
-            Some(Side { tree: filtered.tree.as_ref()?, steps: if is_one_step { 1 } else { filtered.steps().len() } })
+            Some(Side::new(&filtered.profile, Some(filtered.view?.1), filtered.tree.as_ref()?))
         }
         let sides = side(baseline).zip(side(&self.open)).filter(|(before, after)| before.tree.view() == after.tree.view());
         let (before, after) = sides.ok_or("The two profiles do not both have this view.")?;
         self.outlines[2] = Outline::default();
         Ok(self.comparison.insert(Comparison::new(before, after).map_err(|error| format!("Cannot compare: {error}."))?))
-    }
-
-    fn comparison_csv(&mut self, query: &Query) -> Result<String, String> {
-        let comparison = self.compare(query)?;
-        let unit = if comparison.statistic().is_time() { "ps" } else { comparison.statistic().word };
-        let header = vec!["name".into(), format!("before_{unit}"), format!("after_{unit}"), format!("change_{unit}")];
-        let rows = comparison.ops().into_iter().map(|(node, change)| {
-            let numbers = [change.before, change.after, change.difference()].map(|number| number.to_string());
-            [comparison.name(node).to_owned()].into_iter().chain(numbers).collect()
-        });
-        Ok(export::csv_text([header].into_iter().chain(rows)))
     }
 
     fn row(&self, key: &RowKey) -> Option<NodeId> {

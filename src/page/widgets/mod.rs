@@ -40,7 +40,7 @@ pub fn picker(label: &str, is_folder: bool, on_files: Callback<Vec<Chosen>>) -> 
     });
     html! {
         <label class="button">
-            <input type="file" class="unseen" multiple=true webkitdirectory={is_folder.then_some("")} {onchange} />{ label }
+            <input type="file" class="unseen" multiple=true webkitdirectory={is_folder} {onchange} />{ label }
         </label>
     }
 }

@@ -15,18 +15,18 @@ pub struct ShownSlices {
 
 /// One list of regexes, run once for each distinct string of a pool.
 struct Matcher<'a> {
-    patterns: &'a Patterns,
+    matches: Box<dyn FnMut(&str) -> bool + 'a>,
     strings: &'a Strings,
     known: Vec<Option<bool>>,
 }
 
 impl<'a> Matcher<'a> {
     fn new(patterns: &'a Patterns, strings: &'a Strings) -> Self {
-        Self { patterns, strings, known: vec![None; strings.len()] }
+        Self { matches: Box::new(patterns.matcher()), strings, known: vec![None; strings.len()] }
     }
 
     fn matches(&mut self, id: StrId) -> bool {
-        *self.known[id.index()].get_or_insert_with(|| self.patterns.matches(&self.strings[id]))
+        *self.known[id.index()].get_or_insert_with(|| (self.matches)(&self.strings[id]))
     }
 }
 

@@ -1,0 +1,105 @@
+// How smooth the page is on large inputs: `npm --prefix tests run bench [-- FILE...]`, after `./run build`.
+import { readFileSync } from "node:fs";
+import { basename, join, resolve } from "node:path";
+import { gzipSync } from "node:zlib";
+import { ROOT, launch, serve } from "../support/site.js";
+import { distinctOps, training } from "./generate.js";
+
+/** @typedef {import("playwright-core").Page} Page */
+
+/** @type {[string, string[]][]} */
+const FILTERS = [
+  ["min_micros", ["5", "20", "60", ""]],
+  ["show_name_regexes", [".*add.*", ".*soft.*", ".*(norm|gelu)_?\\d*", ""]],
+  ["hide_name_regexes", [".*view.*", ".*block_[0-5].*", ""]],
+  ["max_depth", ["3", "5", ""]],
+];
+
+/** @param {number[]} values */
+function spread(values) {
+  const sorted = values.toSorted((a, b) => a - b);
+  /** @param {number} share */
+  const at = (share) => Number(sorted[Math.ceil(share * sorted.length) - 1].toFixed(1));
+  return { median: at(0.5), p95: at(0.95), worst: at(1), samples: values.length };
+}
+
+/**
+ * Acts, waits for the page's own measure of that, and returns it in milliseconds.
+ * @param {Page} page
+ * @param {string} name
+ * @param {() => Promise<unknown>} act
+ * @returns {Promise<number>}
+ */
+async function measured(page, name, act) {
+  await page.evaluate((name) => performance.clearMeasures(name), name);
+  await act();
+  const entry = await page.waitForFunction((name) => performance.getEntriesByName(name, "measure")[0]?.toJSON(), name, { polling: 50 });
+  return (await entry.jsonValue()).duration;
+}
+
+/** @param {Page} page */
+async function filters(page) {
+  const times = [];
+  for (const [field, values] of FILTERS) {
+    for (const value of values) times.push(await measured(page, "opscope:filter", () => page.fill(`[name=${field}]`, value)));
+  }
+  return spread(times);
+}
+
+/**
+ * Zooms from everything down to single slices, and pans at each level.
+ * @param {Page} page
+ */
+async function frames(page) {
+  const times = [];
+  await page.locator(".stage canvas").hover();
+  for (let level = 0; level < 40; level++) {
+    for (const [sideways, down] of [[0, -120], [300, 0], [-300, 0]]) {
+      times.push(await measured(page, "opscope:frame", () => page.mouse.wheel(sideways, down)));
+    }
+  }
+  return spread(times);
+}
+
+/**
+ * @param {string} url
+ * @param {string} path
+ */
+async function run(url, path) {
+  const browser = await launch();
+  try {
+    const page = await browser.newPage({ viewport: { width: 1600, height: 900 }, serviceWorkers: "block" });
+    page.setDefaultTimeout(300_000);
+    await page.goto(url);
+    await page.waitForTimeout(2000);
+    /** @type {number[]} */
+    const longTasks = [];
+    await page.exposeFunction("onLongTask", (/** @type {number} */ duration) => longTasks.push(duration));
+    await page.evaluate("new PerformanceObserver((list) => list.getEntries().forEach((task) => onLongTask(task.duration))).observe({ type: 'longtask' })");
+    const start = performance.now();
+    await page.locator("input[type=file]").first().setInputFiles(path);
+    await page.waitForFunction(() => performance.getEntriesByName("opscope:ready").length, null, { polling: 50 });
+    const load = { seconds: Number(((performance.now() - start) / 1000).toFixed(2)), tasksOver50Ms: [...longTasks] };
+    const treeFilter = await filters(page);
+    await page.getByRole("tab", { name: "Timeline" }).click();
+    await page.locator(".label").first().waitFor();
+    return { file: basename(path), load, treeFilter, timelineFilter: await filters(page), frame: await frames(page) };
+  } finally {
+    await browser.close();
+  }
+}
+
+/** @param {string[]} names */
+const kilobytes = (names) => Math.round(names.reduce((sum, name) => sum + gzipSync(readFileSync(join(ROOT, "dist", name))).length, 0) / 1000);
+
+const firstScreen = kilobytes(["index.html", "style.css", "page.js", "page_bg.wasm"]);
+console.log(JSON.stringify({ gzippedKilobytes: { firstScreen, withWorker: firstScreen + kilobytes(["worker.js", "worker_bg.wasm"]) } }));
+const named = process.argv.slice(2).map((path) => resolve(process.env.INIT_CWD ?? ".", path));
+const site = await serve();
+try {
+  for (const path of named.length ? named : [training(10_000_000), distinctOps(1_000_000)]) {
+    console.log(JSON.stringify(await run(site.url, path)));
+  }
+} finally {
+  site.close();
+}

@@ -1,0 +1,88 @@
+import assert from "node:assert/strict";
+import { test as plainTest } from "node:test";
+import axe from "axe-core";
+import puppeteer from "puppeteer-core";
+import { onPath, serve } from "../support/site.js";
+import { NESTED, gpuTrace } from "../support/traces.js";
+import { eventually, fixture, viewerTests } from "../support/viewer.js";
+
+const test = viewerTests();
+
+async function seriousViolations(page) {
+  await page.evaluate(axe.source);
+  const { violations } = await page.evaluate(() => window.axe.run());
+  const serious = violations.filter(({ impact }) => ["serious", "critical"].includes(impact));
+  return serious.map(({ id, nodes }) => `${id}: ${nodes[0].html.slice(0, 200)} ${nodes[0].failureSummary}`);
+}
+
+/** Visits every tab of a profile that has them all, with a row selected and a baseline open. */
+async function eachTab(viewer, check) {
+  await viewer.open(fixture("tf2.3-cnn.response.pb"), fixture("jax-transformer.xplane.pb"));
+  await viewer.page.locator("[aria-level='2']").first().click();
+  await viewer.tab("Compare");
+  await viewer.loading(() => viewer.page.getByLabel("Open a baseline").setInputFiles(fixture("jax-transformer-wide.xplane.pb")));
+  const tabs = await viewer.page.getByRole("tab").allInnerTexts();
+  assert.equal(tabs.length, 13);
+  for (const tab of tabs) {
+    await viewer.tab(tab);
+    await viewer.page.locator("[role=tabpanel] :is([data-name], .label, .answer, [data-boxes]:not([data-boxes='0']))").first().waitFor();
+    await check(tab);
+  }
+}
+
+for (const colorScheme of ["light", "dark"]) {
+  test(`axe finds nothing serious in any view, ${colorScheme}`, async (viewer) => {
+    const check = async (where) => assert.deepEqual(await seriousViolations(viewer.page), [], where);
+    await check("the first screen");
+    await eachTab(viewer, check);
+    await viewer.tab("Tree");
+    await viewer.filter("trim_name_regexes", "(");
+    await viewer.click("Export");
+    await check("more filters, an error and a menu");
+    await viewer.keys("Escape", "?");
+    await check("a dialog");
+  }, { colorScheme });
+}
+
+for (const width of [1024, 390]) {
+  test(`no view is wider than a window of ${width} px`, async (viewer) => {
+    await eachTab(viewer, async (tab) => assert.equal(await viewer.page.evaluate(() => document.documentElement.scrollWidth), width, tab));
+  }, { viewport: { width, height: 760 } });
+}
+
+test("the tabs are reached by number and by arrow", async (viewer) => {
+  await viewer.open(gpuTrace());
+  const current = () => viewer.text("[role=tab][aria-selected=true]");
+  await viewer.keys("2");
+  await eventually(current, "Timeline");
+  await viewer.page.getByRole("tab", { name: "Timeline" }).press("ArrowLeft");
+  await viewer.keys("ArrowLeft");
+  await eventually(current, "Contents");
+});
+
+// Playwright needs a Firefox of its own making. Puppeteer drives the ordinary one.
+plainTest("the main job works in Firefox", async (t) => {
+  const site = await serve();
+  t.after(site.close);
+  site.overrides.set("trace.json", NESTED.buffer);
+  // Its own services go to a proxy that is the test's server, which refuses them. Loopback is never proxied.
+  const proxy = { "network.proxy.type": 1, "network.proxy.failover_direct": false };
+  for (const scheme of ["http", "ssl"]) {
+    Object.assign(proxy, { [`network.proxy.${scheme}`]: "127.0.0.1", [`network.proxy.${scheme}_port`]: Number(new URL(site.url).port) });
+  }
+  const executablePath = process.env.FIREFOX ?? onPath("firefox-esr");
+  const browser = await puppeteer.launch({ browser: "firefox", executablePath, extraPrefsFirefox: proxy });
+  t.after(() => browser.close());
+  const page = await browser.newPage();
+  const attribute = (selector, name) => page.evaluate((selector, name) => document.querySelector(selector)?.getAttribute(name), selector, name);
+
+  await page.goto(`${site.url}?url=trace.json`);
+  await eventually(() => attribute("[role=treegrid]", "aria-rowcount"), "8");
+  await page.type("[name=min_micros]", "300");
+  await eventually(() => attribute("[role=treegrid]", "aria-rowcount"), "5");
+  await page.click("#tab-Timeline");
+  await eventually(() => attribute("[data-testid=timeline]", "data-shown"), "3");
+  await (await page.$("input[type=file]")).uploadFile(fixture("tf1.15-cnn.response.pb"));
+  await eventually(() => attribute("[data-testid=event-count]", "data-count"), "1862");
+  await eventually(() => page.evaluate(() => performance.getEntriesByName("opscope:ready").length), 2);
+});

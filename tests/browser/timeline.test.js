@@ -1,0 +1,164 @@
+import assert from "node:assert/strict";
+import { NESTED, PS_PER_US, gpuTrace, slice, trace } from "../support/traces.js";
+import { eventually, viewerTests } from "../support/viewer.js";
+
+const test = viewerTests();
+/** From the canvas's top to the middle of the first track's first lane: the ruler, a process heading, padding. */
+const FIRST_LANE = 22 + 24 + 2 + 8;
+const LANE = 18;
+
+/** Opens a trace with the time from 0 to `micros` across the canvas, and returns helpers that work in those terms. */
+async function show(viewer, input, micros = 1000) {
+  await viewer.goto(`#v=1&tab=timeline&at=0_${micros * PS_PER_US}`);
+  await viewer.open(input);
+  const canvas = viewer.page.locator(".stage canvas");
+  const point = async (time, lane) => {
+    const box = await canvas.boundingBox();
+    return [box.x + (box.width * time) / micros, box.y + FIRST_LANE + lane * LANE];
+  };
+  const color = (time, lane) =>
+    canvas.evaluate((canvas, [across, y]) => {
+      const pixel = canvas.getContext("2d").getImageData(canvas.width * across, y * devicePixelRatio, 1, 1);
+      return [...pixel.data.slice(0, 3)];
+    }, [time / micros, FIRST_LANE + lane * LANE + 7]);
+  const isColored = async (time, lane) => ((rgb) => Math.max(...rgb) - Math.min(...rgb) > 45)(await color(time, lane));
+  return { canvas, point, isColored };
+}
+
+const viewport = async (viewer) => (await viewer.state("at")).split("_").map((ps) => Math.round(ps / PS_PER_US / 5) * 5 + 0);
+const labels = (viewer) => viewer.page.locator(".label span").allInnerTexts();
+
+test("tracks come in the producer's order, without the empty ones", async (viewer) => {
+  await show(viewer, gpuTrace());
+  assert.deepEqual(await labels(viewer), ["python", "main", "queue", "GPU 0", "stream 7"]);
+});
+
+test("slices are drawn nested, and a filter leaves their context dimmed", async (viewer) => {
+  const { isColored } = await show(viewer, NESTED);
+  const probe = () => Promise.all([[300, 0], [650, 0], [170, 2], [500, 2], [790, 1]].map((at) => isColored(...at)));
+  assert.deepEqual(await probe(), [true, false, true, true, true]);
+  await viewer.filter("show_name_regexes", "softmax");
+  assert.deepEqual(await probe(), [false, false, true, false, false]);
+});
+
+test("slices that partly overlap are all drawn, sharp on a dense screen", async (viewer) => {
+  const { canvas, isColored } = await show(viewer, trace([slice("a", 0, 600), slice("b", 400, 600), slice("c", 700, 1)]));
+  assert.deepEqual(await Promise.all([isColored(500, 0), isColored(500, 1), isColored(700.5, 2)]), [true, true, true]);
+  assert.equal(await canvas.evaluate((canvas) => canvas.width / canvas.getBoundingClientRect().width), 2);
+}, { deviceScaleFactor: 2 });
+
+test("hovering names a slice, clicking shows its arguments, and F frames it", async (viewer) => {
+  const { point } = await show(viewer, NESTED);
+  await viewer.page.mouse.move(...(await point(60, 2)));
+  await eventually(() => viewer.text("[role=tooltip]"), "100 µs dot");
+  await viewer.page.mouse.click(...(await point(60, 2)));
+  await eventually(() => viewer.text(".details"), /Arguments\s+shape\s+64x64/);
+  await viewer.keys("f");
+  await eventually(() => viewport(viewer), [-5, 145]);
+});
+
+test("the wheel zooms at the pointer, and drags, keys and the minimap pan", async (viewer) => {
+  const { point } = await show(viewer, NESTED);
+  const { mouse } = viewer.page;
+  await mouse.move(...(await point(800, 5)));
+  await mouse.wheel(0, -Math.log(2) / 0.003);
+  await eventually(() => viewport(viewer), [400, 900]);
+  await mouse.down();
+  await mouse.move(...(await point(1000, 5)), { steps: 3 });
+  await mouse.up();
+  await eventually(() => viewport(viewer), [300, 800]);
+  await viewer.keys("a", "a", "a", "d");
+  await eventually(() => viewport(viewer), [200, 700]);
+  await viewer.page.getByTestId("minimap").click();
+  await eventually(() => viewport(viewer), [250, 750]);
+  await viewer.keys("w", "s", "s");
+  await eventually(() => viewport(viewer), [175, 825]);
+  assert.ok((await viewer.marks("opscope:frame")) > 0);
+});
+
+test("a row highlights its slices, and a slice leads back to its row", async (viewer) => {
+  const { point, isColored } = await show(viewer, NESTED);
+  await viewer.tab("Tree");
+  await viewer.row("forward/mlp").click();
+  await eventually(() => viewer.state("row"), "forward/mlp");
+  await viewer.tab("Timeline");
+  await eventually(() => Promise.all([isColored(540, 1), isColored(500, 2), isColored(100, 2)]), [true, true, false]);
+  await viewer.page.mouse.click(...(await point(750, 1)));
+  await viewer.click("Show in tree");
+  await eventually(() => viewer.text("[role=row][aria-selected=true] .name"), "grad");
+});
+
+test("search counts its matches and steps through them", async (viewer) => {
+  await show(viewer, NESTED);
+  const matches = () => viewer.text("[data-testid=matches]");
+  await viewer.keys("/", "D", "O");
+  await eventually(matches, "1 of 2");
+  await viewer.keys("Enter");
+  await eventually(() => viewer.text(".details"), /150 µs/);
+  await viewer.click("Previous match");
+  await eventually(matches, "1 of 2");
+  await viewer.click("Regex");
+  await viewer.field("search").fill("^(mlp|grad|soft)");
+  await eventually(matches, "1 of 3");
+  await viewer.field("search").fill("(");
+  await eventually(() => viewer.text("[role=alert]"), /unclosed group/i);
+});
+
+test("a dragged range has its own tree, of the tracks that it covers", async (viewer) => {
+  const { point } = await show(viewer, gpuTrace(), 2000);
+  const { mouse, keyboard } = viewer.page;
+  await mouse.move(...(await point(1250, 0)));
+  await keyboard.down("Shift");
+  await mouse.down();
+  await mouse.move(...(await point(1750, 2)), { steps: 3 });
+  await mouse.up();
+  await keyboard.up("Shift");
+  await eventually(() => viewer.text("[data-testid=range]"), /Range (49\d|50\d) µs, 1 track/);
+  await viewer.click("Show its tree");
+  await eventually(async () => (await viewer.column("count"))["aten::relu"], 1);
+  assert.equal((await viewer.column("count")).Linear_0, 0);
+});
+
+test("keys select slices, and follow a launch to its kernel and back", async (viewer) => {
+  const { point } = await show(viewer, gpuTrace(), 2000);
+  await viewer.page.mouse.click(...(await point(100, 2)));
+  const steps = [[null, "aten::addmm"], ["ArrowDown", "cudaLaunchKernel"], ["]", "gemm"], ["ArrowRight", "relu_kernel"], ["[", "cudaLaunchKernel"], ["ArrowUp", "aten::relu"]];
+  for (const [key, title] of steps) {
+    if (key) await viewer.keys(key);
+    await eventually(() => viewer.text(".details h2"), title);
+  }
+  await viewer.keys("m");
+  await eventually(() => viewer.text("[data-testid=range]"), /Range 60\.0 µs, all tracks/);
+});
+
+test("a counter shows its value under the pointer", async (viewer) => {
+  const { point } = await show(viewer, gpuTrace(), 2000);
+  await viewer.page.mouse.move(...(await point(1500, 5)));
+  await eventually(() => viewer.text("[role=tooltip]"), "4 queue");
+});
+
+test("thousands of tracks can be filtered, pinned and collapsed", async (viewer) => {
+  await show(viewer, trace(Array.from({ length: 5000 }, (_, tid) => slice("work", 0, 1000, { tid }))));
+  assert.ok((await labels(viewer)).length < 50);
+  await viewer.field("tracks").fill("4321");
+  await eventually(() => labels(viewer), ["Process 1", "Thread 4321"]);
+  await viewer.page.locator(".label").last().hover();
+  await viewer.click("Pin Thread 4321");
+  await viewer.field("tracks").fill("");
+  await viewer.click("Process 1");
+  await eventually(() => labels(viewer), ["Process 1", "Thread 4321 · Process 1"]);
+});
+
+test("the first view frames the work, not a stray timestamp", async (viewer) => {
+  await viewer.goto("#v=1&tab=timeline");
+  await viewer.open(trace([slice("stray", 0, 0), slice("work", 9e9, 1000)]));
+  await viewer.page.locator(".stage canvas").hover({ position: { x: 60, y: FIRST_LANE } });
+  await eventually(() => viewer.text("[role=tooltip]"), "1.00 ms work");
+});
+
+test("? shows the shortcuts", async (viewer) => {
+  await viewer.keys("?");
+  await eventually(() => viewer.text("dialog"), /Follow a flow/);
+  await viewer.keys("Escape");
+  await eventually(() => viewer.text("dialog"), "");
+});
