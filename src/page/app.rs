@@ -83,7 +83,8 @@ impl Component for App {
         let (state, error) = State::from_fragment(&fragment.unwrap_or_else(Address::fragment));
         let urls = search_values("url");
         if let Some((files, _)) = report {
-            let chosen = |file: web_sys::File| Chosen { name: file.name(), is_in_folder: file.name().contains('/'), file };
+            let chosen =
+                |file: web_sys::File| Chosen { name: file.name(), is_in_folder: file.name().contains('/'), file };
             link.send_message(Message::Load(Origin::Files(files.into_iter().map(chosen).collect()), Purpose::Profile));
         } else if !urls.is_empty() {
             link.send_message(Message::Load(Origin::Urls(urls), Purpose::Profile));
@@ -130,7 +131,9 @@ impl Component for App {
                 }
                 self.served = Rc::new(entries);
             }
-            Message::Dragging(is_dragging) => return std::mem::replace(&mut self.is_dragging, is_dragging) != is_dragging,
+            Message::Dragging(is_dragging) => {
+                return std::mem::replace(&mut self.is_dragging, is_dragging) != is_dragging;
+            }
             Message::Fail(message) => self.error = Some(message),
             Message::Dismiss => self.error = None,
             Message::Say(text) => {
@@ -178,8 +181,15 @@ impl App {
             _ => Vec::new(),
         };
         let shared = self.open.as_ref().filter(|_| purpose == Purpose::Baseline).map(|open| open.worker.clone());
-        let (worker, events, signal) = (shared.or_else(|| self.spare.take()), context.link().callback(Message::Worker), download.signal());
-        self.load = Some(Load { purpose, shown: Loading { name: urls.join(", "), ..Loading::default() }, urls, download, reading: None });
+        let (worker, events, signal) =
+            (shared.or_else(|| self.spare.take()), context.link().callback(Message::Worker), download.signal());
+        self.load = Some(Load {
+            purpose,
+            shown: Loading { name: urls.join(", "), ..Loading::default() },
+            urls,
+            download,
+            reading: None,
+        });
         context.link().send_future(async move {
             let worker = async { if let Some(worker) = worker { Ok(worker) } else { Worker::start(events).await } };
             match futures::future::try_join(origin.gather(&signal), worker).await {
@@ -196,7 +206,12 @@ impl App {
         let run = match &load.purpose {
             Purpose::Run(run) => Some(run.clone()),
             // A link names the run of the first profile that is opened with it.
-            Purpose::Profile if self.open.is_none() && files.iter().any(|chosen| chosen.is_in_folder || chosen.name.ends_with(".zip")) => self.state.run.clone(),
+            Purpose::Profile
+                if self.open.is_none()
+                    && files.iter().any(|chosen| chosen.is_in_folder || chosen.name.ends_with(".zip")) =>
+            {
+                self.state.run.clone()
+            }
             Purpose::Recovery => self.state.run.clone(),
             _ => None,
         };
@@ -221,7 +236,8 @@ impl App {
         }
         state.run = about.run.clone().filter(|_| !about.runs.is_empty());
         if about.sources.is_empty() && about.processes.is_empty() {
-            state.tab = if about.has_reports { Tab::Analysis(opscope_engine::analysis::Analysis::Reports) } else { Tab::Tree };
+            state.tab =
+                if about.has_reports { Tab::Analysis(opscope_engine::analysis::Analysis::Reports) } else { Tab::Tree };
         }
         Address::name_profile(&load.urls, &state);
         document().set_title(&format!("{} · opscope", load.shown.name));
@@ -242,8 +258,11 @@ impl App {
 
     fn recover(&mut self, context: &Context<Self>, dead: *const Worker, cause: String) {
         self.spare.take_if(|spare| Rc::as_ptr(spare) == dead);
-        if let Some(load) = self.load.take_if(|load| load.reading.as_ref().is_some_and(|(_, worker)| Rc::as_ptr(worker) == dead)) {
-            self.error = Some(format!("{} could not be opened. {cause} Try opscope on the command line.", load.shown.name));
+        if let Some(load) =
+            self.load.take_if(|load| load.reading.as_ref().is_some_and(|(_, worker)| Rc::as_ptr(worker) == dead))
+        {
+            self.error =
+                Some(format!("{} could not be opened. {cause} Try opscope on the command line.", load.shown.name));
         }
         let Some(open) = self.open.clone().filter(|open| Rc::as_ptr(&open.worker) == dead) else { return };
         let now = js_sys::Date::now();
@@ -273,8 +292,15 @@ fn listen(app: Callback<Message>) -> Vec<EventListener> {
     vec![
         on("popstate", |_| Some(Message::Navigated)),
         on("dragover", |event| Some(Message::Dragging(has_files(event)))),
-        on("dragleave", |event| browser::property(event, "relatedTarget").is_null().then_some(Message::Dragging(false))),
+        on("dragleave", |event| {
+            browser::property(event, "relatedTarget").is_null().then_some(Message::Dragging(false))
+        }),
         on("drop", |_| Some(Message::Dragging(false))),
-        on("drop", |event| Some(Message::Load(Origin::dropped(&event.data_transfer().filter(|_| has_files(event))?)?, Purpose::Profile))),
+        on("drop", |event| {
+            Some(Message::Load(
+                Origin::dropped(&event.data_transfer().filter(|_| has_files(event))?)?,
+                Purpose::Profile,
+            ))
+        }),
     ]
 }

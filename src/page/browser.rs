@@ -13,7 +13,9 @@ use yew::prelude::*;
 const DOWNLOAD_MILLIS: u32 = 60_000;
 
 pub fn message(error: JsValue) -> String {
-    error.dyn_ref::<js_sys::Error>().map_or_else(|| error.as_string().unwrap_or_default(), |error| error.message().into())
+    error
+        .dyn_ref::<js_sys::Error>()
+        .map_or_else(|| error.as_string().unwrap_or_default(), |error| error.message().into())
 }
 
 pub fn property(object: &JsValue, name: &str) -> JsValue {
@@ -49,7 +51,9 @@ pub fn value_of(event: &Event) -> String {
 
 /// Whether a key is meant for a field, a menu or the browser, and so is no shortcut.
 pub fn is_taken(event: &KeyboardEvent) -> bool {
-    let within = event.target_dyn_into::<Element>().and_then(|target| target.closest("input, select, dialog, [role=menu]").ok()?);
+    let within = event
+        .target_dyn_into::<Element>()
+        .and_then(|target| target.closest("input, select, dialog, [role=menu]").ok()?);
     within.is_some() || event.ctrl_key() || event.meta_key() || event.alt_key() || event.default_prevented()
 }
 

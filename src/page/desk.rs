@@ -93,7 +93,9 @@ impl Desk {
     /// Asks, and tells the user of a failure.
     pub fn ask_then<Q: Question + 'static>(&self, question: Q, then: impl FnOnce(&Self, Q::Answer) + 'static) {
         let desk = self.clone();
-        spawn_local(async move { desk.ask(question).await.map_or_else(|message| desk.fail(message), |answer| then(&desk, answer)) });
+        spawn_local(async move {
+            desk.ask(question).await.map_or_else(|message| desk.fail(message), |answer| then(&desk, answer))
+        });
     }
 
     pub fn download<Q: Question<Answer = ByteBuf> + 'static>(&self, name: String, question: Q) {
@@ -108,7 +110,9 @@ impl Desk {
 
     pub fn copy(&self, text: String) {
         let app = self.app.clone();
-        spawn_local(async move { app.emit(browser::copy(&text).await.map_or_else(Message::Fail, |()| Message::Say("Copied".into()))) });
+        spawn_local(async move {
+            app.emit(browser::copy(&text).await.map_or_else(Message::Fail, |()| Message::Say("Copied".into())))
+        });
     }
 }
 

@@ -1,27 +1,21 @@
-//! A `File`, read slice by slice, so that no copy of all of it ever exists.
+//! A `File` as a stream, so that no copy of all of it ever exists.
 
-use js_sys::{Date, Promise, Uint8Array};
+use js_sys::{Date, Uint8Array};
 use opscope_engine::import::{Fault, Pending, Source};
 use std::cell::Cell;
-use std::collections::VecDeque;
 use std::rc::Rc;
 use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::JsFuture;
-use web_sys::File;
+use web_sys::{Blob, ReadableStreamDefaultReader, ReadableStreamReadResult};
 
-/// The first slice is small, as it may be read only to tell the format.
-const FIRST_SLICE_BYTES: f64 = 128.0 * 1024.0;
-const SLICE_BYTES: f64 = 2.0 * 1024.0 * 1024.0;
-/// The browser reads these while the worker parses.
-const SLICES_AHEAD: usize = 3;
 /// What is handed on at once. It stays in the processor's cache until it is parsed.
 const CHUNK_BYTES: u32 = 256 * 1024;
-const MILLIS_BETWEEN_REPORTS: f64 = 80.0;
+const MILLIS_BETWEEN_REPORTS: f64 = 150.0;
 
 #[wasm_bindgen]
 extern "C" {
     type Detachable;
-    /// Frees an `ArrayBuffer` now. Left to the collector, read slices pile up to over 100 MB.
+    /// Frees an `ArrayBuffer` now. Left to the collector, the buffers that were read pile up to hundreds of megabytes.
     #[wasm_bindgen(method)]
     fn transfer(this: &Detachable, length: u32);
 }
@@ -48,8 +42,13 @@ impl Watch {
         self.is_cancelled.set(true);
     }
 
-    fn advance(&self, bytes: u32) -> Result<(), Fault> {
-        self.bytes_read.update(|read| read + u64::from(bytes));
+    /// The bytes read since the last call.
+    pub fn take(&self) -> u64 {
+        self.bytes_read.take()
+    }
+
+    pub fn advance(&self, bytes: u64) -> Result<(), Fault> {
+        self.bytes_read.update(|read| read + bytes);
         if Date::now() - self.last_report.get() > MILLIS_BETWEEN_REPORTS {
             self.last_report.set(Date::now());
             (self.report)(self.bytes_read.get());
@@ -58,48 +57,70 @@ impl Watch {
     }
 }
 
-pub struct FileSource {
-    file: File,
-    watch: Rc<Watch>,
-    /// Where the next slice to ask for begins.
-    requested: f64,
-    ahead: VecDeque<Promise>,
-    slice: Uint8Array,
+/// Bytes that have arrived from the browser, to be handed on chunk by chunk.
+#[derive(Default)]
+pub struct Arrived {
+    bytes: Option<Uint8Array>,
     taken: u32,
 }
 
-impl FileSource {
-    pub fn new(file: File, watch: Rc<Watch>) -> Self {
-        Self { file, watch, requested: 0.0, ahead: VecDeque::new(), slice: Uint8Array::new_with_length(0), taken: 0 }
+impl Arrived {
+    pub fn new(bytes: Uint8Array) -> Self {
+        Self { bytes: Some(bytes), taken: 0 }
     }
 
-    async fn next_slice(&mut self) -> Result<Uint8Array, JsValue> {
-        let (size, count) = if self.requested == 0.0 { (FIRST_SLICE_BYTES, 1) } else { (SLICE_BYTES, SLICES_AHEAD) };
-        while self.ahead.len() < count && self.requested < self.file.size() {
-            self.ahead.push_back(self.file.slice_with_f64_and_f64(self.requested, self.requested + size)?.array_buffer());
-            self.requested += size;
+    pub fn is_empty(&self) -> bool {
+        self.bytes.is_none()
+    }
+
+    pub fn hand_on(&mut self, buffer: &mut Vec<u8>) -> usize {
+        let Some(bytes) = &self.bytes else { return 0 };
+        let chunk = bytes.subarray(self.taken, self.taken + CHUNK_BYTES);
+        let (old_len, size) = (buffer.len(), chunk.length());
+        buffer.resize(old_len + size as usize, 0);
+        chunk.copy_to(&mut buffer[old_len..]);
+        self.taken += size;
+        if let Some(spent) = self.bytes.take_if(|bytes| bytes.length() == self.taken) {
+            spent.buffer().unchecked_ref::<Detachable>().transfer(0);
         }
-        Ok(match self.ahead.pop_front() {
-            Some(slice) => Uint8Array::new(&JsFuture::from(slice).await?),
-            None => Uint8Array::new_with_length(0),
-        })
+        size as usize
+    }
+}
+
+pub fn unreadable(error: JsValue) -> Fault {
+    Fault::Io(error.unchecked_into::<js_sys::Error>().message().into())
+}
+
+pub struct FileSource {
+    stream: ReadableStreamDefaultReader,
+    arrived: Arrived,
+    watch: Rc<Watch>,
+}
+
+impl FileSource {
+    pub fn new(file: &Blob, watch: Rc<Watch>) -> Self {
+        Self { stream: file.stream().get_reader().unchecked_into(), arrived: Arrived::default(), watch }
     }
 }
 
 impl Source for FileSource {
     fn read<'a>(&'a mut self, buffer: &'a mut Vec<u8>) -> Pending<'a, usize> {
         Box::pin(async move {
-            if self.taken == self.slice.length() {
-                self.slice.buffer().unchecked_ref::<Detachable>().transfer(0);
-                let unreadable = |error: JsValue| Fault::Io(error.unchecked_into::<js_sys::Error>().message().into());
-                (self.slice, self.taken) = (self.next_slice().await.map_err(unreadable)?, 0);
+            if self.arrived.is_empty() {
+                let next: ReadableStreamReadResult =
+                    JsFuture::from(self.stream.read()).await.map_err(unreadable)?.unchecked_into();
+                self.arrived = next.get_value().dyn_into().map(Arrived::new).unwrap_or_default();
             }
-            let chunk = self.slice.subarray(self.taken, self.taken + CHUNK_BYTES);
-            let (old_len, size) = (buffer.len(), chunk.length());
-            buffer.resize(old_len + size as usize, 0);
-            chunk.copy_to(&mut buffer[old_len..]);
-            self.taken += size;
-            self.watch.advance(size).map(|()| size as usize)
+            let size = self.arrived.hand_on(buffer);
+            self.watch.advance(size as u64).map(|()| size)
         })
+    }
+}
+
+impl Drop for FileSource {
+    fn drop(&mut self) {
+        // A stream that has failed refuses, and an unheard refusal would be logged as an error.
+        let cancelled = JsFuture::from(self.stream.cancel());
+        wasm_bindgen_futures::spawn_local(async { drop(cancelled.await) });
     }
 }

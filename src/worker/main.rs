@@ -1,16 +1,22 @@
 //! The worker: it reads the files, owns the profile, and answers the page's orders one at a time.
 
 mod file_source;
+mod inflater;
 
 use file_source::{FileSource, Watch};
 use futures::{StreamExt, channel::mpsc};
+use inflater::Inflater;
 use js_sys::{Array, Uint8Array};
 use opscope_engine::import::{self, Input};
 use opscope_session::Session;
 use opscope_session::protocol::{Order, Report, decode, encode};
 use std::rc::Rc;
 use wasm_bindgen::prelude::*;
-use web_sys::{DedicatedWorkerGlobalScope, File, MessageEvent};
+use web_sys::{Blob, DedicatedWorkerGlobalScope, MessageEvent};
+
+/// A gzipped trace's model is about this many times its size. Other files need less.
+const HEAP_PER_FILE_BYTE: f64 = 6.0;
+const MAX_HEAP_AHEAD: f64 = 1e9;
 
 fn scope() -> DedicatedWorkerGlobalScope {
     js_sys::global().unchecked_into()
@@ -21,51 +27,63 @@ fn send(report: &Report) {
     scope().post_message_with_transfer(&bytes, &Array::of1(&bytes.buffer())).unwrap_throw();
 }
 
+/// An order is an array: its encoding, and then its files.
+fn order_in(message: &JsValue) -> Result<Order, String> {
+    let message: &Array = message.dyn_ref().ok_or_else(String::new)?;
+    decode(&Uint8Array::from(message.get(0)).to_vec())
+}
+
 fn main() {
     // Thrown, a panic's message reaches the page as the worker's `error` event.
     std::panic::set_hook(Box::new(|panic| wasm_bindgen::throw_str(&panic.to_string())));
     let watch = Rc::new(Watch::new(|bytes_read| send(&Report::Progress { bytes_read })));
-    let (orders, inbox) = mpsc::unbounded();
+    let (messages, inbox) = mpsc::unbounded();
     wasm_bindgen_futures::spawn_local(serve(inbox, watch.clone()));
-
-    let on_message = Closure::<dyn Fn(MessageEvent)>::new(move |event: MessageEvent| {
-        let message: Array = event.data().unchecked_into();
-        match decode(&Uint8Array::from(message.get(0)).to_vec()) {
-            // It must overtake the load that it is for.
-            Ok(Order::Cancel) => watch.cancel(),
-            order => orders.unbounded_send((order, message.iter().skip(1).map(File::from).collect())).unwrap_throw(),
-        }
+    let on_message = Closure::<dyn Fn(MessageEvent)>::new(move |event: MessageEvent| match event.data().as_bool() {
+        // `false` cancels. It must overtake the load that it is for.
+        Some(false) => watch.cancel(),
+        _ => _ = messages.unbounded_send(event.data()),
     });
     scope().set_onmessage(Some(on_message.into_js_value().unchecked_ref()));
 }
 
-async fn serve(mut inbox: mpsc::UnboundedReceiver<(Result<Order, String>, Vec<File>)>, watch: Rc<Watch>) {
+async fn serve(mut inbox: mpsc::UnboundedReceiver<JsValue>, watch: Rc<Watch>) {
     let mut session = None;
-    while let Some((order, files)) = inbox.next().await {
-        let outcome = match order {
-            Ok(order) => carry_out(order, files, &mut session, &watch).await,
-            Err(message) => Err(message),
-        };
-        send(&Report::Done(outcome.map(Into::into)));
+    while let Some(message) = inbox.next().await {
+        if let Some(file) = message.dyn_ref::<Blob>() {
+            return inflater::serve(file.clone(), inbox).await;
+        }
+        watch.restart();
+        send(&Report::Done(carry_out(&message, &mut session, &watch).await.map(Into::into)));
     }
 }
 
-async fn carry_out(order: Order, handles: Vec<File>, session: &mut Option<Session>, watch: &Rc<Watch>) -> Result<Vec<u8>, String> {
-    watch.restart();
-    match (order, session) {
-        (Order::Open { files, run, is_baseline }, session) => {
-            let inputs = files.into_iter().zip(handles).map(|((name, is_in_folder), file)| {
-                let watch = watch.clone();
-                let input = Input::new(name, move || Ok(Box::new(FileSource::new(file.clone(), watch.clone()))));
-                if is_in_folder { input.found_in_folder() } else { input }
-            });
-            let profile = import::open(inputs.collect(), run.as_deref()).await.map_err(|error| error.to_string())?;
-            Ok(encode(&match session {
-                Some(session) if is_baseline => session.set_baseline(profile),
-                _ => session.insert(Session::new(profile)).about(),
-            }))
-        }
-        (Order::Ask(ask), Some(session)) => session.answer(&ask.0, &ask.1).await,
-        _ => Err("No profile is open.".into()),
+async fn carry_out(message: &JsValue, session: &mut Option<Session>, watch: &Rc<Watch>) -> Result<Vec<u8>, String> {
+    let (files, run, is_baseline) = match order_in(message)? {
+        Order::Ask(ask) => return session.as_mut().ok_or("No profile is open.")?.answer(&ask.0, &ask.1).await,
+        Order::Open { files, run, is_baseline } => (files, run, is_baseline),
+    };
+    let blobs: Vec<Blob> = message.unchecked_ref::<Array>().iter().skip(1).map(Blob::from).collect();
+    grow_heap(blobs.iter().map(Blob::size).sum());
+    let mut inputs = Vec::new();
+    for ((name, is_in_folder), file) in files.into_iter().zip(blobs) {
+        let (watch, is_large_gzip) = (watch.clone(), inflater::is_worthwhile(&file).await);
+        let input = Input::new(name, move || match is_large_gzip {
+            true => Ok(Box::new(Inflater::start(&file, watch.clone())?)),
+            false => Ok(Box::new(FileSource::new(&file, watch.clone()))),
+        });
+        inputs.push(if is_in_folder { input.found_in_folder() } else { input });
     }
+    let profile = import::open(inputs, run.as_deref()).await.map_err(|error| error.to_string())?;
+    Ok(encode(&match session {
+        Some(session) if is_baseline => session.set_baseline(profile),
+        _ => session.insert(Session::new(profile)).about(),
+    }))
+}
+
+/// The allocator grows the heap a little at a time, and each step is slow. Pages cost nothing until they are touched.
+fn grow_heap(file_bytes: f64) {
+    let mut room = Vec::<u8>::new();
+    room.try_reserve_exact((file_bytes * HEAP_PER_FILE_BYTE).min(MAX_HEAP_AHEAD) as usize).ok();
+    std::hint::black_box(room);
 }

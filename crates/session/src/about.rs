@@ -4,10 +4,18 @@ use opscope_engine::tree::View;
 
 pub fn about(profile: &Profile) -> About {
     let timeline = &profile.timeline;
-    let empty = |process: &opscope_engine::timeline::Process| ProcessInfo { name: process.name.clone(), tracks: Vec::new(), counters: Vec::new() };
+    let empty = |process: &opscope_engine::timeline::Process| ProcessInfo {
+        name: process.name.clone(),
+        tracks: Vec::new(),
+        counters: Vec::new(),
+    };
     let mut processes: Vec<_> = timeline.processes.iter().map(empty).collect();
     for (track, id) in timeline.tracks.iter().zip(0..) {
-        processes[track.process.index()].tracks.push(TrackInfo { id, name: track.name.clone(), first_lane: track.lanes.start as u32 });
+        processes[track.process.index()].tracks.push(TrackInfo {
+            id,
+            name: track.name.clone(),
+            first_lane: track.lanes.start as u32,
+        });
     }
     for (counter, id) in timeline.counters.iter().zip(0..) {
         let peak = counter.peak_between(0, i64::MAX).unwrap_or(0.0);

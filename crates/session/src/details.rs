@@ -32,7 +32,8 @@ impl Details {
     fn heaviest(&mut self, title: &str, metric: Metric, values: HashMap<&str, i64>) {
         let mut values: Vec<_> = values.into_iter().filter(|&(_, value)| value > 0).collect();
         values.sort_by_key(|&(name, value)| (Reverse(value), name));
-        let listed = values.iter().take(MAX_LISTED).map(|&(name, value)| (shortened(name), amount(metric, value as f64)));
+        let listed =
+            values.iter().take(MAX_LISTED).map(|&(name, value)| (shortened(name), amount(metric, value as f64)));
         self.lists.extend((!values.is_empty()).then(|| (title.to_owned(), listed.collect())));
     }
 
@@ -50,11 +51,14 @@ impl Details {
 
 pub fn of_row(profile: &Profile, tree: &Tree, node: NodeId) -> Details {
     let (rows, ops) = (TopDown::new(tree), tree.ops());
-    let mut details = Details { title: tree.name(node).to_owned(), color: color(rows.label(node)), ..Details::default() };
+    let mut details =
+        Details { title: tree.name(node).to_owned(), color: color(rows.label(node)), ..Details::default() };
     let time = rows.total(Metric::Time, node) as f64;
     for metric in Metric::ALL {
         let (total, own) = (rows.total(metric, node) as f64, tree.own(metric, node) as f64);
-        let repeats_time = matches!(metric, Metric::CpuTime | Metric::AcceleratorTime) && total == time;
+        // Host and accelerator run side by side, so where there are both, their sum is left out.
+        let is_split = tree.total(Metric::AcceleratorTime, NodeId::ROOT) > 0;
+        let repeats_time = if is_split { metric == Metric::Time } else { metric == Metric::CpuTime };
         let value = match metric {
             _ if total == 0.0 || repeats_time => continue,
             Metric::ComputeBoundTime | Metric::MemoryBoundTime => units::percent(total / time.max(1.0)),
@@ -62,8 +66,12 @@ pub fn of_row(profile: &Profile, tree: &Tree, node: NodeId) -> Details {
             _ => with_share(tree, metric, total, total / tree.total(metric, NodeId::ROOT).max(1) as f64),
         };
         details.fact(quantity(metric).1, &value);
-        if metric == Metric::Time && own > 0.0 && own != total && !ops.has_shares_only {
-            details.fact("Self time", &amount(metric, own));
+        if matches!(metric, Metric::Time | Metric::CpuTime | Metric::AcceleratorTime)
+            && own > 0.0
+            && own != total
+            && !ops.has_shares_only
+        {
+            details.fact("of which self", &amount(metric, own));
         }
         if metric == Metric::FloatOps && time > 0.0 {
             details.fact("FLOP/s", &units::magnitude(total / time * PS_PER_SECOND as f64));
@@ -87,9 +95,14 @@ pub fn of_row(profile: &Profile, tree: &Tree, node: NodeId) -> Details {
 
     let (timeline, is_under) = (&profile.timeline, profile.calls_under(tree, node));
     details.has_slices = is_under.contains(&true);
-    if details.has_slices && timeline.processes.iter().any(|process| process.is_accelerator) && tree.view() != View::Calls {
+    if details.has_slices
+        && timeline.processes.iter().any(|process| process.is_accelerator)
+        && tree.view() != View::Calls
+    {
         let (totals, mut kernels) = (profile.call_totals(tree.options().step), HashMap::new());
-        for (index, call) in timeline.calls.iter().enumerate().filter(|&(index, call)| is_under[index] && call.role.is_on_device()) {
+        for (index, call) in
+            timeline.calls.iter().enumerate().filter(|&(index, call)| is_under[index] && call.role.is_on_device())
+        {
             let sum: &mut i64 = kernels.entry(timeline.title(call)).or_default();
             *sum = sum.saturating_add(totals.self_time[index]);
         }
@@ -108,18 +121,23 @@ fn describe_op(details: &mut Details, tree: &Tree, op: OpId) {
     let shape = ops[op].details.iter().flat_map(|details| &details.shape).map(i64::to_string);
     details.fact("Shape", &shape.collect::<Vec<_>>().join("×"));
     let frames = std::iter::successors(ops[op].frame, |frame| ops.frames[frame.index()].caller);
-    let stack: Vec<_> = frames.take(MAX_LINES).map(|frame| ops.strings[ops.frames[frame.index()].name].to_owned()).collect();
+    let stack: Vec<_> =
+        frames.take(MAX_LINES).map(|frame| ops.strings[ops.frames[frame.index()].name].to_owned()).collect();
     details.block("Source stack, innermost first", &stack);
 }
 
 pub fn of_slice(profile: &Profile, tree: Option<&Tree>, slice: SliceId) -> Details {
     let timeline = &profile.timeline;
     let (call, span, track) = (timeline.call_of(slice), timeline.span_of(slice), timeline.track_of(slice));
-    let (label, title, call_index) = (timeline.label(call), timeline.title(call), timeline.slices.call[slice.index()].index());
+    let (label, title, call_index) =
+        (timeline.label(call), timeline.title(call), timeline.slices.call[slice.index()].index());
     let mut details = Details { title: title.to_owned(), color: color(title), has_slices: true, ..Details::default() };
     let nanos = |ps: i64| format!("{}.{:03} ns", units::count(ps / 1000), ps % 1000).replace(".000 ", " ");
     let both = |ps: i64| format!("{} ({})", units::duration(ps as f64), nanos(ps));
-    details.fact("Duration", &if label.is_derived && label.step.is_none() { "It never ended".into() } else { both(span.duration()) });
+    details.fact(
+        "Duration",
+        &if label.is_derived && label.step.is_none() { "It never ended".into() } else { both(span.duration()) },
+    );
     details.fact("Start", &both(span.start));
     details.fact("Track", &format!("{} › {}", timeline.processes[track.process.index()].name, track.name));
     details.fact("Kind", &timeline.strings[label.category]);
@@ -130,7 +148,8 @@ pub fn of_slice(profile: &Profile, tree: Option<&Tree>, slice: SliceId) -> Detai
         op.xla().into_iter().for_each(|xla| details.xla(xla));
     }
     let args = timeline.args_of(slice).into_iter().filter(|arg| !arg.name.starts_with('_'));
-    let args: Vec<_> = args.take(MAX_LINES).map(|arg| (arg.name, arg.value.chars().take(MAX_VALUE_CHARACTERS).collect())).collect();
+    let args: Vec<_> =
+        args.take(MAX_LINES).map(|arg| (arg.name, arg.value.chars().take(MAX_VALUE_CHARACTERS).collect())).collect();
     details.lists.extend((!args.is_empty()).then(|| ("Arguments".to_owned(), args)));
     details.row = tree.and_then(|tree| Some(key_of(&TopDown::new(tree), profile.nodes_of_calls(tree)[call_index]?)));
     let flows = arrows_at(timeline, slice).take(MAX_LISTED).map(|(from, to)| {

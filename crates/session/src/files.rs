@@ -1,7 +1,7 @@
 //! What the page saves or shows of the files themselves.
 
-use crate::protocol::{ByteBuf, ExportForm, Preview};
 use crate::filtered::Filtered;
+use crate::protocol::{ByteBuf, ExportForm, Preview};
 use opscope_engine::export;
 use opscope_engine::options::Options;
 use opscope_engine::profile::Part;
@@ -14,7 +14,11 @@ const MAX_SAVED_BYTES: u64 = 1_000_000_000;
 
 pub async fn part_bytes(part: &Part) -> Result<ByteBuf, String> {
     if part.size > MAX_SAVED_BYTES {
-        return Err(format!("{} is over {}, the most that the page can save.", part.name, units::bytes(MAX_SAVED_BYTES as f64)));
+        return Err(format!(
+            "{} is over {}, the most that the page can save.",
+            part.name,
+            units::bytes(MAX_SAVED_BYTES as f64)
+        ));
     }
     let mut bytes = Vec::with_capacity(part.size as usize);
     part.read(|chunk| bytes.extend_from_slice(chunk)).await.map_err(|fault| format!("{}: {fault}", part.file))?;
@@ -25,7 +29,11 @@ pub async fn preview(part: &Part) -> Preview {
     let tables = opscope_engine::analysis::report_tables(part);
     match part.text().await {
         Ok(text) => match text.char_indices().nth(MAX_PREVIEW_CHARACTERS) {
-            Some((end, _)) => Preview { note: "Only the start is shown. Save it for the rest.".into(), tables, text: text[..end].into() },
+            Some((end, _)) => Preview {
+                note: "Only the start is shown. Save it for the rest.".into(),
+                tables,
+                text: text[..end].into(),
+            },
             None => Preview { note: String::new(), tables, text },
         },
         Err(reason) => Preview { note: reason, tables, text: String::new() },
@@ -34,7 +42,8 @@ pub async fn preview(part: &Part) -> Preview {
 
 pub fn export(filtered: &Filtered, form: ExportForm) -> Result<Vec<u8>, String> {
     let profile = &filtered.profile;
-    let select = if filtered.options.select.is_empty() { Options::default().select } else { filtered.options.select.clone() };
+    let select =
+        if filtered.options.select.is_empty() { Options::default().select } else { filtered.options.select.clone() };
     let options = Options { select, ..filtered.options.clone() };
     let view = filtered.view.map_or(View::Scope, |(view, _)| view);
     Ok(match form {
@@ -52,7 +61,9 @@ pub fn export(filtered: &Filtered, form: ExportForm) -> Result<Vec<u8>, String> 
 }
 
 pub fn report(assets: &[ByteBuf], files: &[(String, ByteBuf)], state: &str) -> Result<ByteBuf, String> {
-    let [style, page_js, page_wasm, worker_js, worker_wasm] = assets else { return Err("The site's files are incomplete.".into()) };
+    let [style, page_js, page_wasm, worker_js, worker_wasm] = assets else {
+        return Err("The site's files are incomplete.".into());
+    };
     let assets = standalone::Assets { style, page_js, page_wasm, worker_js, worker_wasm };
     Ok(standalone::html(&assets, files, state).into_bytes().into())
 }

@@ -33,7 +33,16 @@ pub struct Filtered {
 impl Filtered {
     pub fn new(profile: Profile) -> Self {
         let options = profile.default_options();
-        Self { profile, view: None, tree: None, options, error: None, asked: None, measured: Default::default(), slices: OnceCell::new() }
+        Self {
+            profile,
+            view: None,
+            tree: None,
+            options,
+            error: None,
+            asked: None,
+            measured: Default::default(),
+            slices: OnceCell::new(),
+        }
     }
 
     pub fn update(&mut self, query: &Query) -> Change {
@@ -92,12 +101,17 @@ impl Filtered {
 
     pub fn status(&self) -> Status {
         let Some(tree) = &self.tree else { return Status::default() };
-        let ignored = tree.ignored_fields().into_iter().map(|field| (field, "Ignored: this file does not record that."));
+        let ignored =
+            tree.ignored_fields().into_iter().map(|field| (field, "Ignored: this file does not record that."));
         let unanchored = tree.unanchored_hints();
-        let mut hints: Vec<_> = ignored.chain(unanchored.iter().map(|&field| (field, "It must match the whole name."))).collect();
+        let mut hints: Vec<_> =
+            ignored.chain(unanchored.iter().map(|&field| (field, "It must match the whole name."))).collect();
         let steps = self.steps();
         if self.options.step >= 0 && !steps.contains(&self.options.step) {
-            hints.push((Field::Step, if steps.is_empty() { "Ignored: no steps are marked." } else { "There is no such step." }));
+            hints.push((
+                Field::Step,
+                if steps.is_empty() { "Ignored: no steps are marked." } else { "There is no such step." },
+            ));
         }
         hints.extend(quirks(tree));
         Status {
@@ -125,8 +139,12 @@ fn quirks(tree: &Tree) -> impl Iterator<Item = (Field, &'static str)> + use<> {
             (View::Op, Field::TrimNameRegexes) => "The op view ends before the first match.",
             (View::Code, Field::MinOccurrence | Field::AccountDisplayedOpOnly) => "The code view ignores this.",
             (View::Code, Field::TrimNameRegexes) => "In the code view the match goes too.",
-            (_, Field::MinOccurrence | Field::MinParams | Field::MinFloatOps) if !is_grouped => "Tests a row's own value, not its total.",
-            (View::Op, _) if field.name().starts_with("min_") && field != Field::MinOccurrence => "The op view tests the running total.",
+            (_, Field::MinOccurrence | Field::MinParams | Field::MinFloatOps) if !is_grouped => {
+                "Tests a row's own value, not its total."
+            }
+            (View::Op, _) if field.name().starts_with("min_") && field != Field::MinOccurrence => {
+                "The op view tests the running total."
+            }
             _ => return None,
         };
         Some((field, quirk))

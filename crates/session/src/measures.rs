@@ -11,12 +11,12 @@ pub fn quantity(metric: Metric) -> (&'static str, &'static str) {
         Metric::Time => ("Time", "Time"),
         Metric::AcceleratorTime => ("Accelerator", "Accelerator time"),
         Metric::CpuTime => ("CPU", "CPU time"),
-        Metric::Bytes => ("Bytes", "Bytes accessed or requested"),
+        Metric::Bytes => ("Bytes", "Bytes"),
         Metric::PeakBytes => ("Peak", "Peak bytes"),
         Metric::ResidualBytes => ("Residual", "Bytes left allocated"),
         Metric::OutputBytes => ("Output", "Bytes of output"),
         Metric::Parameters => ("Parameters", "Parameters"),
-        Metric::FloatOps => ("FLOPs", "Floating-point operations"),
+        Metric::FloatOps => ("FLOPs", "FLOPs"),
         Metric::Runs => ("Count", "Runs"),
         Metric::ComputeBoundTime => ("Compute", "Compute utilisation"),
         Metric::MemoryBoundTime => ("Memory", "Memory utilisation"),
@@ -46,6 +46,7 @@ pub fn primary(tree: &Tree) -> Statistic {
     let options = tree.options();
     let asked = [&options.order_by].into_iter().chain(&options.select).map(String::as_str);
     let known = asked.chain(["micros", "float_ops", "params"]).filter_map(Statistic::from_word);
-    let best = known.min_by_key(|statistic| (tree.total(statistic.metric, NodeId::ROOT) == 0, !tree.has(statistic.metric)));
+    let best =
+        known.min_by_key(|statistic| (tree.total(statistic.metric, NodeId::ROOT) == 0, !tree.has(statistic.metric)));
     best.expect("the fallback words are statistics")
 }

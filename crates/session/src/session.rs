@@ -33,7 +33,15 @@ enum Emphasised {
 impl Session {
     pub fn new(profile: Profile) -> Self {
         let (outlines, callers, colors) = Default::default();
-        Self { open: Filtered::new(profile), baseline: None, comparison: None, outlines, callers, colors, emphasis: None }
+        Self {
+            open: Filtered::new(profile),
+            baseline: None,
+            comparison: None,
+            outlines,
+            callers,
+            colors,
+            emphasis: None,
+        }
     }
 
     pub fn about(&self) -> About {
@@ -56,20 +64,38 @@ impl Session {
         let found = |slice: Option<SliceId>| slice.map(|slice| canvas::found(timeline, slice));
         match request {
             Request::GetStatus(ask) => reply(ask, self.open.status()),
-            Request::GetRows(ask) => reply(ask, self.with_rows(query, ask.is_comparison, |rows, outline| {
-                outline.window(rows, query.sort.as_ref(), ask.first, ask.count, ask.action.as_ref())
-            })?),
-            Request::GetFlame(ask) => reply(ask, self.with_rows(query, ask.is_comparison, |rows, _| rows::flame(rows, ask.focus, ask.width))?),
+            Request::GetRows(ask) => reply(
+                ask,
+                self.with_rows(query, ask.is_comparison, |rows, outline| {
+                    outline.window(rows, query.sort.as_ref(), ask.first, ask.count, ask.action.as_ref())
+                })?,
+            ),
+            Request::GetFlame(ask) => {
+                reply(ask, self.with_rows(query, ask.is_comparison, |rows, _| rows::flame(rows, ask.focus, ask.width))?)
+            }
             Request::GetDetails(ask) => reply(ask, self.details(&ask.pick)),
             Request::GetLanes(ask) => reply(ask, self.canvas().lanes()),
             Request::GetFrame(ask) => reply(ask, self.frame(ask)),
             Request::GetSliceAt(ask) => reply(ask, found(self.canvas().slice_at(ask.lane, ask.time, ask.reach))),
-            Request::GetCounterAt(ask) => reply(ask, timeline.counters.get(ask.counter as usize).and_then(|counter| counter.value_at(ask.time as i64))),
-            Request::GetSlice(ask) => reply(ask, found(Some(ask.index as usize).filter(|&index| index < timeline.slice_count()).map(SliceId::new))),
-            Request::GetNeighbour(ask) => reply(ask, found(canvas::find(timeline, ask.of).and_then(|slice| self.canvas().neighbour(slice, ask.direction)))),
+            Request::GetCounterAt(ask) => reply(
+                ask,
+                timeline.counters.get(ask.counter as usize).and_then(|counter| counter.value_at(ask.time as i64)),
+            ),
+            Request::GetSlice(ask) => reply(
+                ask,
+                found(Some(ask.index as usize).filter(|&index| index < timeline.slice_count()).map(SliceId::new)),
+            ),
+            Request::GetNeighbour(ask) => reply(
+                ask,
+                found(canvas::find(timeline, ask.of).and_then(|slice| self.canvas().neighbour(slice, ask.direction))),
+            ),
             Request::GetPlace(ask) => reply(ask, self.place(&ask.pick)?),
             Request::GetMatch(ask) => reply(ask, self.next_match(ask)?),
-            Request::GetAnalysis(ask) => reply(ask, analysis::answer(profile, ask.analysis, &self.open.options, ask.peaks).map_err(|error| error.to_string())?),
+            Request::GetAnalysis(ask) => reply(
+                ask,
+                analysis::answer(profile, ask.analysis, &self.open.options, ask.peaks)
+                    .map_err(|error| error.to_string())?,
+            ),
             Request::GetAdvice(ask) => reply(ask, advice::advise(profile, &Default::default()).to_answer()),
             Request::GetCsv(ask) => reply(ask, ask.table.to_csv().into_bytes().into()),
             Request::GetComparisonCsv(ask) => reply(ask, self.compare(query)?.to_csv().into_bytes().into()),
@@ -94,7 +120,12 @@ impl Session {
         self.open.profile.parts.get(index as usize).ok_or_else(|| "There is no such part.".into())
     }
 
-    fn with_rows<T>(&mut self, query: &Query, is_comparison: bool, read: impl FnOnce(&dyn Rows, &mut Outline) -> T) -> Result<T, String> {
+    fn with_rows<T>(
+        &mut self,
+        query: &Query,
+        is_comparison: bool,
+        read: impl FnOnce(&dyn Rows, &mut Outline) -> T,
+    ) -> Result<T, String> {
         if is_comparison {
             self.compare(query)?;
         }
@@ -119,7 +150,8 @@ impl Session {
         fn side(filtered: &Filtered) -> Option<Side<'_>> {
             Some(Side::new(&filtered.profile, Some(filtered.view?.1), filtered.tree.as_ref()?))
         }
-        let sides = side(baseline).zip(side(&self.open)).filter(|(before, after)| before.tree.view() == after.tree.view());
+        let sides =
+            side(baseline).zip(side(&self.open)).filter(|(before, after)| before.tree.view() == after.tree.view());
         let (before, after) = sides.ok_or("The two profiles do not both have this view.")?;
         self.outlines[2] = Outline::default();
         Ok(self.comparison.insert(Comparison::new(before, after).map_err(|error| format!("Cannot compare: {error}."))?))
@@ -149,7 +181,9 @@ impl Session {
         let mut bits = match &wanted {
             Emphasised::Search(search) => canvas::matching(&profile.timeline, search)?,
             Emphasised::Row(key) => match self.open.tree.as_ref().zip(self.row(key)) {
-                Some((tree, node)) if node != NodeId::ROOT => profile.timeline.slices_of(&profile.calls_under(tree, node)),
+                Some((tree, node)) if node != NodeId::ROOT => {
+                    profile.timeline.slices_of(&profile.calls_under(tree, node))
+                }
                 _ => return Ok(()),
             },
         };

@@ -5,7 +5,10 @@ use crate::browser::message;
 use js_sys::{Array, Promise};
 use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::JsFuture;
-use web_sys::{AbortSignal, Blob, DataTransfer, File, FileSystemDirectoryEntry, FileSystemEntry, FileSystemFileEntry, HtmlInputElement, RequestInit};
+use web_sys::{
+    AbortSignal, Blob, DataTransfer, File, FileSystemDirectoryEntry, FileSystemEntry, FileSystemFileEntry,
+    HtmlInputElement, RequestInit,
+};
 
 #[derive(Clone, PartialEq)]
 pub struct Chosen {
@@ -31,13 +34,18 @@ impl Chosen {
     }
 
     pub fn from_blob(name: &str, blob: &Blob, is_in_folder: bool) -> Self {
-        Self { name: name.into(), is_in_folder, file: File::new_with_blob_sequence(&Array::of1(blob), name).unwrap_throw() }
+        Self {
+            name: name.into(),
+            is_in_folder,
+            file: File::new_with_blob_sequence(&Array::of1(blob), name).unwrap_throw(),
+        }
     }
 }
 
 /// Empties the picker too, so that choosing the same file again is a change.
 pub fn picked(input: &HtmlInputElement) -> Vec<Chosen> {
-    let files = input.files().map(|files| (0..files.length()).filter_map(|index| files.get(index)).map(Chosen::new).collect());
+    let files =
+        input.files().map(|files| (0..files.length()).filter_map(|index| files.get(index)).map(Chosen::new).collect());
     input.set_value("");
     files.unwrap_or_default()
 }
@@ -63,16 +71,24 @@ impl Origin {
             Self::Urls(urls) => {
                 for url in urls {
                     let advice = "A file on another site needs an Access-Control-Allow-Origin header.";
-                    let blob = site::fetch(&url, &request).await.map_err(|cause| format!("{url} could not be fetched: {cause}. {advice}"))?;
+                    let blob = site::fetch(&url, &request)
+                        .await
+                        .map_err(|cause| format!("{url} could not be fetched: {cause}. {advice}"))?;
                     let name = url.split(['?', '#']).next().and_then(|path| path.rsplit('/').next()).unwrap_or(&url);
-                    chosen.push(Chosen::from_blob(&js_sys::decode_uri_component(name).map_or(name.into(), String::from), &blob, false));
+                    chosen.push(Chosen::from_blob(
+                        &js_sys::decode_uri_component(name).map_or(name.into(), String::from),
+                        &blob,
+                        false,
+                    ));
                 }
             }
             Self::Dropped(items) => {
                 for item in items {
                     match item {
                         Ok(file) => chosen.push(Chosen::new(file)),
-                        Err(folder) => walk(folder.clone(), &mut chosen).await.map_err(|error| format!("{}: {}", folder.name(), message(error)))?,
+                        Err(folder) => walk(folder.clone(), &mut chosen)
+                            .await
+                            .map_err(|error| format!("{}: {}", folder.name(), message(error)))?,
                     }
                 }
             }
@@ -86,14 +102,21 @@ async fn walk(folder: FileSystemEntry, chosen: &mut Vec<Chosen>) -> Result<(), J
     while let Some(entry) = pending.pop() {
         if entry.is_file() {
             let file: &FileSystemFileEntry = entry.unchecked_ref();
-            let file = JsFuture::from(Promise::new(&mut |done, fail| file.file_with_callback_and_callback(&done, &fail))).await?;
-            chosen.push(Chosen { name: entry.full_path().trim_start_matches('/').into(), is_in_folder: true, file: file.into() });
+            let file =
+                JsFuture::from(Promise::new(&mut |done, fail| file.file_with_callback_and_callback(&done, &fail)))
+                    .await?;
+            chosen.push(Chosen {
+                name: entry.full_path().trim_start_matches('/').into(),
+                is_in_folder: true,
+                file: file.into(),
+            });
             continue;
         }
         // A folder comes in batches, the last of them empty.
         let reader = entry.unchecked_ref::<FileSystemDirectoryEntry>().create_reader();
         loop {
-            let batch = Promise::new(&mut |done, fail| _ = reader.read_entries_with_callback_and_callback(&done, &fail));
+            let batch =
+                Promise::new(&mut |done, fail| _ = reader.read_entries_with_callback_and_callback(&done, &fail));
             let batch = Array::from(&JsFuture::from(batch).await?);
             if batch.length() == 0 {
                 break;

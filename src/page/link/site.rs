@@ -19,7 +19,8 @@ pub fn report() -> Option<(Vec<File>, String)> {
 
 /// A failure's message is the body if that is plain text, as from `opscope view`, and otherwise the status.
 pub async fn fetch(url: &str, request: &RequestInit) -> Result<Blob, String> {
-    let response: Response = JsFuture::from(window().fetch_with_str_and_init(url, request)).await.map_err(message)?.into();
+    let response: Response =
+        JsFuture::from(window().fetch_with_str_and_init(url, request)).await.map_err(message)?.into();
     let body: Blob = JsFuture::from(response.blob().map_err(message)?).await.map_err(message)?.into();
     match response.ok() {
         true => Ok(body),
@@ -30,7 +31,9 @@ pub async fn fetch(url: &str, request: &RequestInit) -> Result<Blob, String> {
 
 pub async fn asset(name: &str) -> Result<Blob, String> {
     let url = property(&property(&embedded(), "assets"), name).as_string().unwrap_or_else(|| name.into());
-    fetch(&url, &RequestInit::new()).await.map_err(|cause| format!("{name}, a part of opscope, could not be loaded: {cause}"))
+    fetch(&url, &RequestInit::new())
+        .await
+        .map_err(|cause| format!("{name}, a part of opscope, could not be loaded: {cause}"))
 }
 
 pub async fn bytes(blob: &Blob) -> Result<Vec<u8>, String> {

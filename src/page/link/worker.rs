@@ -20,8 +20,9 @@ use wasm_bindgen_futures::{JsFuture, spawn_local};
 use web_sys::Blob;
 use yew::Callback;
 
-/// Starting from the compiled module needs no address, so it works in a saved report too.
-const BOOT: &str = "\nonmessage = (event) => wasm_bindgen.initSync({ module: event.data });";
+/// Starting from the compiled module needs no address, so it works in a saved report too. The worker keeps
+/// the program, `[script, module]`, to start a helper with.
+const BOOT: &str = "\nonmessage = (event) => wasm_bindgen.initSync({ module: (self.program = event.data)[1] });";
 const STOPPED: &str = "The worker stopped";
 
 thread_local! {
@@ -50,15 +51,18 @@ async fn program() -> Result<(ObjectUrl, JsValue), String> {
     let module = JsFuture::from(WebAssembly::compile(&wasm)).await.map_err(message)?;
     let kind = web_sys::BlobPropertyBag::new();
     kind.set_type("text/javascript");
-    let script = Blob::new_with_blob_sequence_and_options(&Array::of2(&script, &BOOT.into()), &kind).map_err(message)?;
-    Ok(PROGRAM.with_borrow_mut(|program| program.get_or_insert((script.into(), module)).clone()))
+    let script =
+        Blob::new_with_blob_sequence_and_options(&Array::of2(&script, &BOOT.into()), &kind).map_err(message)?;
+    Ok(PROGRAM.with_borrow_mut(|program| {
+        program.get_or_insert((script.clone().into(), Array::of2(&script, &module).into())).clone()
+    }))
 }
 
 impl Worker {
     pub async fn start(events: Callback<WorkerEvent>) -> Result<Rc<Self>, String> {
-        let (script, module) = program().await?;
+        let (script, program) = program().await?;
         let inner = web_sys::Worker::new(&script).map_err(message)?;
-        inner.post_message(&module).map_err(message)?;
+        inner.post_message(&program).map_err(message)?;
         Ok(Rc::new_cyclic(|this: &Weak<Self>| {
             let (worker, progress) = (this.clone(), events.clone());
             let on_message = EventListener::new(&inner, "message", move |event| {
@@ -78,7 +82,12 @@ impl Worker {
                 events.emit(WorkerEvent::Died(worker.clone(), format!("{STOPPED}: {cause}.")));
                 worker.upgrade().inspect(|worker| worker.stop());
             });
-            Self { inner, waiting: RefCell::default(), is_stopped: Cell::new(false), _listeners: [on_message, on_error] }
+            Self {
+                inner,
+                waiting: RefCell::default(),
+                is_stopped: Cell::new(false),
+                _listeners: [on_message, on_error],
+            }
         }))
     }
 
@@ -116,7 +125,7 @@ impl Worker {
 
     /// Ends the load of a baseline, which shares its worker with the open profile.
     pub fn cancel(&self) {
-        self.post(&Order::Cancel, &[]);
+        self.inner.post_message(&JsValue::FALSE).unwrap_throw();
     }
 
     pub async fn ask<Q: Question>(&self, query: Query, question: Q) -> Result<Q::Answer, String> {
@@ -133,7 +142,13 @@ impl Drop for Worker {
 
 /// Runs one job at a time. Of those that arrive meanwhile, only the newest is ever started.
 #[derive(Clone, Default)]
-pub struct Latest(Rc<(Cell<bool>, Cell<Option<LocalBoxFuture<'static, ()>>>)>);
+pub struct Latest(Rc<Queue>);
+
+#[derive(Default)]
+struct Queue {
+    is_running: Cell<bool>,
+    next: Cell<Option<LocalBoxFuture<'static, ()>>>,
+}
 
 impl Latest {
     pub fn run(&self, job: impl Future<Output = ()> + 'static) {
@@ -142,13 +157,13 @@ impl Latest {
 
     fn run_boxed(&self, job: LocalBoxFuture<'static, ()>) {
         let shared = self.0.clone();
-        shared.1.set(Some(job));
-        if !shared.0.replace(true) {
+        shared.next.set(Some(job));
+        if !shared.is_running.replace(true) {
             spawn_local(async move {
-                while let Some(job) = shared.1.take() {
+                while let Some(job) = shared.next.take() {
                     job.await;
                 }
-                shared.0.set(false);
+                shared.is_running.set(false);
             });
         }
     }

@@ -82,12 +82,16 @@ impl Component for CapturePanel {
                 let value = |name| property(&property(&form, name), "value");
                 let body = Object::new();
                 Reflect::set(&body, &"address".into(), &value("address")).ok();
-                panel.numbers().iter().for_each(|(name, ..)| _ = Reflect::set(&body, &(*name).into(), &value(name).unchecked_into_f64().into()));
+                panel.numbers().iter().for_each(|(name, ..)| {
+                    _ = Reflect::set(&body, &(*name).into(), &value(name).unchecked_into_f64().into())
+                });
                 (self.address, self.problem) = (value("address").as_string().unwrap_or_default(), None);
                 let signal = self.running.insert(AbortController::new().unwrap_throw()).signal();
                 let tell = context.link().callback(|event| event);
                 wasm_bindgen_futures::spawn_local(async move {
-                    if let Err(problem) = call(panel, &body, &signal, &tell).await && !signal.aborted() {
+                    if let Err(problem) = call(panel, &body, &signal, &tell).await
+                        && !signal.aborted()
+                    {
                         tell.emit(Event::Failed(problem));
                     }
                 });
@@ -104,7 +108,9 @@ impl Component for CapturePanel {
             Event::Failed(problem) => self.problem = Some(problem),
             Event::Save => {
                 let Some(captured) = self.captured.clone() else { return false };
-                wasm_bindgen_futures::spawn_local(async move { _ = site::bytes(&captured.file).await.map(|bytes| browser::save(CAPTURE_NAME, &bytes)) });
+                wasm_bindgen_futures::spawn_local(async move {
+                    _ = site::bytes(&captured.file).await.map(|bytes| browser::save(CAPTURE_NAME, &bytes))
+                });
             }
         }
         true
@@ -157,7 +163,11 @@ impl CapturePanel {
 
 async fn call(panel: Panel, body: &Object, signal: &AbortSignal, tell: &Callback<Event>) -> Result<(), String> {
     if panel == Panel::Capture {
-        tell.emit(Event::Captured(Chosen::from_blob(CAPTURE_NAME, &server::post("capture", body, signal).await?, false)));
+        tell.emit(Event::Captured(Chosen::from_blob(
+            CAPTURE_NAME,
+            &server::post("capture", body, signal).await?,
+            false,
+        )));
         return Ok(());
     }
     loop {

@@ -17,13 +17,15 @@ pub fn DetailsPane(DeskProps { desk }: &DeskProps) -> Html {
 }
 
 fn pairs(pairs: &[(String, String)], class: &'static str) -> Html {
-    html! { <dl {class}>{ for pairs.iter().map(|(name, value)| html! { <><dt>{ name }</dt><dd>{ value }</dd></> }) }</dl> }
+    html! { <dl {class}>{ for pairs.iter().map(|(name, value)| html! { <><dt title={name.clone()}>{ name }</dt><dd>{ value }</dd></> }) }</dl> }
 }
 
 fn describe(desk: &Desk, details: &Details, pick: &Pick) -> Html {
     let (title, pick) = (details.title.clone(), pick.clone());
     let to_row = details.row.clone().map(|row| {
-        let go = move |state: &mut crate::state::State| (state.tab, state.pick, state.query.is_bottom_up) = (Tab::Tree, Some(Pick::Row(row.clone())), false);
+        let go = move |state: &mut crate::state::State| {
+            (state.tab, state.pick, state.query.is_bottom_up) = (Tab::Tree, Some(Pick::Row(row.clone())), false)
+        };
         button("Show in tree", "", desk.on(go))
     });
     let flow = |(caption, key): &(String, _)| {

@@ -29,10 +29,18 @@ pub fn items(desk: &Desk) -> Vec<Item> {
         ("Chrome trace", "timeline.json", OutputKind::Timeline),
         ("pprof", "pprof.gz", OutputKind::Pprof),
     ];
-    let files = files.map(|(label, ending, kind)| download(desk, (&format!("View as {label}"), ending, ExportForm::Tree(kind))));
-    let code = [("Copy as command line", ExportForm::CommandLine), ("Copy as Python", ExportForm::Python)].map(|(label, form)| {
-        Item(label.into(), desk.handler(move |desk, ()| desk.ask_then(GetExport { form }, |desk, text| desk.copy(String::from_utf8_lossy(&text).into()))))
-    });
+    let files = files
+        .map(|(label, ending, kind)| download(desk, (&format!("View as {label}"), ending, ExportForm::Tree(kind))));
+    let code = [("Copy as command line", ExportForm::CommandLine), ("Copy as Python", ExportForm::Python)].map(
+        |(label, form)| {
+            Item(
+                label.into(),
+                desk.handler(move |desk, ()| {
+                    desk.ask_then(GetExport { form }, |desk, text| desk.copy(String::from_utf8_lossy(&text).into()))
+                }),
+            )
+        },
+    );
     let report = desk.handler(|desk, ()| {
         let desk = desk.clone();
         wasm_bindgen_futures::spawn_local(async move {
@@ -48,9 +56,11 @@ pub fn items(desk: &Desk) -> Vec<Item> {
 
 async fn report(desk: &Desk) -> Result<GetReport, String> {
     // Of a log folder, only the files that were read. A zip's entries are not among the files chosen.
-    let was_read = |chosen: &&crate::link::files::Chosen| !chosen.is_in_folder || desk.about().files.contains(&chosen.name);
+    let was_read =
+        |chosen: &&crate::link::files::Chosen| !chosen.is_in_folder || desk.about().files.contains(&chosen.name);
     let chosen: Vec<_> = desk.open.files.iter().filter(was_read).collect();
-    standalone::check_size(chosen.iter().map(|chosen| chosen.file.size() as u64).sum()).map_err(|error| error.to_string())?;
+    standalone::check_size(chosen.iter().map(|chosen| chosen.file.size() as u64).sum())
+        .map_err(|error| error.to_string())?;
     let mut question = GetReport { assets: Vec::new(), files: Vec::new(), state: desk.state.to_fragment() };
     for name in ["style.css", "page.js", "page_bg.wasm", "worker.js", "worker_bg.wasm"] {
         question.assets.push(site::bytes(&site::asset(name).await?).await?.into());

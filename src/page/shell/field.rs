@@ -57,9 +57,22 @@ pub fn FieldBox(Props { desk, status, field, label }: &Props) -> Html {
     let problem = current.and_then(|(_, problem, _)| problem.clone()).or(from_worker);
     let hint = status.hints.iter().find(|(hinted, _)| *hinted == field).map(|(_, hint)| hint);
     let is_regex = field.name().ends_with("regexes");
-    let unanchored: Vec<_> = options.get(field).iter().map(|regex| format!(".*{}.*", if regex.contains('|') { format!("({regex})") } else { regex.clone() })).collect();
+    let unanchored: Vec<_> = options
+        .get(field)
+        .iter()
+        .map(|regex| format!(".*{}.*", if regex.contains('|') { format!("({regex})") } else { regex.clone() }))
+        .collect();
     let fix = format!("Use {}", join_list(&unanchored));
-    let (id, placeholder) = (format!("about-{}", field.name()), if is_regex { "regex" } else if field == Field::Select { "all" } else { "any" });
+    let (id, placeholder) = (
+        format!("about-{}", field.name()),
+        if is_regex {
+            "regex"
+        } else if field == Field::Select {
+            "all"
+        } else {
+            "any"
+        },
+    );
     html! {
         <div class={classes!("field", (field.kind() == FieldKind::List).then_some("wide"), (!text.is_empty()).then_some("set"))}>
             <label title={format!("{}: {}", field.name(), field.help())}>

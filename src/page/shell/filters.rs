@@ -12,8 +12,12 @@ use opscope_session::protocol::{Query, Status};
 use std::rc::Rc;
 use yew::prelude::*;
 
-const COMMON: [(Field, &str); 4] =
-    [(Field::ShowNameRegexes, "Show"), (Field::HideNameRegexes, "Hide"), (Field::MinMicros, "Min µs"), (Field::MaxDepth, "Max depth")];
+const COMMON: [(Field, &str); 4] = [
+    (Field::ShowNameRegexes, "Show"),
+    (Field::HideNameRegexes, "Hide"),
+    (Field::MinMicros, "Min µs"),
+    (Field::MaxDepth, "Max depth"),
+];
 
 const FURTHER: [(Field, &str); 13] = [
     (Field::StartNameRegexes, "Start at"),
@@ -52,10 +56,13 @@ pub fn Filters(Props { desk, status }: &Props) -> Html {
     let is_further = |field: &Field| *field != Field::Step && !COMMON.iter().any(|(common, _)| common == field);
     let further_count = changed.iter().copied().filter(is_further).count();
     let boxed = |(field, label): (Field, &'static str)| html! { <FieldBox desk={desk.clone()} status={status.clone()} {field} {label} /> };
-    let (toggle, has_error_within) = (shows_more.clone(), status.error.as_ref().is_some_and(|error| is_further(&error.field)));
+    let (toggle, has_error_within) =
+        (shows_more.clone(), status.error.as_ref().is_some_and(|error| is_further(&error.field)));
     let is_expanded = *shows_more || has_error_within;
-    let orders = [(String::new(), "automatic".into())].into_iter().chain(ORDER_WORDS.map(|word| (word.into(), word.into())));
-    let on_order = desk.handler(|desk, word| desk.change(|state| (state.query.options.order_by, state.query.sort) = (word, None)));
+    let orders =
+        [(String::new(), "automatic".into())].into_iter().chain(ORDER_WORDS.map(|word| (word.into(), word.into())));
+    let on_order =
+        desk.handler(|desk, word| desk.change(|state| (state.query.options.order_by, state.query.sort) = (word, None)));
     let on_displayed = desk.on(|state| state.query.options.account_displayed_op_only ^= true);
     html! {
         <section class="filters" aria-label="Filters">
@@ -87,7 +94,8 @@ pub fn Filters(Props { desk, status }: &Props) -> Html {
 }
 
 fn hidden(status: &Status, options: &Options) -> String {
-    let (hidden, all) = (units::count((status.all_rows - status.shown_rows).into()), units::count(status.all_rows.into()));
+    let (hidden, all) =
+        (units::count((status.all_rows - status.shown_rows).into()), units::count(status.all_rows.into()));
     match status.view {
         None => String::new(),
         Some(_) if status.shown_rows == status.all_rows => format!("{all} rows"),
@@ -101,7 +109,11 @@ fn step_picker(desk: &Desk, status: &Status) -> Html {
     if status.steps.is_empty() && step < 0 {
         return Html::default();
     }
-    let everything = if status.view.is_some_and(|(_, source)| source == Source::Graph) { "Average of steps" } else { "Whole capture" };
+    let everything = if status.view.is_some_and(|(_, source)| source == Source::Graph) {
+        "Average of steps"
+    } else {
+        "Whole capture"
+    };
     let listed = &status.steps[..status.steps.len().min(MAX_LISTED_STEPS)];
     let titled = |&number: &i64| match desk.about().steps.iter().find(|step| step.number == number) {
         Some(step) => (number.to_string(), format!("{number} · {}", units::duration(step.span.duration() as f64))),
@@ -110,9 +122,13 @@ fn step_picker(desk: &Desk, status: &Status) -> Html {
     let unlisted = Some(step).filter(|step| *step >= 0 && !listed.contains(step));
     let choices = [("-1".into(), everything.into())].into_iter().chain(listed.iter().chain(&unlisted).map(titled));
     let onchange = desk.handler(|desk, step: String| {
-        desk.change(move |state| (state.query.options.step, state.viewport, state.query.selection) = (step.parse().unwrap_or(-1), None, Default::default()));
+        desk.change(move |state| {
+            (state.query.options.step, state.viewport, state.query.selection) =
+                (step.parse().unwrap_or(-1), None, Default::default())
+        });
     });
-    let hint = status.hints.iter().find(|(field, _)| *field == Field::Step).map(|(_, hint)| html! { <small>{ hint }</small> });
+    let hint =
+        status.hints.iter().find(|(field, _)| *field == Field::Step).map(|(_, hint)| html! { <small>{ hint }</small> });
     html! { <>{ select("step", "Step", choices.collect(), &step.to_string(), onchange) }{ hint }</> }
 }
 

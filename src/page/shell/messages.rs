@@ -27,16 +27,22 @@ impl Loading {
 
 pub fn messages(app: &Callback<Message>, error: Option<&str>, loading: Option<&Loading>, toast: Option<&str>) -> Html {
     let progress = |loading: &Loading| {
+        // Never the animated kind of bar: painting that would take time from the worker.
         let is_reading = loading.bytes_read < loading.size;
         let stage = match (is_reading, loading.size > 0.0) {
-            (true, _) => format!("Reading {}: {} of {}", loading.name, units::bytes(loading.bytes_read), units::bytes(loading.size)),
+            (true, _) => format!(
+                "Reading {}: {} of {}",
+                loading.name,
+                units::bytes(loading.bytes_read),
+                units::bytes(loading.size)
+            ),
             (false, true) => format!("Indexing {}", loading.name),
             (false, false) => format!("Fetching {}", loading.name),
         };
         html! {
             <div class="loading">
                 <span>{ stage }</span>
-                <progress aria-label="Progress" value={is_reading.then(|| (loading.bytes_read / loading.size).to_string())} />
+                <progress aria-label="Progress" value={(loading.bytes_read / loading.size.max(1.0)).to_string()} />
                 { button("Cancel", "", app.reform(|_| Message::Cancel)) }
             </div>
         }

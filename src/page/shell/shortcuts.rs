@@ -5,8 +5,26 @@ use wasm_bindgen::JsCast;
 use yew::prelude::*;
 
 const SHEET: [(&str, &[(&str, &str)]); 4] = [
-    ("Anywhere", &[("1 to 9", "Go to a tab"), ("/", "Search the timeline, or filter by name"), ("Alt ←", "Undo"), ("Esc", "Clear the selection"), ("?", "This sheet")]),
-    ("Tree", &[("↑ ↓ Home End", "Move"), ("← →", "Close and open"), ("*", "Open everything below"), ("M", "Hide, show only, start here"), ("Enter", "Show it in the timeline")]),
+    (
+        "Anywhere",
+        &[
+            ("1 to 9", "Go to a tab"),
+            ("/", "Search the timeline, or filter by name"),
+            ("Alt ←", "Undo"),
+            ("Esc", "Clear the selection"),
+            ("?", "This sheet"),
+        ],
+    ),
+    (
+        "Tree",
+        &[
+            ("↑ ↓ Home End", "Move"),
+            ("← →", "Close and open"),
+            ("*", "Open everything below"),
+            ("M", "Hide, show only, start here"),
+            ("Enter", "Show it in the timeline"),
+        ],
+    ),
     (
         "Timeline",
         &[
@@ -22,16 +40,24 @@ const SHEET: [(&str, &[(&str, &str)]); 4] = [
             ("N, Shift N", "Next and previous match"),
         ],
     ),
-    ("Flame graph", &[("← → ↑ ↓", "Move"), ("Enter, double click", "Zoom in, or back out to a parent"), ("0", "Zoom out")]),
+    (
+        "Flame graph",
+        &[("← → ↑ ↓", "Move"), ("Enter, double click", "Zoom in, or back out to a parent"), ("0", "Zoom out")],
+    ),
 ];
 
 /// Listens for shortcuts wherever the focus is. `handle` returns whether the key was one of its own.
 pub fn listen(handle: impl Fn(&KeyboardEvent) -> bool + 'static) -> EventListener {
-    EventListener::new_with_options(&gloo::utils::window(), "keydown", EventListenerOptions::enable_prevent_default(), move |event| {
-        if !browser::is_taken(event.unchecked_ref()) && handle(event.unchecked_ref()) {
-            event.prevent_default();
-        }
-    })
+    EventListener::new_with_options(
+        &gloo::utils::window(),
+        "keydown",
+        EventListenerOptions::enable_prevent_default(),
+        move |event| {
+            if !browser::is_taken(event.unchecked_ref()) && handle(event.unchecked_ref()) {
+                event.prevent_default();
+            }
+        },
+    )
 }
 
 #[component]

@@ -28,7 +28,9 @@ async fn import(desk: &Desk, chosen: &Chosen) -> Result<Options, String> {
 #[component]
 pub fn Stored(DeskProps { desk }: &DeskProps) -> Html {
     let names = use_state(presets::names);
-    let built_in = Preset::ALL.map(|preset| button(preset.name(), "tfprof's preset", desk.handler(move |desk, _| apply(desk, preset.options()))));
+    let built_in = Preset::ALL.map(|preset| {
+        button(preset.name(), "tfprof's preset", desk.handler(move |desk, _| apply(desk, preset.options())))
+    });
     let own = |name: &String| {
         let (to_load, to_remove, setter) = (name.clone(), name.clone(), names.setter());
         let load = desk.handler(move |desk, _| {
@@ -46,7 +48,10 @@ pub fn Stored(DeskProps { desk }: &DeskProps) -> Html {
     let onsubmit = desk.handler(move |desk, event: SubmitEvent| {
         event.prevent_default();
         let name = property(&property(&event.target().into(), "preset"), "value").as_string().unwrap_or_default();
-        desk.app.emit(presets::save(name.trim(), &desk.query().options).map_or_else(Message::Fail, |()| Message::Say("Saved".into())));
+        desk.app.emit(
+            presets::save(name.trim(), &desk.query().options)
+                .map_or_else(Message::Fail, |()| Message::Say("Saved".into())),
+        );
         setter.set(presets::names());
     });
     let on_file = desk.handler(|desk, files: Vec<Chosen>| {

@@ -54,9 +54,12 @@ fn OpenFile(crate::desk::DeskProps { desk }: &crate::desk::DeskProps) -> Html {
     let shows_notices = use_state(|| false);
     let (about, show, hide) = (desk.about(), shows_notices.setter(), shows_notices.setter());
     let name = super::Loading::of(&desk.open.files).name;
-    let short = |run: &String| (run.clone(), run.replace("/plugins/profile", "").split_once('/').map_or(run.clone(), |(_, rest)| rest.into()));
+    let short = |run: &String| {
+        (run.clone(), run.replace("/plugins/profile", "").split_once('/').map_or(run.clone(), |(_, rest)| rest.into()))
+    };
     let runs = about.runs.iter().map(short).chain([(ALL_RUNS.into(), "All together".into())]).collect();
-    let on_run = desk.handler(|desk, run| desk.app.emit(Message::Load(Origin::Files(desk.open.files.clone()), Purpose::Run(run))));
+    let on_run = desk
+        .handler(|desk, run| desk.app.emit(Message::Load(Origin::Files(desk.open.files.clone()), Purpose::Run(run))));
     let notices = format!("{} notice{}", about.notices.len(), if about.notices.len() == 1 { "" } else { "s" });
     html! {
         <div class="file">

@@ -13,7 +13,10 @@ const SAMPLES: [(&str, &str, &str); 3] = [
 
 const RECIPES: [(&str, &str); 4] = [
     ("JAX", "with jax.profiler.trace(\"logs\"):\n    train()"),
-    ("PyTorch", "with torch.profiler.profile(record_shapes=True) as p:\n    train()\np.export_chrome_trace(\"trace.json.gz\")"),
+    (
+        "PyTorch",
+        "with torch.profiler.profile(record_shapes=True) as p:\n    train()\np.export_chrome_trace(\"trace.json.gz\")",
+    ),
     ("TensorFlow", "with tf.profiler.experimental.Profile(\"logs\"):\n    train()"),
     ("A running job", "opscope capture HOST:PORT -o run.pb"),
 ];

@@ -40,10 +40,16 @@ impl Address {
         keys.sort_unstable();
         keys.dedup();
         let is_choice = keys.iter().any(|key| ["tab", "view", "source"].contains(key));
-        let is_same_gesture = !is_choice && keys == self.last_keys && Date::now() - self.last_time < SAME_GESTURE_MILLIS;
+        let is_same_gesture =
+            !is_choice && keys == self.last_keys && Date::now() - self.last_time < SAME_GESTURE_MILLIS;
         (self.last_keys, self.last_time) = (keys, Date::now());
         let location = window().location();
-        let url = format!("{}{}{}", location.pathname().unwrap_or_default(), location.search().unwrap_or_default(), fragment(after));
+        let url = format!(
+            "{}{}{}",
+            location.pathname().unwrap_or_default(),
+            location.search().unwrap_or_default(),
+            fragment(after)
+        );
         // Browsers refuse history changes that come too quickly. The next one catches up.
         match is_same_gesture {
             true => history().replace_state_with_url(&JsValue::NULL, "", Some(&url)).ok(),

@@ -38,7 +38,10 @@ impl State {
             ("view", query.view.map(|view| view.name().into())),
             ("source", query.source.map(|source| source.name().into())),
             ("bottom_up", query.is_bottom_up.then(|| "1".into())),
-            ("sort", query.sort.as_ref().map(|sort| format!("{}{}", if sort.is_ascending { "" } else { "-" }, sort.column))),
+            (
+                "sort",
+                query.sort.as_ref().map(|sort| format!("{}{}", if sort.is_ascending { "" } else { "-" }, sort.column)),
+            ),
             ("range", query.selection.span.map(ends)),
             ("tracks", (!tracks.is_empty()).then(|| joined(&tracks))),
             ("at", self.viewport.map(ends)),
@@ -51,7 +54,8 @@ impl State {
         let mut entries: Vec<_> = optional.into_iter().filter_map(|(key, value)| Some((key, value?))).collect();
         for field in query.options.differences(&Query::default().options) {
             // An empty list is one empty value.
-            let values = Some(query.options.get(field)).filter(|values| !values.is_empty()).unwrap_or(vec![String::new()]);
+            let values =
+                Some(query.options.get(field)).filter(|values| !values.is_empty()).unwrap_or(vec![String::new()]);
             entries.extend(values.into_iter().map(|value| (field.name(), value)));
         }
         entries
@@ -64,19 +68,23 @@ impl State {
 
     /// Also returns a message if some of it could not be used.
     pub fn from_fragment(fragment: &str) -> (Self, Option<String>) {
-        let entries: Vec<_> = form_urlencoded::parse(fragment.trim_start_matches('#').as_bytes()).into_owned().collect();
+        let entries: Vec<_> =
+            form_urlencoded::parse(fragment.trim_start_matches('#').as_bytes()).into_owned().collect();
         let mut state = Self::default();
         let mut unused = Vec::new();
         for (key, value) in &entries {
             let values: Vec<_> = entries.iter().filter(|entry| entry.0 == *key).map(|entry| entry.1.clone()).collect();
             let outcome = match Field::from_name(key) {
-                Some(field) if field.kind() == FieldKind::List && values == [""] => state.query.options.set(field, &[]).ok(),
+                Some(field) if field.kind() == FieldKind::List && values == [""] => {
+                    state.query.options.set(field, &[]).ok()
+                }
                 Some(field) => state.query.options.set(field, &values).ok(),
                 None => state.set(key, value),
             };
             unused.extend(outcome.is_none().then(|| format!("{key}={value}")));
         }
-        let message = format!("Some of the link was not understood. It may be from a newer opscope: {}", unused.join(", "));
+        let message =
+            format!("Some of the link was not understood. It may be from a newer opscope: {}", unused.join(", "));
         (state, (!unused.is_empty()).then_some(message))
     }
 
@@ -89,15 +97,21 @@ impl State {
             ("view", _) => query.view = Some(View::from_name(value)?),
             ("source", _) => query.source = Some(Source::from_name(value)?),
             ("bottom_up", _) => query.is_bottom_up = value == "1",
-            ("sort", _) => query.sort = Some(Sort { column: value.trim_start_matches('-').into(), is_ascending: !value.starts_with('-') }),
+            ("sort", _) => {
+                query.sort =
+                    Some(Sort { column: value.trim_start_matches('-').into(), is_ascending: !value.starts_with('-') })
+            }
             ("range", _) => query.selection.span = Some(span(value)?),
-            ("tracks", _) => query.selection.tracks = numbers(value)?.into_iter().map(|track| TrackId::new(track as usize)).collect(),
+            ("tracks", _) => {
+                query.selection.tracks = numbers(value)?.into_iter().map(|track| TrackId::new(track as usize)).collect()
+            }
             ("at", _) => self.viewport = Some(span(value)?),
             ("row", pick) => *pick = Some(Pick::Row(RowKey { name: value.into(), lineage: 0 })),
             ("lineage", Some(Pick::Row(row))) => row.lineage = value.parse().ok()?,
             ("slice", pick) => {
                 let [track, depth, start, end] = numbers(value)?[..] else { return None };
-                *pick = Some(Pick::Slice(SliceKey { track: track as u32, depth: depth as u32, span: Span { start, end } }));
+                *pick =
+                    Some(Pick::Slice(SliceKey { track: track as u32, depth: depth as u32, span: Span { start, end } }));
             }
             ("peak_flops", _) => self.peaks.flops_per_second = Some(value.parse().ok().filter(|&peak| peak > 0.0)?),
             ("peak_bandwidth", _) => self.peaks.bytes_per_second = Some(value.parse().ok().filter(|&peak| peak > 0.0)?),

@@ -36,7 +36,11 @@ pub enum Tab {
 impl Tab {
     pub fn all() -> impl Iterator<Item = Self> {
         let analyses = Analysis::ALL.map(Self::Analysis);
-        [Self::Tree, Self::Timeline, Self::Flame].into_iter().chain(analyses).chain([Self::Advice, Self::Compare, Self::Contents])
+        [Self::Tree, Self::Timeline, Self::Flame].into_iter().chain(analyses).chain([
+            Self::Advice,
+            Self::Compare,
+            Self::Contents,
+        ])
     }
 
     pub fn title(self) -> &'static str {

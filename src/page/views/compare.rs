@@ -21,7 +21,10 @@ pub fn Compare(Props { desk, status }: &Props) -> Html {
     let open = desk.app.reform(|files| Message::Load(Origin::Files(files), Purpose::Baseline));
     let Some(baseline) = &desk.open.baseline else {
         let pickers = html! { <div class="tools">{ picker("Open a baseline", false, open.clone()) }{ picker("Baseline folder", true, open) }</div> };
-        return empty("Open an earlier profile of the same model to see what changed since, under the same filters.", pickers);
+        return empty(
+            "Open an earlier profile of the same model to see what changed since, under the same filters.",
+            pickers,
+        );
     };
     let (view, switch) = (status.view.map(|(view, _)| view), is_flame.clone());
     let save = desk.handler(|desk, _| desk.download(format!("{}.diff.csv", desk.stem()), GetComparisonCsv {}));

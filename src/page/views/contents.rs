@@ -15,7 +15,8 @@ pub fn Contents(DeskProps { desk }: &DeskProps) -> Html {
     let row = |(info, part): (&PartInfo, u32)| {
         // What is saved of a whole file is its unpacked content.
         let name = if info.is_field { &info.name } else { info.name.trim_end_matches(".gz") }.to_owned();
-        let (choose, save) = (chosen.setter(), desk.handler(move |desk, _| desk.download(name.clone(), GetPart { part })));
+        let (choose, save) =
+            (chosen.setter(), desk.handler(move |desk, _| desk.download(name.clone(), GetPart { part })));
         html! {
             <tr class={(*chosen == Some(part)).then_some("chosen")}>
                 <td class={info.is_field.then_some("inner")}><button type="button" class="link" onclick={move |_| choose.set(Some(part))}>{ &info.name }</button></td>

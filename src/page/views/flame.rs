@@ -11,6 +11,9 @@ use yew::prelude::*;
 
 const ROW_HEIGHT: f64 = 22.0;
 
+/// Is given the box under the pointer.
+type BoxHandler = Box<dyn Fn(Option<&FlameBox>, &MouseEvent)>;
+
 #[derive(Properties, PartialEq)]
 pub struct Props {
     pub desk: Desk,
@@ -64,7 +67,8 @@ fn covering(flame: &Flame, depth: u32, x: f32) -> Option<&FlameBox> {
 /// Boxes of one depth come from left to right.
 fn neighbour<'a>(flame: &'a Flame, from: &'a FlameBox, key: &str) -> Option<&'a FlameBox> {
     let mut level = flame.boxes.iter().filter(|placed| placed.depth == from.depth);
-    let is_inside = |placed: &&FlameBox| (from.left..from.left + from.width).contains(&(placed.left + placed.width / 2.0));
+    let is_inside =
+        |placed: &&FlameBox| (from.left..from.left + from.width).contains(&(placed.left + placed.width / 2.0));
     match key {
         "ArrowUp" => covering(flame, from.depth.checked_sub(1)?, from.left + from.width / 2.0),
         "ArrowDown" => flame.boxes.iter().filter(is_inside).find(|placed| placed.depth == from.depth + 1),
@@ -79,15 +83,21 @@ pub fn FlameView(Props { desk, view, is_comparison, is_timeline }: &Props) -> Ht
     let repaint = use_repaint(&frame);
     // Node numbers hold only while the query does.
     let (zoomed, pointed) = (use_state(|| None), use_state(|| None));
-    let node_of = |held: &Option<(crate::desk::Basis, u32)>| held.as_ref().filter(|(basis, _)| *basis == desk.basis()).map(|&(_, node)| node);
+    let node_of = |held: &Option<(crate::desk::Basis, u32)>| {
+        held.as_ref().filter(|(basis, _)| *basis == desk.basis()).map(|&(_, node)| node)
+    };
     let (tip, menu) = (use_state(|| None), use_state(|| None::<(String, (i32, i32))>));
     let width = frame.cast::<Element>().map_or(0, |frame| frame.client_width() as u32);
     let question = GetFlame { is_comparison: *is_comparison, focus: node_of(&zoomed).unwrap_or(0), width };
     let answered = use_answer(desk, (repaint > 0).then_some(question), true);
-    let flame = use_memo(answered.as_ref().map(std::rc::Rc::as_ptr), |_| answered.as_ref().and_then(|answered| answered.answer.clone().ok()).unwrap_or_default());
+    let flame = use_memo(answered.as_ref().map(std::rc::Rc::as_ptr), |_| {
+        answered.as_ref().and_then(|answered| answered.answer.clone().ok()).unwrap_or_default()
+    });
 
-    let picked = flame.boxes.iter().find(|placed| matches!(&desk.state.pick, Some(Pick::Row(key)) if *key == placed.key));
-    let cursor = if *is_comparison || desk.query().is_bottom_up { node_of(&pointed) } else { picked.map(|placed| placed.node) };
+    let picked =
+        flame.boxes.iter().find(|placed| matches!(&desk.state.pick, Some(Pick::Row(key)) if *key == placed.key));
+    let cursor =
+        if *is_comparison || desk.query().is_bottom_up { node_of(&pointed) } else { picked.map(|placed| placed.node) };
     use_effect_with((flame.clone(), canvas.clone(), cursor, repaint), |(flame, canvas, cursor, _)| {
         canvas.cast().inspect(|canvas| draw(canvas, flame, *cursor));
     });
@@ -101,7 +111,7 @@ pub fn FlameView(Props { desk, view, is_comparison, is_timeline }: &Props) -> Ht
     });
     let zoom = zoomed.setter();
     let zoom = desk.handler(move |desk, node| zoom.set(Some((desk.basis(), node))));
-    let on_box = |handle: Box<dyn Fn(Option<&FlameBox>, &MouseEvent)>| {
+    let on_box = |handle: BoxHandler| {
         let (flame, canvas) = (flame.clone(), canvas.clone());
         Callback::from(move |event: MouseEvent| {
             let (x, y) = position(&event, &canvas);
@@ -110,10 +120,13 @@ pub fn FlameView(Props { desk, view, is_comparison, is_timeline }: &Props) -> Ht
     };
     let (on_select, on_zoom, show_tip, hide_tip) = (select.clone(), zoom.clone(), tip.setter(), tip.setter());
     let (open_menu, close_menu) = (menu.setter(), menu.setter());
-    let onclick = on_box(Box::new(move |placed, _| placed.into_iter().for_each(|placed| on_select.emit(placed.clone()))));
+    let onclick =
+        on_box(Box::new(move |placed, _| placed.into_iter().for_each(|placed| on_select.emit(placed.clone()))));
     let ondblclick = on_box(Box::new(move |placed, _| on_zoom.emit(placed.map_or(0, |placed| placed.node))));
     let onmousemove = on_box(Box::new(move |placed, event| {
-        show_tip.set(placed.map(|placed| ((event.client_x(), event.client_y()), placed.label.clone(), placed.value.clone())));
+        show_tip.set(
+            placed.map(|placed| ((event.client_x(), event.client_y()), placed.label.clone(), placed.value.clone())),
+        );
     }));
     let oncontextmenu = on_box(Box::new(move |placed, event| {
         let Some(placed) = placed.filter(|placed| placed.node != 0) else { return };
@@ -128,7 +141,9 @@ pub fn FlameView(Props { desk, view, is_comparison, is_timeline }: &Props) -> Ht
             "Enter" => zoom.emit(cursor.unwrap_or(0)),
             "0" => zoom.emit(0),
             key if key.starts_with("Arrow") => {
-                here.map_or(boxes.boxes.first(), |here| neighbour(&boxes, here, key)).into_iter().for_each(|next| select.emit(next.clone()));
+                here.map_or(boxes.boxes.first(), |here| neighbour(&boxes, here, key))
+                    .into_iter()
+                    .for_each(|next| select.emit(next.clone()));
             }
             _ => return,
         }

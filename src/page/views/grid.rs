@@ -27,7 +27,11 @@ pub struct Props {
 pub enum Message {
     Scrolled,
     Act(RowAction),
-    Rows { window: Result<RowWindow, String>, action: Option<RowAction>, is_current: Box<dyn Fn(&Desk) -> bool> },
+    Rows {
+        window: Result<RowWindow, String>,
+        action: Option<RowAction>,
+        is_current: Box<dyn Fn(&Desk) -> bool>,
+    },
     Key(KeyboardEvent),
     /// A row's name, and where its menu goes.
     Menu(Option<(String, (i32, i32))>),
@@ -102,10 +106,18 @@ impl Component for Grid {
     fn view(&self, context: &Context<Self>) -> Html {
         let (Props { desk, view, .. }, link, window) = (context.props(), context.link(), &self.window);
         let (scrolled, height, stretch) = self.geometry();
-        let widths = window.columns.iter().skip(1).map(|column| if column.is_text { " minmax(160px,.5fr)" } else { " 104px" });
+        let widths = window.columns.iter().skip(1).map(|column| match column.title.len() {
+            _ if column.is_text => " minmax(160px,.5fr)",
+            0..=7 => " 84px",
+            _ => " 114px",
+        });
         let style = format!("--columns:minmax(260px,1fr){}", widths.collect::<String>());
         let shift = scrolled - scrolled * stretch;
-        let cursor = window.cursor.as_ref().map(|(position, _)| *position).filter(|at| (window.first..window.first + window.rows.len() as u32).contains(at));
+        let cursor = window
+            .cursor
+            .as_ref()
+            .map(|(position, _)| *position)
+            .filter(|at| (window.first..window.first + window.rows.len() as u32).contains(at));
         html! {
             <>
                 if !window.note.is_empty() { <p class="note">{ &window.note }</p> }
@@ -134,7 +146,8 @@ impl Grid {
     /// How far it is scrolled, the height that shows rows, and how many pixels the rows move for each one scrolled.
     fn geometry(&self) -> (f64, f64, f64) {
         let Some(scroller) = self.scroller.cast::<Element>() else { return (0.0, 0.0, 1.0) };
-        let (height, full) = (f64::from(scroller.client_height()) - ROW_HEIGHT, f64::from(self.window.row_count) * ROW_HEIGHT);
+        let (height, full) =
+            (f64::from(scroller.client_height()) - ROW_HEIGHT, f64::from(self.window.row_count) * ROW_HEIGHT);
         (f64::from(scroller.scroll_top()), height, ((full - height) / (MAX_HEIGHT - height)).max(1.0))
     }
 
@@ -145,7 +158,13 @@ impl Grid {
         let count = (height / ROW_HEIGHT) as u32 + 2 * SPARE_ROWS;
         let (is_action, basis) = (action.is_some(), desk.basis());
         let asked = desk.ask(GetRows { is_comparison: *is_comparison, first, count, action: action.clone() });
-        let job = async move { link.send_message(Message::Rows { window: asked.await, action, is_current: Box::new(move |desk| desk.basis() == basis) }) };
+        let job = async move {
+            link.send_message(Message::Rows {
+                window: asked.await,
+                action,
+                is_current: Box::new(move |desk| desk.basis() == basis),
+            })
+        };
         // Every key press counts, but only the last scroll position does.
         if is_action { wasm_bindgen_futures::spawn_local(job) } else { self.latest.run(job) }
     }
@@ -159,7 +178,9 @@ impl Grid {
     }
 
     fn show_cursor(&self) {
-        let Some(((position, _), scroller)) = self.window.cursor.as_ref().zip(self.scroller.cast::<Element>()) else { return };
+        let Some(((position, _), scroller)) = self.window.cursor.as_ref().zip(self.scroller.cast::<Element>()) else {
+            return;
+        };
         let (scrolled, height, stretch) = self.geometry();
         let top = f64::from(*position) * ROW_HEIGHT;
         let nearest = (scrolled * stretch).min(top).max(top + ROW_HEIGHT - height);
@@ -193,7 +214,9 @@ impl Grid {
                 None
             }
             ("m" | "M" | "ContextMenu", Some((position @ 1.., key))) => {
-                let row = gloo::utils::document().get_element_by_id(&format!("row-{position}")).map(|row| row.get_bounding_client_rect());
+                let row = gloo::utils::document()
+                    .get_element_by_id(&format!("row-{position}"))
+                    .map(|row| row.get_bounding_client_rect());
                 self.menu = row.map(|row| (key.name, (row.left() as i32 + 60, row.bottom() as i32)));
                 None
             }
@@ -249,9 +272,11 @@ fn heading(desk: &Desk, column: &TreeColumn) -> Html {
     // `order_by` sorts names up and numbers down. Any other order is the page's own.
     let word = column.order_by.clone().filter(|_| is_ascending == column.is_text);
     let sort = Sort { column: column.id.clone(), is_ascending };
-    let onclick = desk.on(move |state| match word.clone().filter(|_| !state.query.is_bottom_up && state.tab == crate::state::Tab::Tree) {
-        Some(word) => (state.query.options.order_by, state.query.sort) = (word, None),
-        None => state.query.sort = Some(sort.clone()),
+    let onclick = desk.on(move |state| {
+        match word.clone().filter(|_| !state.query.is_bottom_up && state.tab == crate::state::Tab::Tree) {
+            Some(word) => (state.query.options.order_by, state.query.sort) = (word, None),
+            None => state.query.sort = Some(sort.clone()),
+        }
     });
     let aria_sort = column.is_ascending.map(|is_ascending| if is_ascending { "ascending" } else { "descending" });
     html! { <div role="columnheader" class={(!column.is_text).then_some("number")} aria-sort={aria_sort}>{ button(&column.title, &column.definition, onclick) }</div> }

@@ -30,7 +30,9 @@ pub fn view(desk: &Desk, status: &Status) -> Html {
             let reason = about.notices.first().map_or("This profile holds no ops or slices.", String::as_str);
             empty(reason, button("See what it holds", "", desk.on(|state| state.tab = Tab::Contents)))
         }
-        Tab::Tree => html! { <>{ view_bar::view_bar(&desk, status, true) }<grid::Grid desk={desk.clone()} {view} is_comparison=false /></> },
+        Tab::Tree => {
+            html! { <>{ view_bar::view_bar(&desk, status, true) }<grid::Grid desk={desk.clone()} {view} is_comparison=false /></> }
+        }
         Tab::Compare => html! { <compare::Compare {desk} status={status.clone()} /> },
         Tab::Advice | Tab::Analysis(_) => html! { <answer::AdviceView {desk} /> },
         tab @ (Tab::Flame | Tab::Timeline) => html! {
@@ -48,11 +50,15 @@ pub fn view(desk: &Desk, status: &Status) -> Html {
 /// Names the filters in force, for a view that they have emptied.
 fn all_hidden(desk: &Desk) -> Html {
     let (options, defaults) = (&desk.query().options, Query::default().options);
-    let fields = options.differences(&defaults).map(|field| field.name()).filter(|name| !["order_by", "select"].contains(name));
+    let fields =
+        options.differences(&defaults).map(|field| field.name()).filter(|name| !["order_by", "select"].contains(name));
     let fields: Vec<_> = fields.chain(desk.query().selection.span.map(|_| "the measured range")).collect();
     match fields.is_empty() {
         true => empty("This profile has nothing to show in this view. Try another.", Html::default()),
-        false => empty(&format!("Everything is hidden by {}.", fields.join(" and ")), button("Clear the filters", "", desk.on(crate::shell::reset))),
+        false => empty(
+            &format!("Everything is hidden by {}.", fields.join(" and ")),
+            button("Clear the filters", "", desk.on(crate::shell::reset)),
+        ),
     }
 }
 

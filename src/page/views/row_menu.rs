@@ -11,7 +11,10 @@ pub fn items(desk: &Desk, view: Option<View>, name: &str) -> Vec<Item> {
     let (hidden, name) = (with_contents.clone(), name.to_owned());
     vec![
         Item("Hide".into(), desk.on(move |state| state.query.options.hide_name_regexes.push(hidden.clone()))),
-        Item("Show only".into(), desk.on(move |state| state.query.options.show_name_regexes = vec![with_contents.clone()])),
+        Item(
+            "Show only".into(),
+            desk.on(move |state| state.query.options.show_name_regexes = vec![with_contents.clone()]),
+        ),
         Item("Start here".into(), desk.on(move |state| state.query.options.start_name_regexes = vec![exact.clone()])),
         Item("Copy name".into(), desk.handler(move |desk, ()| desk.copy(name.clone()))),
     ]

@@ -24,7 +24,9 @@ pub fn view_bar(desk: &Desk, status: &Status, can_invert: bool) -> Html {
     };
     let able = sources.iter().filter(|(_, views)| current.is_some_and(|view| views.contains(&view)));
     let able: Vec<_> = able.map(|&(source, _)| (source.name().into(), title(source).into())).collect();
-    let on_source = desk.handler(move |desk, name: String| desk.change(move |state| (state.query.source, state.query.view) = (Source::from_name(&name), current)));
+    let on_source = desk.handler(move |desk, name: String| {
+        desk.change(move |state| (state.query.source, state.query.view) = (Source::from_name(&name), current))
+    });
     html! {
         <div class="tools bar">
             <div class="segments" role="group" aria-label="Group by">{ for views.map(choice) }</div>

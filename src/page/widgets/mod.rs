@@ -24,7 +24,13 @@ pub fn toggle(label: &str, title: &str, is_on: bool, onclick: Callback<MouseEven
 }
 
 /// `options` are (value, label).
-pub fn select(name: &'static str, label: &str, options: Vec<(String, String)>, chosen: &str, onchange: Callback<String>) -> Html {
+pub fn select(
+    name: &'static str,
+    label: &str,
+    options: Vec<(String, String)>,
+    chosen: &str,
+    onchange: Callback<String>,
+) -> Html {
     let onchange = onchange.reform(|event: Event| crate::browser::value_of(&event));
     // The key remakes an option whose state changed: once the user has chosen, browsers ignore the attribute.
     let option = |(value, label): (String, String)| {
@@ -36,7 +42,10 @@ pub fn select(name: &'static str, label: &str, options: Vec<(String, String)>, c
 
 pub fn picker(label: &str, is_folder: bool, on_files: Callback<Vec<Chosen>>) -> Html {
     let onchange = Callback::from(move |event: Event| {
-        Some(picked(&event.target_unchecked_into())).filter(|files| !files.is_empty()).into_iter().for_each(|files| on_files.emit(files));
+        Some(picked(&event.target_unchecked_into()))
+            .filter(|files| !files.is_empty())
+            .into_iter()
+            .for_each(|files| on_files.emit(files));
     });
     html! {
         <label class="button">

@@ -51,8 +51,15 @@ pub fn DataTable(Props { desk, name, table }: &Props) -> Html {
     let row = |row: &&Row| {
         let cell = |(index, (value, column)): (usize, (&Value, &Column))| {
             let (text, is_number) = (column.unit.format(value), column.unit != Unit::Text);
-            let share = value.number().filter(|_| column.unit == Unit::Fraction).map(|share| format!("--bar:{}", share.clamp(0.0, 1.0)));
-            let content = if index == linked_column && row.link.is_some() { html! { <button type="button" class="link">{ &text }</button> } } else { html! { &text } };
+            let share = value
+                .number()
+                .filter(|_| column.unit == Unit::Fraction)
+                .map(|share| format!("--bar:{}", share.clamp(0.0, 1.0)));
+            let content = if index == linked_column && row.link.is_some() {
+                html! { <button type="button" class="link">{ &text }</button> }
+            } else {
+                html! { &text }
+            };
             html! { <td class={classes!(is_number.then_some("number"), share.is_some().then_some("bar"))} style={share.clone()} title={(!is_number).then_some(text)}>{ content }</td> }
         };
         let onclick = row.link.clone().map(|link| desk.handler(move |desk, _| follow(desk, &link)));

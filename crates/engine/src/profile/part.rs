@@ -38,11 +38,15 @@ impl Part {
         self.read(|chunk| stored.extend_from_slice(chunk)).await.map_err(|fault| fault.to_string())?;
         let mut content = Vec::new();
         let unpacked = Input::from_bytes("", stored);
-        read_range(&unpacked, 0, MAX_TEXT_BYTES, |chunk| content.extend_from_slice(chunk)).await.map_err(|fault| fault.to_string())?;
+        read_range(&unpacked, 0, MAX_TEXT_BYTES, |chunk| content.extend_from_slice(chunk))
+            .await
+            .map_err(|fault| fault.to_string())?;
         if let Ok(json) = serde_json::from_slice::<serde_json::Value>(&content) {
             return Ok(format!("{json:#}"));
         }
         let decoded = self.format.and_then(Format::message).and_then(|message| wire_to_text(message, &content).ok());
-        decoded.or_else(|| String::from_utf8(content).ok()).ok_or_else(|| "It is binary data that opscope cannot show.".into())
+        decoded
+            .or_else(|| String::from_utf8(content).ok())
+            .ok_or_else(|| "It is binary data that opscope cannot show.".into())
     }
 }

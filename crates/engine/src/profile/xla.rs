@@ -8,6 +8,9 @@ pub fn split_framework_op(op: &str) -> (&str, &str) {
     if op.starts_with("Iterator::") {
         return (op, "Dataset");
     }
+    // JAX can append an op's parameters: `dot_general[precision=None]`.
+    let has_parameters = |(_, rest): &(&str, &str)| rest.contains('=') && rest.ends_with("]:") && !rest.contains("]/");
+    let op = op.split_once('[').filter(has_parameters).map_or(op, |(path, _)| path);
     match op.rsplit_once(':').unwrap_or((op, "")) {
         (path, "") => (path, path.rsplit('/').next().unwrap_or(path)),
         typed => typed,
@@ -108,5 +111,20 @@ impl Ops {
     pub(crate) fn group(&mut self, parent: Option<OpId>, name: &str) -> OpId {
         let name = self.strings.intern(name);
         self.push(Op { name, kind: StrId::EMPTY, parent, ..Op::default() })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::split_framework_op;
+
+    #[test]
+    fn parameters_are_no_part_of_a_path() {
+        assert_eq!(
+            split_framework_op("jit(f)/dot_general[dims=((2,), (0,)) name=a/b]:"),
+            ("jit(f)/dot_general", "dot_general")
+        );
+        assert_eq!(split_framework_op("params['up'][0]:").0, "params['up'][0]");
+        assert_eq!(split_framework_op("dense/MatMul:_FusedMatMul"), ("dense/MatMul", "_FusedMatMul"));
     }
 }

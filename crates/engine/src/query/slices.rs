@@ -63,7 +63,8 @@ impl Profile {
                 holds_shown[parent.index()] |= is_shown[index] || holds_shown[index];
             }
         }
-        let is_context: Vec<_> = is_shown.iter().zip(holds_shown).map(|(&is_shown, holds)| holds && !is_shown).collect();
+        let is_context: Vec<_> =
+            is_shown.iter().zip(holds_shown).map(|(&is_shown, holds)| holds && !is_shown).collect();
         let [mut shown, mut context] = [is_shown, is_context].map(|by_call| timeline.slices_of(&by_call));
 
         let micros = options.min_micros.max(options.min_cpu_micros).max(self.accelerator_threshold(options));
@@ -88,7 +89,11 @@ impl Profile {
 
     /// A threshold on a metric that the file lacks is ignored.
     fn accelerator_threshold(&self, options: &Options) -> i64 {
-        if self.timeline.processes.iter().any(|process| process.is_accelerator) { options.min_accelerator_micros } else { 0 }
+        if self.timeline.processes.iter().any(|process| process.is_accelerator) {
+            options.min_accelerator_micros
+        } else {
+            0
+        }
     }
 
     /// A slice has only its duration, so thresholds on anything else look at its op.
@@ -100,7 +105,8 @@ impl Profile {
         }
         let others = Statistic::ALL.into_iter().filter(|statistic| !statistic.is_time());
         let thresholds = others.map(|statistic| (statistic.metric, options.number(statistic.threshold)));
-        let thresholds: Vec<_> = thresholds.chain([(Metric::Runs, options.min_occurrence)]).filter(|&(_, least)| least > 0).collect();
+        let thresholds: Vec<_> =
+            thresholds.chain([(Metric::Runs, options.min_occurrence)]).filter(|&(_, least)| least > 0).collect();
         if thresholds.is_empty() {
             return;
         }
@@ -128,7 +134,9 @@ impl Profile {
         if std::rc::Rc::ptr_eq(ops, &table.ops) {
             return table.records.iter().map(|record| tree.node_of((*record)?)).collect();
         }
-        let names = |id: OpId| [&ops.strings[ops[id].name]].into_iter().chain(ops[id].xla().map(|xla| xla.name.trim_start_matches('%')));
+        let names = |id: OpId| {
+            [&ops.strings[ops[id].name]].into_iter().chain(ops[id].xla().map(|xla| xla.name.trim_start_matches('%')))
+        };
         let by_name: crate::HashMap<_, _> = ops.ids().flat_map(|id| names(id).map(move |name| (name, id))).collect();
         let scopes = self.table(View::Scope);
         let node = |(call, record): (&Call, &Option<OpId>)| {
@@ -152,20 +160,27 @@ impl Filter<'_> {
         for (field, keeps) in rules {
             let patterns = Patterns::new(field, &options.get(field))?;
             let everything = Standing { matches: true, is_inside: true };
-            if (patterns.is_empty() && keeps(Standing::default())) || (patterns.matches_everything() && keeps(everything)) {
+            if (patterns.is_empty() && keeps(Standing::default()))
+                || (patterns.matches_everything() && keeps(everything))
+            {
                 continue;
             }
-            is_shown.iter_mut().zip(self.standings(&patterns)).for_each(|(is_shown, standing)| *is_shown &= keeps(standing));
+            is_shown
+                .iter_mut()
+                .zip(self.standings(&patterns))
+                .for_each(|(is_shown, standing)| *is_shown &= keeps(standing));
         }
         Ok(is_shown)
     }
 
     fn standings(&self, patterns: &Patterns) -> Vec<Standing> {
         let ops = &self.scopes.ops;
-        let (mut names, mut paths) = (Matcher::new(patterns, &self.timeline.strings), Matcher::new(patterns, &ops.strings));
+        let (mut names, mut paths) =
+            (Matcher::new(patterns, &self.timeline.strings), Matcher::new(patterns, &ops.strings));
         let of_record = |op: &crate::profile::Op| Standing {
             matches: paths.matches(op.name),
-            is_inside: std::iter::successors(ops.scope_of(op.name), |&scope| ops.scope_of(scope)).any(|scope| paths.matches(scope)),
+            is_inside: std::iter::successors(ops.scope_of(op.name), |&scope| ops.scope_of(scope))
+                .any(|scope| paths.matches(scope)),
         };
         let by_record: Vec<_> = ops.records.iter().map(of_record).collect();
         let by_row = self.rows.map(|(tree, _)| row_standings(tree, patterns)).unwrap_or_default();
@@ -174,7 +189,10 @@ impl Filter<'_> {
         for (index, call) in self.timeline.calls.iter().enumerate() {
             let label = self.timeline.label(call);
             let op = self.scopes.records[index].map(|record| by_record[record.index()]).unwrap_or_default();
-            let row = self.rows.and_then(|(tree, table)| Some(by_row[tree.node_of(table.records[index]?)?.index()])).unwrap_or_default();
+            let row = self
+                .rows
+                .and_then(|(tree, table)| Some(by_row[tree.node_of(table.records[index]?)?.index()]))
+                .unwrap_or_default();
             let outer = call.parent.map(|parent| standings[parent.index()]).unwrap_or_default();
             standings.push(Standing {
                 matches: op.matches || row.matches || names.matches(label.title) || names.matches(label.name),
@@ -190,7 +208,8 @@ impl Filter<'_> {
             return Ok(());
         }
         let ops = &self.scopes.ops;
-        let (mut types, mut categories) = (Matcher::new(&patterns, &ops.strings), Matcher::new(&patterns, &self.timeline.strings));
+        let (mut types, mut categories) =
+            (Matcher::new(&patterns, &ops.strings), Matcher::new(&patterns, &self.timeline.strings));
         for ((call, record), is_shown) in self.timeline.calls.iter().zip(&self.scopes.records).zip(is_shown) {
             let by_op = record.is_some_and(|record| ops[record].types().any(|name| types.matches(name)));
             *is_shown &= by_op || categories.matches(self.timeline.label(call).category);

@@ -27,7 +27,11 @@ impl Bits {
     pub fn retain_pairs<T: Copy>(&mut self, left: &[T], right: &[T], passes: impl Fn(T, T) -> bool) {
         let chunks = left.chunks(64).zip(right.chunks(64));
         for (word, (left, right)) in self.words.iter_mut().zip(chunks).filter(|(word, _)| **word != 0) {
-            *word &= left.iter().zip(right).rev().fold(0, |word, (&left, &right)| word << 1 | u64::from(passes(left, right)));
+            *word &= left
+                .iter()
+                .zip(right)
+                .rev()
+                .fold(0, |word, (&left, &right)| word << 1 | u64::from(passes(left, right)));
         }
     }
 

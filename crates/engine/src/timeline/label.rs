@@ -78,7 +78,7 @@ impl Role {
 }
 
 /// The slices of one process that share a label and a nesting.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Call {
     /// The enclosing call. For a kernel, the call that launched it.
     pub parent: Option<CallId>,

@@ -57,7 +57,15 @@ impl Lod {
                 let first = number << FAN_OUT_BITS;
                 (first + 1..first + (1 << FAN_OUT_BITS)).map(&block).fold(block(first), merge)
             };
-            (0..below >> FAN_OUT_BITS).map(parent).collect()
+            // A browser swaps in a function's optimised code only between calls.
+            #[inline(never)]
+            fn append(level: &mut Vec<Block>, numbers: Range<usize>, parent: &impl Fn(usize) -> Block) {
+                level.extend(numbers.map(parent));
+            }
+            let count = below >> FAN_OUT_BITS;
+            let mut level = Vec::with_capacity(count);
+            (0..count).step_by(512).for_each(|first| append(&mut level, first..count.min(first + 512), &parent));
+            level
         }
         let mut levels = vec![level(slices.start.len(), |index| leaf(slices, index))];
         while let Some(top) = levels.last().filter(|top| !top.is_empty()) {

@@ -19,6 +19,19 @@ pub struct CallTotals {
 }
 
 impl Timeline {
+    // A browser swaps in a function's optimised code only between calls.
+    #[inline(never)]
+    fn add_up(&self, slices: std::ops::Range<usize>, span: Span, time: &mut [Picos], runs: &mut [i64]) {
+        let times = self.slices.start[slices.clone()].iter().zip(&self.slices.end[slices.clone()]);
+        for ((&start, &end), call) in times.zip(&self.slices.call[slices]) {
+            let inside = end.min(span.end) - start.max(span.start);
+            if inside > 0 || (start == end && start < span.end) {
+                time[call.index()] = time[call.index()].saturating_add(inside);
+                runs[call.index()] += 1;
+            }
+        }
+    }
+
     /// A slice that crosses the edge of the selection gives the time inside it, and counts as a run.
     pub fn totals(&self, selection: &Selection) -> CallTotals {
         let mut time = vec![0 as Picos; self.calls.len()];
@@ -29,15 +42,7 @@ impl Timeline {
             is_chosen[track.index()] = true;
         }
         for lane in self.lanes.iter().filter(|lane| is_chosen[lane.track.index()]) {
-            let range = self.overlapping(lane, span);
-            let times = self.slices.start[range.clone()].iter().zip(&self.slices.end[range.clone()]);
-            for ((&start, &end), call) in times.zip(&self.slices.call[range]) {
-                let inside = end.min(span.end) - start.max(span.start);
-                if inside > 0 || (start == end && start < span.end) {
-                    time[call.index()] = time[call.index()].saturating_add(inside);
-                    runs[call.index()] += 1;
-                }
-            }
+            self.add_up(self.overlapping(lane, span), span, &mut time, &mut runs);
         }
         let mut self_time = time.clone();
         for (call, &time) in self.calls.iter().zip(&time) {

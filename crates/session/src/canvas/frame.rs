@@ -16,7 +16,8 @@ pub type Emphasis<'a> = Option<&'a Bits>;
 impl Canvas<'_> {
     pub fn frame(&self, window: Window, lanes: &[u32], counters: &[u32], emphasis: Emphasis) -> Frame {
         let window = Window { width: window.width.clamp(1, MAX_WIDTH), ..window };
-        let mut lanes: Vec<_> = lanes.iter().copied().filter(|&lane| (lane as usize) < self.timeline.lanes.len()).collect();
+        let mut lanes: Vec<_> =
+            lanes.iter().copied().filter(|&lane| (lane as usize) < self.timeline.lanes.len()).collect();
         lanes.sort_unstable();
         lanes.dedup();
         let mut pixels = vec![0; lanes.len() * window.width as usize];
@@ -24,7 +25,11 @@ impl Canvas<'_> {
         let mut frame = Frame { window, ..Frame::default() };
         let mut titles = HashMap::<LabelId, u32>::new();
         let shown_flags = if emphasis.is_some() { paint::DIMMED } else { 0 };
-        let layers = [Some((&self.slices.context, paint::DIMMED)), Some((&self.slices.shown, shown_flags)), emphasis.map(|bits| (bits, 0))];
+        let layers = [
+            Some((&self.slices.context, paint::DIMMED)),
+            Some((&self.slices.shown, shown_flags)),
+            emphasis.map(|bits| (bits, 0)),
+        ];
 
         for (&number, row) in lanes.iter().zip(pixels.chunks_mut(window.width as usize)) {
             for (layer, (bits, flags)) in layers.into_iter().flatten().enumerate() {
@@ -42,7 +47,13 @@ impl Canvas<'_> {
                         frame.titles.push(shortened(self.timeline.title(call)));
                         frame.titles.len() as u32 - 1
                     });
-                    frame.blocks.push(Block { lane: number, start: piece.start as f64, end: piece.end as f64, paint, title });
+                    frame.blocks.push(Block {
+                        lane: number,
+                        start: piece.start as f64,
+                        end: piece.end as f64,
+                        paint,
+                        title,
+                    });
                 });
             }
         }
@@ -50,7 +61,9 @@ impl Canvas<'_> {
         let time = |step: u32| (window.start + f64::from(step * COUNTER_STEP) * window.pixel) as i64;
         let peaks = |counter: &opscope_engine::timeline::Counter| {
             let steps = (0..window.width / COUNTER_STEP).take_while(|&step| time(step) <= self.timeline.span.end);
-            steps.map(|step| counter.peak_between(time(step), time(step + 1)).map_or(f32::NAN, |peak| peak as f32)).collect()
+            steps
+                .map(|step| counter.peak_between(time(step), time(step + 1)).map_or(f32::NAN, |peak| peak as f32))
+                .collect()
         };
         frame.counters = counters.map(|(id, counter)| (id, peaks(counter))).collect();
         Frame { lanes, pixels: ByteBuf::from(pixels), ..frame }
@@ -60,7 +73,8 @@ impl Canvas<'_> {
     #[inline]
     pub(super) fn visit(&self, lane: &Lane, bits: &Bits, window: Window, mut draw: impl FnMut(Piece, f64, f64)) {
         let end = window.start + window.pixel * f64::from(window.width);
-        let range = self.timeline.overlapping(lane, Span { start: window.start.floor() as i64, end: end.ceil() as i64 });
+        let range =
+            self.timeline.overlapping(lane, Span { start: window.start.floor() as i64, end: end.ceil() as i64 });
         let scale = 1.0 / window.pixel;
         self.timeline.lod.visit(&self.timeline.slices, range, bits, window.pixel as i64, |piece| {
             draw(piece, (piece.start as f64 - window.start) * scale, (piece.end as f64 - window.start) * scale);

@@ -29,7 +29,11 @@ pub fn colors(timeline: &Timeline) -> Vec<u8> {
 pub fn key_of(timeline: &Timeline, slice: SliceId) -> SliceKey {
     let lane = timeline.lane_of(slice);
     let track = timeline.lanes[lane].track.index();
-    SliceKey { track: track as u32, depth: (lane - timeline.tracks[track].lanes.start) as u32, span: timeline.span_of(slice) }
+    SliceKey {
+        track: track as u32,
+        depth: (lane - timeline.tracks[track].lanes.start) as u32,
+        span: timeline.span_of(slice),
+    }
 }
 
 pub fn find(timeline: &Timeline, key: SliceKey) -> Option<SliceId> {

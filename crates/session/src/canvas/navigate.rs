@@ -14,7 +14,12 @@ impl Canvas<'_> {
             let span = timeline.span_of(*slice);
             (span.start as f64 - time).max(time - span.end as f64).max(0.0) as i64
         };
-        [&self.slices.shown, &self.slices.context].into_iter().flat_map(sides).flatten().map(SliceId::new).min_by_key(distance)
+        [&self.slices.shown, &self.slices.context]
+            .into_iter()
+            .flat_map(sides)
+            .flatten()
+            .map(SliceId::new)
+            .min_by_key(distance)
     }
 
     pub fn neighbour(&self, slice: SliceId, direction: Direction) -> Option<SliceId> {
@@ -30,8 +35,12 @@ impl Canvas<'_> {
         match direction {
             Direction::Previous => shown.last_in(lane.slices.start..slice.index()).map(SliceId::new),
             Direction::Next => shown.first_in(slice.index() + 1..lane.slices.end).map(SliceId::new),
-            Direction::Outer => timeline.lanes[track.lanes.start..number].iter().rev().find_map(overlapping).map(SliceId::new),
-            Direction::Inner => timeline.lanes[number + 1..track.lanes.end].iter().find_map(overlapping).map(SliceId::new),
+            Direction::Outer => {
+                timeline.lanes[track.lanes.start..number].iter().rev().find_map(overlapping).map(SliceId::new)
+            }
+            Direction::Inner => {
+                timeline.lanes[number + 1..track.lanes.end].iter().find_map(overlapping).map(SliceId::new)
+            }
             Direction::FlowSource => arrows_at(timeline, slice).find(|&(_, to)| to == slice).map(|(from, _)| from),
             Direction::FlowTarget => arrows_at(timeline, slice).find(|&(from, _)| from == slice).map(|(_, to)| to),
         }
@@ -39,7 +48,9 @@ impl Canvas<'_> {
 
     pub fn longest(&self, among: &Bits) -> Option<SliceId> {
         let timeline: &Timeline = self.timeline;
-        let slices = std::iter::successors(among.first_in(0..timeline.slice_count()), |&slice| among.first_in(slice + 1..timeline.slice_count()));
+        let slices = std::iter::successors(among.first_in(0..timeline.slice_count()), |&slice| {
+            among.first_in(slice + 1..timeline.slice_count())
+        });
         slices.map(SliceId::new).max_by_key(|&slice| timeline.span_of(slice).duration())
     }
 }

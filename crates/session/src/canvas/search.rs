@@ -10,7 +10,9 @@ pub fn matching(timeline: &Timeline, search: &Search) -> Result<Bits, String> {
     let regex = if search.is_regex { search.text.clone() } else { format!("(?i){}", escape(&search.text)) };
     let patterns = Patterns::new(Field::ShowNameRegexes, &[regex]).map_err(|error| error.message)?;
     let matches = |label: &opscope_engine::timeline::Label| {
-        [label.title, label.name, label.framework_op].into_iter().any(|name| patterns.matches_anywhere(&timeline.strings[name]))
+        [label.title, label.name, label.framework_op]
+            .into_iter()
+            .any(|name| patterns.matches_anywhere(&timeline.strings[name]))
     };
     let by_label: Vec<_> = timeline.labels.iter().map(matches).collect();
     Ok(timeline.slices_of(&timeline.calls.iter().map(|call| by_label[call.label.index()]).collect::<Vec<_>>()))
@@ -23,13 +25,18 @@ impl Canvas<'_> {
         let order = |slice: usize| (starts[slice], slice);
         // The first row of a lane that does not come before `slice`.
         let split = |lane: &Lane, slice: usize| {
-            let earlier = |tie: bool| starts[lane.slices.clone()].partition_point(|&start| start < starts[slice] || (tie && start == starts[slice]));
+            let earlier = |tie: bool| {
+                starts[lane.slices.clone()]
+                    .partition_point(|&start| start < starts[slice] || (tie && start == starts[slice]))
+            };
             if lane.slices.contains(&slice) { slice } else { lane.slices.start + earlier(lane.slices.start < slice) }
         };
         let nearest = |from: Option<usize>| {
             let in_lane = |lane: &Lane| match (from.map(|from| (from, split(lane, from))), is_backward) {
                 (Some((_, at)), true) => matches.last_in(lane.slices.start..at),
-                (Some((from, at)), false) => matches.first_in(at + usize::from(lane.slices.contains(&from))..lane.slices.end),
+                (Some((from, at)), false) => {
+                    matches.first_in(at + usize::from(lane.slices.contains(&from))..lane.slices.end)
+                }
                 (None, true) => matches.last_in(lane.slices.clone()),
                 (None, false) => matches.first_in(lane.slices.clone()),
             };
@@ -37,7 +44,8 @@ impl Canvas<'_> {
             if is_backward { candidates.max() } else { candidates.min() }
         };
         let found = nearest(from.map(SliceId::index)).or_else(|| nearest(None)).map(|(_, slice)| {
-            let before: usize = timeline.lanes.iter().map(|lane| matches.count_in(lane.slices.start..split(lane, slice))).sum();
+            let before: usize =
+                timeline.lanes.iter().map(|lane| matches.count_in(lane.slices.start..split(lane, slice))).sum();
             (before as u32 + 1, found(timeline, SliceId::new(slice)))
         });
         Matches { count: matches.count() as u32, found }

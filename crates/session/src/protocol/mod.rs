@@ -115,15 +115,20 @@ pub enum ExportForm {
 #[derive(Debug, Serialize, Deserialize)]
 pub enum Order {
     /// Each file's name, and whether it was found in a folder.
-    Open { files: Vec<(String, bool)>, run: Option<String>, is_baseline: bool },
-    Cancel,
+    Open {
+        files: Vec<(String, bool)>,
+        run: Option<String>,
+        is_baseline: bool,
+    },
     Ask(Box<(Query, Request)>),
 }
 
-/// A message from the worker. Every order but `Cancel` gets one `Done`, in turn.
+/// A message from the worker. Every order gets one `Done`, in turn.
 #[derive(Debug, Serialize, Deserialize)]
 pub enum Report {
-    Progress { bytes_read: u64 },
+    Progress {
+        bytes_read: u64,
+    },
     /// An encoded answer. That of `Open` is [`About`].
     Done(Result<ByteBuf, String>),
 }
@@ -133,5 +138,6 @@ pub fn encode(message: &impl Serialize) -> Vec<u8> {
 }
 
 pub fn decode<T: DeserializeOwned>(bytes: &[u8]) -> Result<T, String> {
-    postcard::from_bytes(bytes).map_err(|_| "The page and its worker are of different releases. Reload the page.".into())
+    postcard::from_bytes(bytes)
+        .map_err(|_| "The page and its worker are of different releases. Reload the page.".into())
 }

@@ -58,7 +58,9 @@ impl<'a> BottomUp<'a> {
 }
 
 fn group(parent: NodeId, members: Vec<(NodeId, i64, i64)>) -> Group {
-    let (total, runs) = members.iter().fold((0_i64, 0_i64), |sums, member| (sums.0.saturating_add(member.1), sums.1.saturating_add(member.2)));
+    let (total, runs) = members
+        .iter()
+        .fold((0_i64, 0_i64), |sums, member| (sums.0.saturating_add(member.1), sums.1.saturating_add(member.2)));
     let sample = members.iter().max_by_key(|member| member.1).map_or(NodeId::ROOT, |member| member.0);
     Group { parent, sample, members, total, runs, children: None }
 }
@@ -113,7 +115,10 @@ impl Rows for BottomUp<'_> {
     }
 
     fn measure(&self, node: NodeId) -> (String, String) {
-        (format!("{}, self", quantity(self.metric).1), measures::with_share(self.tree, self.metric, self.weight(node), self.share(node)))
+        (
+            format!("{}, self", quantity(self.metric).1),
+            measures::with_share(self.tree, self.metric, self.weight(node), self.share(node)),
+        )
     }
 
     fn columns(&self) -> Vec<TreeColumn> {

@@ -89,7 +89,8 @@ impl Rows for Compared<'_> {
             (_, Some(value)) => self.amount(value),
         };
         let root = self.0.total(NodeId::ROOT);
-        let bar = value.filter(|_| column == 2).map(|change| (change / root.before.max(root.after).max(1) as f64) as f32);
+        let bar =
+            value.filter(|_| column == 2).map(|change| (change / root.before.max(root.after).max(1) as f64) as f32);
         Cell { text, value, bar }
     }
 

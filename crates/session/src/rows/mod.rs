@@ -56,7 +56,14 @@ pub const NAME_COLUMN: &str = "name";
 const LINEAGE_DEPTH: usize = 256;
 
 fn column(id: &str, title: &str, definition: &str) -> TreeColumn {
-    TreeColumn { id: id.into(), title: title.into(), definition: definition.into(), is_text: false, order_by: None, is_ascending: None }
+    TreeColumn {
+        id: id.into(),
+        title: title.into(),
+        definition: definition.into(),
+        is_text: false,
+        order_by: None,
+        is_ascending: None,
+    }
 }
 
 /// The part of a scope's name that follows its parent's.
@@ -68,12 +75,17 @@ pub fn key_of(rows: &dyn Rows, node: NodeId) -> RowKey {
     let ancestors = std::iter::successors(rows.parent(node), |&node| rows.parent(node)).take(LINEAGE_DEPTH);
     let name = rows.name(node);
     // A scope's name has its lineage in it.
-    let is_path = rows.parent(node).is_none_or(|parent| parent == NodeId::ROOT || within(name, rows.name(parent)) != name);
-    RowKey { name: name.to_owned(), lineage: if is_path { 0 } else { ancestors.fold(0, |hash, node| fingerprint(hash, rows.name(node))) } }
+    let is_path =
+        rows.parent(node).is_none_or(|parent| parent == NodeId::ROOT || within(name, rows.name(parent)) != name);
+    RowKey {
+        name: name.to_owned(),
+        lineage: if is_path { 0 } else { ancestors.fold(0, |hash, node| fingerprint(hash, rows.name(node))) },
+    }
 }
 
 pub fn find(rows: &dyn Rows, key: &RowKey) -> Option<NodeId> {
-    let mut named: Vec<_> = (0..rows.node_count()).map(NodeId::new).filter(|&node| rows.name(node) == key.name).collect();
+    let mut named: Vec<_> =
+        (0..rows.node_count()).map(NodeId::new).filter(|&node| rows.name(node) == key.name).collect();
     named.sort_by(|&a, &b| rows.weight(b).total_cmp(&rows.weight(a)));
     let exact = named.iter().take(10_000).find(|&&node| key_of(rows, node).lineage == key.lineage);
     exact.or(named.first()).copied()

@@ -63,7 +63,8 @@ impl Outline {
         let node_at = |position: i64| self.listed[position.clamp(0, self.listed.len() as i64 - 1) as usize].0;
         let here = node_at(at.unwrap_or(0) as i64);
         match *action {
-            RowAction::Reveal(ref key) if self.cursor.is_some_and(|cursor| at.is_some() && key_of(rows, cursor) == *key) => {}
+            RowAction::Reveal(ref key)
+                if self.cursor.is_some_and(|cursor| at.is_some() && key_of(rows, cursor) == *key) => {}
             RowAction::Reveal(ref key) => {
                 self.cursor = find(rows, key);
                 let parent = self.cursor.and_then(|node| rows.parent(node));
@@ -81,7 +82,8 @@ impl Outline {
             RowAction::Left if rows.has_children(here) && self.is_open(here) => self.set_open(here, false),
             RowAction::Left => {
                 let (above, rest) = self.listed.split_at(at.unwrap_or(0));
-                self.cursor = above.iter().rfind(|&&(_, depth)| depth < rest[0].1).map(|&(node, _)| node).or(self.cursor);
+                self.cursor =
+                    above.iter().rfind(|&&(_, depth)| depth < rest[0].1).map(|&(node, _)| node).or(self.cursor);
             }
             RowAction::ExpandAll => {
                 // A bottom-up tree makes its nodes as they are opened, and has no useful end.
@@ -96,7 +98,14 @@ impl Outline {
         }
     }
 
-    pub fn window(&mut self, rows: &dyn Rows, sort: Option<&Sort>, first: u32, count: u32, action: Option<&RowAction>) -> RowWindow {
+    pub fn window(
+        &mut self,
+        rows: &dyn Rows,
+        sort: Option<&Sort>,
+        first: u32,
+        count: u32,
+        action: Option<&RowAction>,
+    ) -> RowWindow {
         self.list(rows, sort);
         if let Some(action) = action {
             self.act(rows, action);
@@ -118,7 +127,9 @@ impl Outline {
         let (order_by, is_ascending) = (Some("name".into()), rows.is_by_name().then_some(true));
         columns.insert(0, TreeColumn { is_text: true, order_by, is_ascending, ..column(NAME_COLUMN, "Name", "") });
         if let Some(sort) = sort.filter(|sort| columns.iter().any(|column| column.id == sort.column)) {
-            columns.iter_mut().for_each(|column| column.is_ascending = (column.id == sort.column).then_some(sort.is_ascending));
+            columns
+                .iter_mut()
+                .for_each(|column| column.is_ascending = (column.id == sort.column).then_some(sort.is_ascending));
         }
         RowWindow {
             columns,

@@ -45,10 +45,14 @@ impl<'a> TopDown<'a> {
         statistics.sort_by_key(|statistic| !statistic.is_time());
 
         let mut kinds = Vec::new();
-        for statistic in statistics.into_iter().filter(|statistic| !(statistic.is_time() && tree.ops().has_shares_only)) {
+        for statistic in statistics.into_iter().filter(|statistic| !(statistic.is_time() && tree.ops().has_shares_only))
+        {
             kinds.push(Kind::Total(statistic));
             kinds.extend((statistic == primary).then_some(Kind::Share));
-            kinds.extend((tree.view() != View::Op && (statistic.is_time() || statistic == primary)).then_some(Kind::Own(statistic)));
+            kinds.extend(
+                (tree.view() != View::Op && (statistic.is_time() || statistic == primary))
+                    .then_some(Kind::Own(statistic)),
+            );
             kinds.extend((tree.view() == View::Op && statistic == primary).then_some(Kind::Running));
         }
         if !kinds.contains(&Kind::Share) {
@@ -93,7 +97,16 @@ impl<'a> TopDown<'a> {
         match kind {
             Kind::Total(statistic) => {
                 let (title, definition) = quantity(statistic.metric);
-                let reach = if self.tree.view() == View::Op { "of all ops of this type" } else { "with everything below, hidden or not" };
+                let definition = if statistic.metric == Metric::Bytes {
+                    "Bytes read and written, or in tfprof data requested"
+                } else {
+                    definition
+                };
+                let reach = if self.tree.view() == View::Op {
+                    "of all ops of this type"
+                } else {
+                    "with everything below, hidden or not"
+                };
                 ordering(statistic.word, column(statistic.word, title, &format!("{definition}, {reach}")))
             }
             Kind::Own(statistic) => {
@@ -102,13 +115,25 @@ impl<'a> TopDown<'a> {
                     Metric::CpuTime => "CPU self",
                     _ => "Self",
                 };
-                column(&format!("self_{}", statistic.word), title, &format!("{}, without what is below", quantity(statistic.metric).1))
+                column(
+                    &format!("self_{}", statistic.word),
+                    title,
+                    &format!("{}, without what is below", quantity(statistic.metric).1),
+                )
             }
-            Kind::Running => column("running", "Running total", "This row and all after it. tfprof tests thresholds against this"),
-            Kind::Share => column("share", "Share", &format!("{}, as a share of the total", quantity(self.primary.metric).1)),
+            Kind::Running => {
+                column("running", "Running total", "This row and all after it. tfprof tests thresholds against this")
+            }
+            Kind::Share => {
+                column("share", "Share", &format!("{}, as a share of the total", quantity(self.primary.metric).1))
+            }
             Kind::Count => column("count", "Count", "How often it ran. For a group, how often the ops in it did"),
-            Kind::Utilisation(Metric::ComputeBoundTime) => column("compute", "Compute", "FLOP/s achieved, over the device's peak"),
-            Kind::Utilisation(_) => column("memory", "Memory", "Off-chip bytes per second achieved, over the device's peak"),
+            Kind::Utilisation(Metric::ComputeBoundTime) => {
+                column("compute", "Compute", "FLOP/s achieved, over the device's peak")
+            }
+            Kind::Utilisation(_) => {
+                column("memory", "Memory", "Off-chip bytes per second achieved, over the device's peak")
+            }
             Kind::Text(word) => TreeColumn { is_text: true, ..column(word, &word.replace('_', " "), "") },
         }
     }
@@ -155,7 +180,10 @@ impl Rows for TopDown<'_> {
 
     fn measure(&self, node: NodeId) -> (String, String) {
         let share = self.weight(node) / self.weight(NodeId::ROOT).max(1.0);
-        (quantity(self.primary.metric).1.into(), measures::with_share(self.tree, self.primary.metric, self.weight(node), share))
+        (
+            quantity(self.primary.metric).1.into(),
+            measures::with_share(self.tree, self.primary.metric, self.weight(node), share),
+        )
     }
 
     fn columns(&self) -> Vec<TreeColumn> {
@@ -188,7 +216,11 @@ impl Rows for TopDown<'_> {
             (Kind::Count, Some(value)) => amount(Metric::Runs, value),
             (Kind::Share | Kind::Utilisation(_), Some(value)) => units::percent(value),
         };
-        Cell { text, value, bar: value.filter(|_| self.kinds[column] == Kind::Share).map(|share| share.min(1.0) as f32) }
+        Cell {
+            text,
+            value,
+            bar: value.filter(|_| self.kinds[column] == Kind::Share).map(|share| share.min(1.0) as f32),
+        }
     }
 
     fn is_by_name(&self) -> bool {

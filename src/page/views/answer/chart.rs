@@ -48,8 +48,11 @@ fn shapes(chart: &Chart) -> Vec<Vec<[(f64, f64); 2]>> {
 }
 
 fn ranges(kind: ChartKind, corners: impl Iterator<Item = (f64, f64)> + Clone) -> Option<(Range<f64>, Range<f64>)> {
-    let extent = |values: &mut dyn Iterator<Item = f64>| values.filter(|value| value.is_finite()).map(|value| (value, value)).reduce(|a, b| (a.0.min(b.0), a.1.max(b.1)));
-    let ((left, right), (low, high)) = (extent(&mut corners.clone().map(|corner| corner.0))?, extent(&mut corners.map(|corner| corner.1))?);
+    let extent = |values: &mut dyn Iterator<Item = f64>| {
+        values.filter(|value| value.is_finite()).map(|value| (value, value)).reduce(|a, b| (a.0.min(b.0), a.1.max(b.1)))
+    };
+    let ((left, right), (low, high)) =
+        (extent(&mut corners.clone().map(|corner| corner.0))?, extent(&mut corners.map(|corner| corner.1))?);
     let from_zero = low.min(0.0)..if high > 0.0 { high * 1.05 } else { 1.0 };
     Some(match kind {
         ChartKind::LogScatter => (left - 0.2..right + 0.2, low - 0.2..high + 0.2),
@@ -69,9 +72,20 @@ fn draw(canvas: &HtmlCanvasElement, chart: &Chart) -> Option<Vec<Spot>> {
     let mut plot = builder.build_cartesian_2d(across, up).ok()?;
 
     let is_log = chart.kind == ChartKind::LogScatter;
-    let tick = |axis: &Axis, value: f64| axis.unit.format(&Value::Number(if is_log { 10_f64.powf(value) } else { value }));
-    let bar = |value: f64| chart.series.first()?.points.iter().find(|point| (point.x - value).abs() < 1e-6).map(|point| point.label.clone());
-    let x_label = |&value: &f64| if chart.kind == ChartKind::StackedBars { bar(value).unwrap_or_default() } else { tick(&chart.x, value) };
+    let tick =
+        |axis: &Axis, value: f64| axis.unit.format(&Value::Number(if is_log { 10_f64.powf(value) } else { value }));
+    let bar = |value: f64| {
+        chart
+            .series
+            .first()?
+            .points
+            .iter()
+            .find(|point| (point.x - value).abs() < 1e-6)
+            .map(|point| point.label.clone())
+    };
+    let x_label = |&value: &f64| {
+        if chart.kind == ChartKind::StackedBars { bar(value).unwrap_or_default() } else { tick(&chart.x, value) }
+    };
     let font = (FONT, 12.0 * ratio).into_font().color(&color(palette.faint));
     (plot.configure_mesh().max_light_lines(0).bold_line_style(color(palette.band)).axis_style(color(palette.line)))
         .x_labels((canvas.width() / size(100.0).max(1)).max(2) as usize)
@@ -92,11 +106,16 @@ fn draw(canvas: &HtmlCanvasElement, chart: &Chart) -> Option<Vec<Spot>> {
         } else if series.is_line || chart.kind == ChartKind::Steps {
             area.draw(&PathElement::new(shapes.concat(), ink.stroke_width(size(2.0)))).ok()?;
         } else {
-            shapes.iter().try_for_each(|corners| area.draw(&Circle::new(corners[0], size(4.0), ink.mix(0.75).filled()))).ok()?;
+            shapes
+                .iter()
+                .try_for_each(|corners| area.draw(&Circle::new(corners[0], size(4.0), ink.mix(0.75).filled())))
+                .ok()?;
         }
         let on_screen = |corner| plot.backend_coord(&corner);
         let in_css = |(x, y): (i32, i32)| (f64::from(x) / ratio, f64::from(y) / ratio);
-        spots.extend(shapes.iter().enumerate().map(|(index, corners)| (number, index, corners.map(on_screen).map(in_css))));
+        spots.extend(
+            shapes.iter().enumerate().map(|(index, corners)| (number, index, corners.map(on_screen).map(in_css))),
+        );
     }
     Some(spots)
 }
@@ -119,12 +138,18 @@ pub fn ChartView(Props { desk, title, chart }: &Props) -> Html {
     let point_at = Callback::from(move |event: MouseEvent| {
         let &(series, index, _) = nearest(&spots.borrow(), position(&event, &within))?;
         let (series, point) = shown.series.get(series).and_then(|series| Some((series, series.points.get(index)?)))?;
-        let at = (shown.kind != ChartKind::StackedBars).then(|| format!("at {}", shown.x.unit.format(&Value::Number(point.x))));
+        let at = (shown.kind != ChartKind::StackedBars)
+            .then(|| format!("at {}", shown.x.unit.format(&Value::Number(point.x))));
         let caption = format!("{} {} · {}", at.unwrap_or_default(), point.label, series.name);
-        Some((((event.client_x(), event.client_y()), caption, shown.y.unit.format(&Value::Number(point.y))), point.link.clone()))
+        Some((
+            ((event.client_x(), event.client_y()), caption, shown.y.unit.format(&Value::Number(point.y))),
+            point.link.clone(),
+        ))
     });
     let (hovered, show, hide) = (point_at.clone(), tip.setter(), tip.setter());
-    let onclick = desk.handler(move |desk, event| point_at.emit(event).and_then(|(_, link)| link).iter().for_each(|link| follow(desk, link)));
+    let onclick = desk.handler(move |desk, event| {
+        point_at.emit(event).and_then(|(_, link)| link).iter().for_each(|link| follow(desk, link))
+    });
     let palette = Palette::current();
     let key = |(number, series): (usize, &opscope_engine::analysis::Series)| {
         html! { <span><i class="swatch" style={format!("background:{}", css(palette.series(number)))} />{ &series.name }</span> }

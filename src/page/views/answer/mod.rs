@@ -51,13 +51,17 @@ fn sections(desk: &Desk, answer: Option<&Result<Answer, String>>) -> Html {
     match answer {
         None => empty("Working…", Html::default()),
         Some(Err(problem)) => empty(problem, Html::default()),
-        Some(Ok(answer)) => html! { <div class="answer" tabindex="0">{ for answer.sections.iter().map(|part| section(desk, part)) }</div> },
+        Some(Ok(answer)) => {
+            html! { <div class="answer" tabindex="0">{ for answer.sections.iter().map(|part| section(desk, part)) }</div> }
+        }
     }
 }
 
 fn linked(desk: &Desk, text: &str, link: &Option<Link>) -> Html {
     match link.clone() {
-        Some(link) => html! { <button type="button" class="link" onclick={desk.handler(move |desk, _| follow(desk, &link))}>{ text }</button> },
+        Some(link) => {
+            html! { <button type="button" class="link" onclick={desk.handler(move |desk, _| follow(desk, &link))}>{ text }</button> }
+        }
         None => html! { text },
     }
 }
@@ -69,9 +73,15 @@ fn section(desk: &Desk, section: &Section) -> Html {
     };
     let body = match &section.body {
         Body::Facts(facts) => html! { <dl class="tiles">{ for facts.iter().map(fact) }</dl> },
-        Body::Findings(findings) => html! { <ul class="findings">{ for findings.iter().map(|finding| html! { <li>{ linked(desk, &finding.text, &finding.link) }</li> }) }</ul> },
-        Body::Table(table) => html! { <DataTable desk={desk.clone()} name={section.id.clone()} table={table.clone()} /> },
-        Body::Chart(chart) => html! { <ChartView desk={desk.clone()} title={section.title.clone()} chart={chart.clone()} /> },
+        Body::Findings(findings) => {
+            html! { <ul class="findings">{ for findings.iter().map(|finding| html! { <li>{ linked(desk, &finding.text, &finding.link) }</li> }) }</ul> }
+        }
+        Body::Table(table) => {
+            html! { <DataTable desk={desk.clone()} name={section.id.clone()} table={table.clone()} /> }
+        }
+        Body::Chart(chart) => {
+            html! { <ChartView desk={desk.clone()} title={section.title.clone()} chart={chart.clone()} /> }
+        }
         Body::Missing(advice) => html! { <p class="missing">{ advice }</p> },
     };
     html! {

@@ -13,7 +13,24 @@ use wasm_bindgen::JsCast;
 use web_sys::Element;
 use yew::prelude::*;
 
-const KEYS: [&str; 16] = ["w", "a", "s", "d", "f", "0", "m", "n", "[", "]", "arrowleft", "arrowright", "arrowup", "arrowdown", "pageup", "pagedown"];
+const KEYS: [&str; 16] = [
+    "w",
+    "a",
+    "s",
+    "d",
+    "f",
+    "0",
+    "m",
+    "n",
+    "[",
+    "]",
+    "arrowleft",
+    "arrowright",
+    "arrowup",
+    "arrowdown",
+    "pageup",
+    "pagedown",
+];
 const ZOOM_PER_KEY: f64 = 1.3;
 const PAN_PER_KEY: f64 = 0.1;
 const ZOOM_PER_WHEEL_PIXEL: f64 = 0.003;
@@ -52,10 +69,15 @@ impl TimelineView {
         });
         // Yew's wheel listeners are passive, and could not keep the page from scrolling or zooming.
         let wheel = self.canvas.get().map(|canvas| {
-            EventListener::new_with_options(&canvas, "wheel", EventListenerOptions::enable_prevent_default(), move |event| {
-                event.prevent_default();
-                on_wheel.emit(Input::Wheel(event.clone().unchecked_into()));
-            })
+            EventListener::new_with_options(
+                &canvas,
+                "wheel",
+                EventListenerOptions::enable_prevent_default(),
+                move |event| {
+                    event.prevent_default();
+                    on_wheel.emit(Input::Wheel(event.clone().unchecked_into()));
+                },
+            )
         });
         [keys].into_iter().chain(wheel).collect()
     }
@@ -69,7 +91,13 @@ impl TimelineView {
                 let from = position(&event, &self.canvas);
                 self.canvas.cast::<Element>().map(|canvas| canvas.set_pointer_capture(event.pointer_id()));
                 let is_measuring = event.shift_key() || from.1 < RULER_HEIGHT;
-                self.drag = Some(Drag { from, viewport: self.viewport, scrolled: self.scrolled(), is_measuring, has_moved: false });
+                self.drag = Some(Drag {
+                    from,
+                    viewport: self.viewport,
+                    scrolled: self.scrolled(),
+                    is_measuring,
+                    has_moved: false,
+                });
             }
             Input::Down(_) => {}
             Input::Move(event) => {
@@ -106,14 +134,22 @@ impl TimelineView {
         } else {
             // A pinch arrives as a wheel with Ctrl, in small steps.
             let steps = if event.ctrl_key() { (down * 4.0).clamp(-120.0, 120.0) } else { down };
-            self.move_to(context, self.viewport.zoomed((steps * ZOOM_PER_WHEEL_PIXEL).exp(), position(event, &self.canvas).0 / width));
+            self.move_to(
+                context,
+                self.viewport.zoomed((steps * ZOOM_PER_WHEEL_PIXEL).exp(), position(event, &self.canvas).0 / width),
+            );
         }
     }
 
     fn jump(&mut self, context: &Context<Self>, event: &PointerEvent) {
-        let Some(((lanes, _), minimap)) = self.lanes.as_ref().zip(self.minimap.cast::<Element>()).filter(|_| event.buttons() == 1) else { return };
+        let Some(((lanes, _), minimap)) =
+            self.lanes.as_ref().zip(self.minimap.cast::<Element>()).filter(|_| event.buttons() == 1)
+        else {
+            return;
+        };
         minimap.set_pointer_capture(event.pointer_id()).ok();
-        let time = Viewport::from(lanes.extent).time_at(position(event, &self.minimap).0 / f64::from(minimap.client_width()));
+        let time =
+            Viewport::from(lanes.extent).time_at(position(event, &self.minimap).0 / f64::from(minimap.client_width()));
         self.move_to(context, self.viewport.panned(self.viewport.across(time) - 0.5));
     }
 
@@ -128,9 +164,16 @@ impl TimelineView {
             return self.move_to(context, drag.viewport.panned((drag.from.0 - x) / width));
         }
         let [start, end] = [x.min(drag.from.0), x.max(drag.from.0)].map(|x| self.viewport.time_at(x / width) as i64);
-        let is_crossed = |row: &Row| drag.from.1 >= RULER_HEIGHT && row.top < y.max(drag.from.1) && row.top + row.height > y.min(drag.from.1);
-        let tracks = self.rows(0.0).into_iter().filter(is_crossed).filter_map(|row| if let Id::Track(id) = row.id { Some(TrackId::new(id as usize)) } else { None });
-        self.measuring = Some(Selection { span: Some(Span { start, end: end.max(start + 1) }), tracks: tracks.collect() });
+        let is_crossed = |row: &Row| {
+            drag.from.1 >= RULER_HEIGHT && row.top < y.max(drag.from.1) && row.top + row.height > y.min(drag.from.1)
+        };
+        let tracks = self
+            .rows(0.0)
+            .into_iter()
+            .filter(is_crossed)
+            .filter_map(|row| if let Id::Track(id) = row.id { Some(TrackId::new(id as usize)) } else { None });
+        self.measuring =
+            Some(Selection { span: Some(Span { start, end: end.max(start + 1) }), tracks: tracks.collect() });
         self.refresh(context);
     }
 
@@ -139,7 +182,9 @@ impl TimelineView {
         match (self.drag.take(), self.measuring.take(), self.slice_under(at)) {
             (_, Some(range), _) => desk.change(|state| state.query.selection = range),
             (Some(Drag { has_moved: false, .. }), _, Some(question)) => {
-                desk.ask_then(question, |desk, found| desk.change(|state| state.pick = found.map(|found| Pick::Slice(found.key))));
+                desk.ask_then(question, |desk, found| {
+                    desk.change(|state| state.pick = found.map(|found| Pick::Slice(found.key)))
+                });
             }
             (Some(Drag { has_moved: false, .. }), ..) => desk.change(|state| state.pick = None),
             _ => {}
@@ -160,10 +205,20 @@ impl TimelineView {
         let (slice, row, time) = (self.slice_under(at), self.row_at(at.1), self.viewport.time_at(at.0 / self.size().0));
         self.jobs.hover.run(async move {
             let tip = match (slice, row) {
-                (Some(slice), _) => desk.ask(slice).await.ok().flatten().map(|found| (in_window, found.title, units::duration(found.key.span.duration() as f64))),
+                (Some(slice), _) => desk
+                    .ask(slice)
+                    .await
+                    .ok()
+                    .flatten()
+                    .map(|found| (in_window, found.title, units::duration(found.key.span.duration() as f64))),
                 (_, Some(Row { id: Id::Counter(counter), name, .. })) => {
-                    let text = |value: f64| if value.fract() == 0.0 { units::count(value as i64) } else { value.to_string() };
-                    desk.ask(GetCounterAt { counter, time }).await.ok().flatten().map(|value| (in_window, name, text(value)))
+                    let text =
+                        |value: f64| if value.fract() == 0.0 { units::count(value as i64) } else { value.to_string() };
+                    desk.ask(GetCounterAt { counter, time })
+                        .await
+                        .ok()
+                        .flatten()
+                        .map(|value| (in_window, name, text(value)))
                 }
                 _ => None,
             };
@@ -183,7 +238,8 @@ impl TimelineView {
             ("f", None, Some(range)) => desk.change(move |state| state.frame(range)),
             ("f" | "0", ..) => self.move_to(context, Viewport::around(desk.about().activity)),
             ("m", ..) => {
-                let span = picked(desk).map(|slice| slice.span).filter(|span| span.duration() > 0).unwrap_or(viewport.span());
+                let span =
+                    picked(desk).map(|slice| slice.span).filter(|span| span.duration() > 0).unwrap_or(viewport.span());
                 desk.change(move |state| state.query.selection = Selection { span: Some(span), tracks: Vec::new() });
             }
             ("n", ..) => link.send_message(Message::NextMatch { is_backward: is_shifted }),
@@ -198,11 +254,16 @@ impl TimelineView {
                     "[" => Direction::FlowSource,
                     _ => Direction::FlowTarget,
                 };
-                desk.ask_then(GetNeighbour { of, direction }, move |_, found| link.send_message(Message::Select(found)));
+                desk.ask_then(GetNeighbour { of, direction }, move |_, found| {
+                    link.send_message(Message::Select(found))
+                });
             }
             // With nothing selected, an arrow starts from the first lane in view.
             _ => {
-                let Some(lane) = self.rows(0.0).iter().find_map(|row| row.lanes_between(RULER_HEIGHT, height).next()) else { return };
+                let Some(lane) = self.rows(0.0).iter().find_map(|row| row.lanes_between(RULER_HEIGHT, height).next())
+                else {
+                    return;
+                };
                 let question = GetSliceAt { lane, time: viewport.time_at(0.5), reach: viewport.length / 2.0 };
                 desk.ask_then(question, move |_, found| link.send_message(Message::Select(found)));
             }

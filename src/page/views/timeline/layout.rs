@@ -58,7 +58,8 @@ impl Row {
 
     /// Its lanes that lie between two heights.
     pub fn lanes_between(&self, top: f64, bottom: f64) -> Range<u32> {
-        let lane = |y: f64| self.lanes.start.saturating_add(((y - self.top - TRACK_PADDING / 2.0) / LANE_HEIGHT) as u32);
+        let lane =
+            |y: f64| self.lanes.start.saturating_add(((y - self.top - TRACK_PADDING / 2.0) / LANE_HEIGHT) as u32);
         lane(top).min(self.lanes.end)..lane(bottom).saturating_add(1).min(self.lanes.end)
     }
 }
@@ -69,16 +70,34 @@ impl Layout {
         let mut layout = Self::default();
         let filter = arrangement.filter.to_lowercase();
         let is_wanted = |name: &str| filter.is_empty() || name.to_lowercase().contains(&filter);
-        let row = |id, name: &str, height| Row { id, name: name.into(), top: 0.0, height, lanes: 0..0, can_collapse: false, is_pinned: arrangement.pinned.contains(&id), peak: 0.0 };
+        let row = |id, name: &str, height| Row {
+            id,
+            name: name.into(),
+            top: 0.0,
+            height,
+            lanes: 0..0,
+            can_collapse: false,
+            is_pinned: arrangement.pinned.contains(&id),
+            peak: 0.0,
+        };
         for (process, number) in about.processes.iter().zip(0..) {
             let tracks = process.tracks.iter().filter_map(|track| {
-                let (id, depth) = (Id::Track(track.id), depths.get(track.id as usize).copied().filter(|&depth| depth > 0)?);
+                let (id, depth) =
+                    (Id::Track(track.id), depths.get(track.id as usize).copied().filter(|&depth| depth > 0)?);
                 let shown = if arrangement.collapsed.contains(&id) { 1 } else { depth };
                 let height = f64::from(shown) * LANE_HEIGHT + TRACK_PADDING;
-                Some(Row { lanes: track.first_lane..track.first_lane + shown, can_collapse: depth > 1, ..row(id, &track.name, height) })
+                Some(Row {
+                    lanes: track.first_lane..track.first_lane + shown,
+                    can_collapse: depth > 1,
+                    ..row(id, &track.name, height)
+                })
             });
-            let counters = process.counters.iter().map(|counter| Row { peak: counter.peak, ..row(Id::Counter(counter.id), &counter.name, COUNTER_HEIGHT) });
-            let mut heading = Some(Row { can_collapse: true, ..row(Id::Process(number), &process.name, PROCESS_HEIGHT) });
+            let counters = process.counters.iter().map(|counter| Row {
+                peak: counter.peak,
+                ..row(Id::Counter(counter.id), &counter.name, COUNTER_HEIGHT)
+            });
+            let mut heading =
+                Some(Row { can_collapse: true, ..row(Id::Process(number), &process.name, PROCESS_HEIGHT) });
             for member in tracks.chain(counters) {
                 if member.is_pinned {
                     stack(&mut layout.pinned, Row { name: format!("{} · {}", member.name, process.name), ..member });
@@ -110,7 +129,8 @@ impl Layout {
     pub fn on_screen(&self, scrolled: f64, height: f64, margin: f64) -> Vec<Row> {
         let split = self.split(height);
         let first = self.scrolling.partition_point(|row| row.top + row.height < scrolled - margin);
-        let scrolling = self.scrolling[first..].iter().map(|row| Row { top: row.top - scrolled + split, ..row.clone() });
+        let scrolling =
+            self.scrolling[first..].iter().map(|row| Row { top: row.top - scrolled + split, ..row.clone() });
         let pinned = self.pinned.iter().map(|row| {
             let top = row.top + RULER_HEIGHT;
             Row { top, height: row.height.min(split - top), ..row.clone() }
@@ -125,7 +145,11 @@ impl Layout {
 
     /// The top of a slice's lane on the canvas, on screen or not.
     pub fn top_of(&self, slice: SliceKey, scrolled: f64, height: f64) -> Option<f64> {
-        let pinned = self.pinned.iter().find(|row| row.id == Id::Track(slice.track)).map(|row| row.lane_top_of(slice) + RULER_HEIGHT);
+        let pinned = self
+            .pinned
+            .iter()
+            .find(|row| row.id == Id::Track(slice.track))
+            .map(|row| row.lane_top_of(slice) + RULER_HEIGHT);
         pinned.or_else(|| Some(self.offset_of(slice)? - scrolled + self.split(height)))
     }
 }

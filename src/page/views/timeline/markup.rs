@@ -12,7 +12,9 @@ use yew::html::Scope;
 use yew::prelude::*;
 
 fn flip(link: &Scope<TimelineView>, id: Id, set: fn(&mut Arrangement) -> &mut BTreeSet<Id>) -> Callback<MouseEvent> {
-    link.callback(move |_| Message::Arrange(Box::new(move |arrangement| _ = set(arrangement).remove(&id) || set(arrangement).insert(id))))
+    link.callback(move |_| {
+        Message::Arrange(Box::new(move |arrangement| _ = set(arrangement).remove(&id) || set(arrangement).insert(id)))
+    })
 }
 
 impl TimelineView {
@@ -24,7 +26,7 @@ impl TimelineView {
         html! {
             <>
                 { self.toolbar(link, lanes) }
-                <div class="minimap" title="Busy lanes over the whole capture: hosts in blue, accelerators in green">
+                <div class="minimap" title="Busy lanes over the capture: hosts in blue, accelerators in green">
                     <canvas ref={&self.minimap} data-testid="minimap" onpointerdown={pointer(Input::Minimap)} onpointermove={pointer(Input::Minimap)} />
                     <div ref={&self.brush} />
                 </div>
@@ -49,7 +51,8 @@ impl TimelineView {
 
     fn toolbar(&self, link: &Scope<Self>, lanes: Option<&Lanes>) -> Html {
         let Search { text, is_regex } = self.search.clone();
-        let oninput = link.callback(move |event: InputEvent| Message::Search(Search { text: value_of(&event), is_regex }));
+        let oninput =
+            link.callback(move |event: InputEvent| Message::Search(Search { text: value_of(&event), is_regex }));
         let onkeydown = link.batch_callback(|event: KeyboardEvent| match event.key().as_str() {
             "Enter" => Some(Message::NextMatch { is_backward: event.shift_key() }),
             "Escape" => {
@@ -59,13 +62,18 @@ impl TimelineView {
             _ => None,
         });
         let switched = Search { text: text.clone(), is_regex: !is_regex };
-        let on_tracks = link.callback(|event: InputEvent| Message::Arrange(Box::new(move |arrangement| arrangement.filter = value_of(&event))));
+        let on_tracks = link.callback(|event: InputEvent| {
+            Message::Arrange(Box::new(move |arrangement| arrangement.filter = value_of(&event)))
+        });
         let key = |key: &'static str| link.callback(move |_| Message::Input(Input::Key(key.into(), false)));
         let count = |number: u32| units::count(number.into());
         let matches = match &self.matches {
             Some(Err(problem)) => html! { <small role="alert" class="problem">{ problem }</small> },
             Some(Ok(matches)) => {
-                let text = matches.found.as_ref().map_or("No matches".into(), |(place, _)| format!("{} of {}", count(*place), count(matches.count)));
+                let text = matches
+                    .found
+                    .as_ref()
+                    .map_or("No matches".into(), |(place, _)| format!("{} of {}", count(*place), count(matches.count)));
                 html! { <span role="status" data-testid="matches">{ text }</span> }
             }
             None => Html::default(),

@@ -15,8 +15,14 @@ pub fn draw(canvas: &HtmlCanvasElement, lanes: &Lanes) -> Option<()> {
     let area = CanvasBackend::with_canvas_object(canvas.clone())?.into_drawing_area();
     for ((busy, series), area) in sides.iter().zip(area.split_evenly((sides.len().max(1), 1))) {
         let [red, green, blue] = Palette::current().series(*series);
-        let plot = ChartBuilder::on(&area).margin_top(2).build_cartesian_2d(0.0..busy.len() as f64, 0.0..highest(busy)).ok()?;
-        let outline = busy.iter().zip(0..).flat_map(|(&lanes, bucket)| [bucket, bucket + 1].map(|edge| (f64::from(edge), f64::from(lanes))));
+        let plot = ChartBuilder::on(&area)
+            .margin_top(2)
+            .build_cartesian_2d(0.0..busy.len() as f64, 0.0..highest(busy))
+            .ok()?;
+        let outline = busy
+            .iter()
+            .zip(0..)
+            .flat_map(|(&lanes, bucket)| [bucket, bucket + 1].map(|edge| (f64::from(edge), f64::from(lanes))));
         let outline: Vec<_> = [(0.0, 0.0)].into_iter().chain(outline).chain([(busy.len() as f64, 0.0)]).collect();
         plot.plotting_area().draw(&Polygon::new(outline, RGBColor(red, green, blue).mix(0.6))).ok()?;
     }

@@ -17,7 +17,9 @@ use gloo::timers::callback::Timeout;
 use input::{Drag, Input};
 use layout::{Arrangement, Id, LANE_HEIGHT, Layout, Row};
 use opscope_engine::timeline::{Selection, Span};
-use opscope_session::protocol::{Found, Frame, GetFrame, GetLanes, GetMatch, Lanes, Matches, Pick, Search, SliceKey, Window};
+use opscope_session::protocol::{
+    Found, Frame, GetFrame, GetLanes, GetMatch, Lanes, Matches, Pick, Search, SliceKey, Window,
+};
 use paint::{Picture, Scene};
 use viewport::Viewport;
 use web_sys::{Element, HtmlCanvasElement, HtmlElement};
@@ -40,7 +42,9 @@ pub enum Message {
     /// A slice to select and to bring into view.
     Select(Option<Found>),
     Search(Search),
-    NextMatch { is_backward: bool },
+    NextMatch {
+        is_backward: bool,
+    },
     Matches(Result<Matches, String>),
     Arrange(Box<dyn FnOnce(&mut Arrangement)>),
 }
@@ -153,19 +157,27 @@ impl Component for TimelineView {
             }
             Message::Input(input) => return self.handle(context, input),
             Message::Tip(tip) => self.tip = tip.filter(|_| self.pointer.is_some() && self.drag.is_none()),
-            Message::Select(found) => found.into_iter().for_each(|found| desk.change(move |state| state.pick = Some(Pick::Slice(found.key)))),
+            Message::Select(found) => {
+                found.into_iter().for_each(|found| desk.change(move |state| state.pick = Some(Pick::Slice(found.key))))
+            }
             Message::Search(search) => {
                 self.search = search;
                 self.find(context, None, false);
             }
             Message::NextMatch { is_backward } => self.find(context, picked(desk), is_backward),
             Message::Matches(matches) => {
-                context.link().send_message(Message::Select(matches.as_ref().ok().and_then(|matches| Some(matches.found.clone()?.1))));
+                context.link().send_message(Message::Select(
+                    matches.as_ref().ok().and_then(|matches| Some(matches.found.clone()?.1)),
+                ));
                 self.matches = Some(matches).filter(|_| !self.search.text.is_empty());
             }
             Message::Arrange(arrange) => {
                 arrange(&mut self.arrangement);
-                self.layout = Layout::new(desk.about(), self.lanes.as_ref().map_or(&[], |(lanes, _)| &lanes.depths), &self.arrangement);
+                self.layout = Layout::new(
+                    desk.about(),
+                    self.lanes.as_ref().map_or(&[], |(lanes, _)| &lanes.depths),
+                    &self.arrangement,
+                );
             }
         }
         true
@@ -173,9 +185,12 @@ impl Component for TimelineView {
 
     fn rendered(&mut self, context: &Context<Self>, is_first: bool) {
         if is_first {
-            self._listeners = (Repaint::new(&self.scroller, context.link().callback(|()| Message::Resized)), self.listen(context));
+            self._listeners =
+                (Repaint::new(&self.scroller, context.link().callback(|()| Message::Resized)), self.listen(context));
         }
-        if let Some((offset, scroller)) = self.must_reveal.and_then(|slice| self.layout.offset_of(slice)).zip(self.scroller.cast::<Element>()) {
+        if let Some((offset, scroller)) =
+            self.must_reveal.and_then(|slice| self.layout.offset_of(slice)).zip(self.scroller.cast::<Element>())
+        {
             let room = self.size().1 - self.layout.split(self.size().1);
             if offset < self.scrolled() || offset + LANE_HEIGHT > self.scrolled() + room {
                 scroller.set_scroll_top((offset - room / 2.0) as i32);
@@ -223,12 +238,17 @@ impl TimelineView {
         let (desk, link) = (&context.props().desk, context.link().clone());
         self.must_reveal = picked(desk);
         if let Some(pick @ Pick::Row(_)) = desk.state.pick.clone() {
-            desk.ask_then(opscope_session::protocol::GetPlace { pick }, move |_, found| link.send_message(Message::Input(Input::Reveal(found.map(|found| found.key)))));
+            desk.ask_then(opscope_session::protocol::GetPlace { pick }, move |_, found| {
+                link.send_message(Message::Input(Input::Reveal(found.map(|found| found.key))))
+            });
         }
     }
 
     fn find(&self, context: &Context<Self>, from: Option<SliceKey>, is_backward: bool) {
-        let (asked, link) = (context.props().desk.ask(GetMatch { search: self.search.clone(), from, is_backward }), context.link().clone());
+        let (asked, link) = (
+            context.props().desk.ask(GetMatch { search: self.search.clone(), from, is_backward }),
+            context.link().clone(),
+        );
         self.jobs.search.run(async move { link.send_message(Message::Matches(asked.await)) });
     }
 
@@ -255,7 +275,8 @@ impl TimelineView {
         // On a grid of whole pixels, so that panning does not make thin slices shimmer.
         let start = (self.viewport.time_at(-side) / pixel).floor() * pixel;
         let lanes = rows.iter().flat_map(|row| row.lanes_between(-vertical, height + vertical)).collect();
-        let counters = rows.iter().filter_map(|row| if let Id::Counter(id) = row.id { Some(id) } else { None }).collect();
+        let counters =
+            rows.iter().filter_map(|row| if let Id::Counter(id) = row.id { Some(id) } else { None }).collect();
         let window = Window { start, pixel, width: (pixels * (1.0 + 2.0 * side)) as u32 + 1 };
         GetFrame { window, lanes, counters, pick: desk.state.pick.clone(), search: self.search.clone() }
     }
@@ -263,8 +284,11 @@ impl TimelineView {
     fn is_enough(&self, desk: &Desk, held: &Option<(Basis, GetFrame)>) -> bool {
         let (Some((basis, held)), needed) = (held, self.needed(desk, 0.0, 0.0)) else { return false };
         let end = |window: Window| window.start + window.pixel * f64::from(window.width);
-        let covers = held.window.pixel == needed.window.pixel && held.window.start <= needed.window.start && end(held.window) >= end(needed.window);
-        let has_rows = needed.lanes.iter().all(|lane| held.lanes.contains(lane)) && needed.counters.iter().all(|id| held.counters.contains(id));
+        let covers = held.window.pixel == needed.window.pixel
+            && held.window.start <= needed.window.start
+            && end(held.window) >= end(needed.window);
+        let has_rows = needed.lanes.iter().all(|lane| held.lanes.contains(lane))
+            && needed.counters.iter().all(|id| held.counters.contains(id));
         covers && has_rows && *basis == desk.basis() && (&held.pick, &held.search) == (&needed.pick, &needed.search)
     }
 
@@ -275,7 +299,12 @@ impl TimelineView {
             let asked = (desk.basis(), self.needed(desk, SIDE_MARGIN, VERTICAL_MARGIN));
             let (answer, link) = (desk.ask(asked.1.clone()), link.clone());
             self.requested = Some(asked.clone());
-            self.jobs.frame.run(async move { answer.await.into_iter().for_each(|frame| link.send_message(Message::Frame(frame, Box::new(asked.clone())))) });
+            self.jobs.frame.run(async move {
+                answer
+                    .await
+                    .into_iter()
+                    .for_each(|frame| link.send_message(Message::Frame(frame, Box::new(asked.clone()))))
+            });
         }
         self.next_paint.get_or_insert_with(|| request_animation_frame(move |_| link.send_message(Message::Paint)));
     }
@@ -283,11 +312,26 @@ impl TimelineView {
     fn paint(&mut self, context: &Context<Self>) {
         self.next_paint = None;
         let desk = &context.props().desk;
-        let Some(((canvas, picture), (lanes, basis))) = self.canvas.cast::<HtmlCanvasElement>().zip(self.picture.as_ref()).zip(self.lanes.as_ref()) else { return };
+        let Some(((canvas, picture), (lanes, basis))) =
+            self.canvas.cast::<HtmlCanvasElement>().zip(self.picture.as_ref()).zip(self.lanes.as_ref())
+        else {
+            return;
+        };
         let range = self.measuring.as_ref().unwrap_or(&desk.query().selection);
-        paint::paint(&canvas, Scene { viewport: self.viewport, layout: &self.layout, scrolled: self.scrolled(), picture, picked: picked(desk), range });
+        paint::paint(
+            &canvas,
+            Scene {
+                viewport: self.viewport,
+                layout: &self.layout,
+                scrolled: self.scrolled(),
+                picture,
+                picked: picked(desk),
+                range,
+            },
+        );
         if let Some(brush) = self.brush.cast::<HtmlElement>() {
-            let [left, right] = [0.0, 1.0].map(|edge| Viewport::from(lanes.extent).across(self.viewport.time_at(edge)).clamp(0.0, 1.0) * 100.0);
+            let [left, right] = [0.0, 1.0]
+                .map(|edge| Viewport::from(lanes.extent).across(self.viewport.time_at(edge)).clamp(0.0, 1.0) * 100.0);
             brush.style().set_css_text(&format!("left:{left}%;width:{}%", right - left));
         }
         if *basis == desk.basis() && self.is_enough(desk, &self.pictured) {

@@ -30,7 +30,10 @@ impl Picture {
         let fills: Vec<_> = (0..=u8::MAX >> 1).map(|painted| palette.fill(painted)).collect();
         let (strips, inks) = match recycled.filter(|old| old.palette == palette) {
             Some(old) => (old.strips, old.inks),
-            None => (gloo::utils::document().create_element("canvas").unwrap_throw().unchecked_into(), fills.iter().copied().map(css).collect()),
+            None => (
+                gloo::utils::document().create_element("canvas").unwrap_throw().unchecked_into(),
+                fills.iter().copied().map(css).collect(),
+            ),
         };
         let mut colors: Vec<_> = fills.iter().map(|&[red, green, blue]| [red, green, blue, u8::MAX]).collect();
         colors[0] = [0; 4];
@@ -99,7 +102,8 @@ impl Painter<'_> {
 
     /// Its edges, cut to just beyond the canvas, and at least a pixel apart.
     fn edges(&self, start: f64, end: f64) -> (f64, f64) {
-        let [left, right] = [start, end].map(|time| self.x(time).round().clamp(-4.0 * self.ratio, self.width + 4.0 * self.ratio));
+        let [left, right] =
+            [start, end].map(|time| self.x(time).round().clamp(-4.0 * self.ratio, self.width + 4.0 * self.ratio));
         (left, (right - left).max(1.0))
     }
 
@@ -114,7 +118,9 @@ impl Painter<'_> {
 
     fn ground(&self, top: f64, height: f64, ticks: &[(f64, String)]) {
         self.fill(self.palette.background, (0.0, self.width), top, height);
-        ticks.iter().for_each(|&(time, _)| self.fill(self.palette.band, (self.x(time).round(), self.ratio), top, height));
+        ticks
+            .iter()
+            .for_each(|&(time, _)| self.fill(self.palette.band, (self.x(time).round(), self.ratio), top, height));
     }
 
     fn row(&self, row: &Row) {
@@ -136,11 +142,15 @@ impl Painter<'_> {
         let (pixels, left) = (f64::from(window.width), self.x(window.start).round());
         let drawn = (pixels * window.pixel / self.scene.viewport.length * self.width).round();
         if frame.pixels[strip * window.width as usize..][..window.width as usize].iter().any(|&painted| painted != 0) {
-            let copy = CanvasRenderingContext2d::draw_image_with_html_canvas_element_and_sw_and_sh_and_dx_and_dy_and_dw_and_dh;
+            let copy =
+                CanvasRenderingContext2d::draw_image_with_html_canvas_element_and_sw_and_sh_and_dx_and_dy_and_dw_and_dh;
             copy(&self.pen, strips, 0.0, strip as f64, pixels, 1.0, left, y, drawn, height).ok();
         }
         let blocks = &frame.blocks[frame.blocks.partition_point(|block| block.lane < lane)..];
-        let placed = blocks.iter().take_while(|block| block.lane == lane).map(|block| (block, self.edges(block.start, block.end)));
+        let placed = blocks
+            .iter()
+            .take_while(|block| block.lane == lane)
+            .map(|block| (block, self.edges(block.start, block.end)));
         let placed: Vec<_> = placed.filter(|(_, (left, width))| *left < self.width && left + width > 0.0).collect();
         for (block, (left, width)) in &placed {
             self.pen.set_fill_style_str(&inks[usize::from(block.paint & 0x7f)]);
@@ -150,7 +160,13 @@ impl Painter<'_> {
             self.pen.set_fill_style_str(&css(color));
             for (block, (left, width)) in placed.iter().filter(|(block, _)| block.paint & paint::DIMMED == flag) {
                 let corner = (left.max(0.0), y + height / 2.0 + self.ratio / 2.0);
-                write_label(&self.pen, &frame.titles[block.title as usize], corner, left + width - corner.0, self.ratio);
+                write_label(
+                    &self.pen,
+                    &frame.titles[block.title as usize],
+                    corner,
+                    left + width - corner.0,
+                    self.ratio,
+                );
             }
         }
     }
@@ -164,24 +180,31 @@ impl Painter<'_> {
         self.pen.set_fill_style_str(&css(mix(self.palette.accent, self.palette.background, 0.55)));
         let mut step = 0;
         for level in peaks.chunk_by(|a, b| a == b) {
-            let height = ((f64::from(level[0]) - lowest) / (row.peak - lowest).max(f64::MIN_POSITIVE) * reach).round().clamp(1.0, reach.max(1.0));
+            let height = ((f64::from(level[0]) - lowest) / (row.peak - lowest).max(f64::MIN_POSITIVE) * reach)
+                .round()
+                .clamp(1.0, reach.max(1.0));
             if !level[0].is_nan() {
                 self.pen.fill_rect(x(step), floor - height, x(step + level.len()) - x(step), height);
             }
             step += level.len();
         }
         self.pen.set_fill_style_str(&css(self.palette.faint));
-        self.pen.fill_text(&format!("peak {}", units::magnitude(row.peak)), 4.0 * self.ratio, self.y(row.top + 9.0)).ok();
+        self.pen
+            .fill_text(&format!("peak {}", units::magnitude(row.peak)), 4.0 * self.ratio, self.y(row.top + 9.0))
+            .ok();
     }
 
     fn range(&self, rows: &[Row]) {
         let Selection { span: Some(span), tracks } = self.scene.range else { return };
         let edges = self.edges(span.start as f64, span.end as f64);
-        let is_measured = |row: &&Row| tracks.is_empty() || tracks.iter().any(|track| Id::Track(track.index() as u32) == row.id);
+        let is_measured =
+            |row: &&Row| tracks.is_empty() || tracks.iter().any(|track| Id::Track(track.index() as u32) == row.id);
         self.pen.set_global_alpha(0.16);
         rows.iter().filter(is_measured).for_each(|row| self.fill(self.palette.accent, edges, row.top, row.height));
         self.pen.set_global_alpha(1.0);
-        [edges.0, edges.0 + edges.1].into_iter().for_each(|x| self.fill(self.palette.accent, (x, self.ratio), 0.0, self.height));
+        [edges.0, edges.0 + edges.1]
+            .into_iter()
+            .for_each(|x| self.fill(self.palette.accent, (x, self.ratio), 0.0, self.height));
     }
 
     fn selection(&self) {
@@ -193,7 +216,9 @@ impl Painter<'_> {
             let (left, width) = self.edges(start as f64, end as f64);
             self.pen.stroke_rect(left - 1.0, self.y(top) - 1.0, width + 1.0, self.y(LANE_HEIGHT - 1.0) + 2.0);
         }
-        let anchor = |slice: SliceKey, time: i64| Some((self.x(time as f64).clamp(-1e4, 1e4 + self.width), self.y(top(slice)? + LANE_HEIGHT / 2.0)));
+        let anchor = |slice: SliceKey, time: i64| {
+            Some((self.x(time as f64).clamp(-1e4, 1e4 + self.width), self.y(top(slice)? + LANE_HEIGHT / 2.0)))
+        };
         for &(from, to) in &self.scene.picture.frame.arrows {
             let leaves = to.span.start.clamp(from.span.start, from.span.end);
             let Some((tail, head)) = anchor(from, leaves).zip(anchor(to, to.span.start)) else { continue };
@@ -203,7 +228,9 @@ impl Painter<'_> {
             self.pen.bezier_curve_to(tail.0 + bend, tail.1, head.0 - bend, head.1, head.0 - barb, head.1);
             self.pen.stroke();
             self.pen.begin_path();
-            [(0.0, 0.0), (-2.0 * barb, -barb), (-2.0 * barb, barb)].into_iter().for_each(|(x, y)| self.pen.line_to(head.0 + x, head.1 + y));
+            [(0.0, 0.0), (-2.0 * barb, -barb), (-2.0 * barb, barb)]
+                .into_iter()
+                .for_each(|(x, y)| self.pen.line_to(head.0 + x, head.1 + y));
             self.pen.fill();
         }
     }
@@ -222,7 +249,9 @@ impl Painter<'_> {
             let room = width.max(64.0 * self.ratio);
             self.fill(self.palette.accent, (left, room), 2.0, RULER_HEIGHT - 4.0);
             self.pen.set_fill_style_str(&css(self.palette.background));
-            self.pen.fill_text(&units::duration(span.duration() as f64), left + room / 2.0 - 22.0 * self.ratio, middle).ok();
+            self.pen
+                .fill_text(&units::duration(span.duration() as f64), left + room / 2.0 - 22.0 * self.ratio, middle)
+                .ok();
         }
     }
 }

@@ -59,14 +59,19 @@ impl Viewport {
     pub fn ticks(self, count: f64) -> Vec<(f64, String)> {
         let rough = (self.length / count.max(1.0)).max(1.0);
         let decade = 10_i64.pow(rough.log10().clamp(0.0, 17.0) as u32);
-        let step = [1, 2, 5].into_iter().map(|times| times * decade).find(|&step| step as f64 >= rough).unwrap_or(10 * decade);
-        let (unit, name) = [(1e12, "s"), (1e9, "ms"), (1e6, "µs"), (1e3, "ns")].into_iter().find(|&(unit, _)| self.time_at(1.0) >= unit).unwrap_or((1.0, "ps"));
+        let step =
+            [1, 2, 5].into_iter().map(|times| times * decade).find(|&step| step as f64 >= rough).unwrap_or(10 * decade);
+        let (unit, name) = [(1e12, "s"), (1e9, "ms"), (1e6, "µs"), (1e3, "ns")]
+            .into_iter()
+            .find(|&(unit, _)| self.time_at(1.0) >= unit)
+            .unwrap_or((1.0, "ps"));
         let (unit, decimals) = (unit as i64, (unit as i64).ilog10().saturating_sub(step.ilog10()) as usize);
         let label = |time: i64| {
             let fraction = format!(".{:0width$}", time % unit, width = unit.ilog10() as usize);
             format!("{}{} {name}", units::count(time / unit), if decimals == 0 { "" } else { &fraction[..=decimals] })
         };
-        let numbers = (self.start / step as f64).ceil().max(0.0) as i64..=(self.time_at(1.0) / step as f64).floor() as i64;
+        let numbers =
+            (self.start / step as f64).ceil().max(0.0) as i64..=(self.time_at(1.0) / step as f64).floor() as i64;
         numbers.map(|number| number.saturating_mul(step)).map(|time| (time as f64, label(time))).collect()
     }
 }
@@ -83,7 +88,8 @@ mod tests {
 
     #[test]
     fn ticks_far_from_the_origin_stay_distinct() {
-        let labels: Vec<_> = Viewport { start: 2.5e12, length: 4e6 }.ticks(2.0).into_iter().map(|(_, label)| label).collect();
+        let labels: Vec<_> =
+            Viewport { start: 2.5e12, length: 4e6 }.ticks(2.0).into_iter().map(|(_, label)| label).collect();
         assert_eq!(labels, ["2.500000 s", "2.500002 s", "2.500004 s"]);
     }
 }

@@ -31,7 +31,7 @@ pub fn assemble(tables: Tables, mut captures: Vec<Capture>) -> Result<(Timeline,
     let mut nester = Nester::default();
     let (mut on_host, mut on_device) = (Vec::new(), Vec::new());
     for track in tracks {
-        let has_kernels = track.raw.slices().any(|slice| nester.role(&timeline, track.kind, slice).is_on_device());
+        let has_kernels = nester.has_kernels(&timeline, &track);
         timeline.processes[track.process.index()].is_accelerator |= has_kernels;
         if has_kernels { &mut on_device } else { &mut on_host }.push(track);
     }

@@ -20,7 +20,7 @@ use crate::units::Picos;
 use std::hash::{BuildHasher, Hash};
 
 /// Slices grow in chunks: doubling one vector would leave holes as large as itself in WebAssembly's heap.
-const CHUNK_SLICES: usize = 16 * 1024;
+const CHUNK_SLICES: usize = 4096;
 
 define_id!(
     /// An entry of [`Capture::tracks`].
@@ -92,8 +92,8 @@ pub fn digest(parts: impl Hash) -> u64 {
 }
 
 impl RawTrack {
-    pub fn slices_mut(&mut self) -> impl Iterator<Item = &mut RawSlice> {
-        self.chunks.iter_mut().flatten()
+    pub fn chunks_mut(&mut self) -> &mut [Vec<RawSlice>] {
+        &mut self.chunks
     }
 
     fn slices(&self) -> impl Iterator<Item = &RawSlice> {

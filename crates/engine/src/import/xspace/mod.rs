@@ -2,6 +2,7 @@
 //!
 //! A plane's tables follow its lines, so events first get provisional labels, which `plane` replaces.
 
+mod meanings;
 mod plane;
 mod stats;
 
@@ -130,11 +131,15 @@ fn add_event(plane: &mut Plane, track: TrackIndex, origin: i128, event: &[u8], o
     let (mut metadata_id, mut start, mut duration, mut is_total) = (0, 0, 0, false);
     // From the first stat to the end of the last. Times are left out because they would not compress.
     let mut stats: Option<(usize, usize)> = None;
-    let mut rest = event;
+    let (mut rest, mut stat_bits) = (event, 0);
     while !rest.is_empty() {
         let at = event.len() - rest.len();
         match wire::field(&mut rest).ok_or_else(|| Fault::Damaged(format!("the event at byte {offset} is garbled")))? {
-            (4, ..) => stats = Some((stats.map_or(at, |(first, _)| first), event.len() - rest.len())),
+            (4, _, stat) => {
+                stats = Some((stats.map_or(at, |(first, _)| first), event.len() - rest.len()));
+                // The id comes first, and its first byte has the low bits.
+                stat_bits |= if let [0x08, id, ..] = stat { meanings::stat_bit((*id).into()) } else { u64::MAX };
+            }
             (1, Value::Varint(value), _) => metadata_id = value,
             (2, Value::Varint(value), _) => (start, is_total) = (value as i64, false),
             (3, Value::Varint(value), _) => duration = value as i64,
@@ -151,7 +156,7 @@ fn add_event(plane: &mut Plane, track: TrackIndex, origin: i128, event: &[u8], o
         duration: plane.tables.duration(Some(duration.into()), Some(offset)),
         label: plane.provisional_label(metadata_id),
         args: stats.map(|(first, last)| plane.tables.args.push(&event[first..last])),
-        correlation: 0,
+        correlation: stat_bits,
     };
     plane.capture.push(track, slice);
     plane.tables.count_event(plane.capture)

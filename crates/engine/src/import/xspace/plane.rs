@@ -1,9 +1,10 @@
 //! One `XPlane`: its tables, and what they turn its events into.
 
+use super::meanings::{Meaning, Relabeller, meaning, stat_bit, take};
 use super::stats::{StatNames, StatValue, stat, stats_in};
 use crate::HashMap;
 use crate::import::Fault;
-use crate::import::capture::{Capture, Described, Hint, RawFlow, Tables, TrackIndex, digest};
+use crate::import::capture::{Capture, Described, Tables, TrackIndex};
 use crate::import::wire::{self, Value, number_field, text_field};
 use crate::profile::Trouble;
 use crate::proto::xla::HloProto;
@@ -13,14 +14,6 @@ use prost::Message;
 use std::rc::Rc;
 
 const HBM: u64 = 1;
-
-/// What a stat is for, where that matters while importing.
-#[derive(Clone, Copy, PartialEq)]
-enum Meaning {
-    Hint(Hint),
-    LinkType { is_producer: bool },
-    LinkId { is_producer: bool },
-}
 
 pub struct Plane<'a> {
     pub tables: &'a mut Tables,
@@ -145,43 +138,12 @@ impl<'a> Plane<'a> {
     }
 
     fn relabel(&mut self, kinds: &[(Described, LabelId)], meanings: &HashMap<u64, Meaning>) {
-        let mut record = Vec::new();
+        let wanted = meanings.keys().fold(0, |bits, &id| bits | stat_bit(id));
+        let (tables, flows) = (&mut *self.tables, &mut self.capture.flows);
+        let mut relabeller =
+            Relabeller { tables, flows, names: &self.codec, kinds, meanings, wanted, record: Vec::new() };
         for (number, track) in self.capture.tracks.iter_mut().enumerate().skip(self.first_track) {
-            for slice in track.slices_mut() {
-                let (shared, label) = &kinds[slice.label.index()];
-                slice.label = *label;
-                let Some(args) = slice.args.filter(|_| !meanings.is_empty()) else { continue };
-                record.clear();
-                self.tables.args.with_record(args, |stats| record.extend_from_slice(stats));
-
-                let mut described = None;
-                let mut links = [(0, None); 2];
-                for (.., bytes) in wire::fields(&record).filter(|field| field.0 == 4) {
-                    let Some(&meaning) = meanings.get(&number_field(bytes, 1)) else { continue };
-                    match (meaning, stat(bytes).1) {
-                        (Meaning::Hint(hint), value) => {
-                            take(described.get_or_insert(*shared), self.tables, &self.codec, hint, value);
-                        }
-                        (Meaning::LinkType { is_producer }, StatValue::Integer(n)) => links[is_producer as usize].0 = n,
-                        (Meaning::LinkId { is_producer }, StatValue::Integer(n)) => {
-                            links[is_producer as usize].1 = Some(n as u64);
-                        }
-                        _ => {}
-                    }
-                }
-                if let Some(described) = described {
-                    slice.correlation = described.correlation;
-                    if described.label != shared.label {
-                        slice.label = self.tables.label(described.label);
-                    }
-                }
-                for ((link_type, id), is_start) in links.into_iter().zip([false, true]) {
-                    let (track, time) = (TrackIndex::new(number), slice.start);
-                    let flow =
-                        |id| RawFlow { id: digest((link_type, id)), track, time, is_start, binds_to_next: false };
-                    self.capture.flows.extend(id.map(flow));
-                }
-            }
+            track.chunks_mut().iter_mut().for_each(|slices| relabeller.relabel(slices, TrackIndex::new(number)));
         }
     }
 
@@ -205,23 +167,5 @@ impl<'a> Plane<'a> {
                 }
             }
         }
-    }
-}
-
-fn meaning(name: &str) -> Option<Meaning> {
-    match name {
-        "_pt" | "_ct" => Some(Meaning::LinkType { is_producer: name == "_pt" }),
-        "_p" | "_c" => Some(Meaning::LinkId { is_producer: name == "_p" }),
-        _ => Hint::named(name.as_bytes()).map(Meaning::Hint),
-    }
-}
-
-fn take(described: &mut Described, tables: &mut Tables, names: &StatNames, hint: Hint, value: StatValue) {
-    match value {
-        StatValue::Integer(number) => described.take_number(hint, number),
-        StatValue::Double(number) => described.take_number(hint, number as i128),
-        StatValue::Text(text) => described.take(tables, hint, text),
-        StatValue::Reference(id) => described.take(tables, hint, names.name(id).unwrap_or_default().as_bytes()),
-        StatValue::Bytes(_) => {}
     }
 }

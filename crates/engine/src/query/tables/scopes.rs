@@ -15,6 +15,7 @@ use crate::HashMap;
 use crate::profile::xla::split_framework_op;
 use crate::profile::{MAX_SCOPE_DEPTH, Op, OpId, Ops, StrId, XlaOp};
 use crate::timeline::{Call, ProcessId, Role, Timeline};
+use std::collections::HashSet;
 use std::rc::Rc;
 
 /// With the cap on depth, this keeps paths of very long names in bounds.
@@ -44,6 +45,10 @@ pub fn build(timeline: &Timeline, xla: &XlaOps) -> Table {
     // Where nothing is known as an op, as in a compiler's or a browser's trace, every slice is one.
     let is_generic = !timeline.calls.iter().any(|call| call.role == Role::Op || call.role.is_on_device());
     let counts = counts(timeline);
+    // Where the host shows an op running, its kernels are parts of those runs.
+    let on_host =
+        timeline.calls.iter().filter(|call| call.role == Role::Op).map(|call| timeline.label(call).framework_op);
+    let ran_on_host: HashSet<_> = on_host.filter(|&op| op != StrId::EMPTY).collect();
 
     let mut contexts: Vec<Context> = Vec::with_capacity(timeline.calls.len());
     let mut assigned = Vec::with_capacity(timeline.calls.len());
@@ -74,7 +79,9 @@ pub fn build(timeline: &Timeline, xla: &XlaOps) -> Table {
         assigned.push(match (own, context.owner) {
             (Some(record), _) => {
                 context.owner = Some((record, call.role));
-                Some((record, true))
+                let is_part =
+                    call.role.is_on_device() && xla.of(call).is_none() && ran_on_host.contains(&label.framework_op);
+                Some((record, !is_part))
             }
             (None, Some((owner, _))) if in_op || !is_waiting(title) => Some((builder.on_device_of(call, owner), false)),
             _ => None,

@@ -1,0 +1,120 @@
+//! Inflates a large gzip file in a second worker, while the first parses.
+//!
+//! The first sends the file, and then a `null` for each batch that it has room for. The second answers with
+//! `[bytes, packed length]`, and at the end with `[kind of fault, message]`, where no fault has the kind "".
+
+use crate::file_source::{Arrived, FileSource, Watch, unreadable};
+use futures::{StreamExt, channel::mpsc};
+use js_sys::{Array, Reflect, Uint8Array};
+use opscope_engine::import::{Fault, GZIP_MAGIC, Pending, Source, gunzip};
+use std::rc::Rc;
+use wasm_bindgen::prelude::*;
+use wasm_bindgen_futures::JsFuture;
+use web_sys::{Blob, MessageEvent, Url, Worker};
+
+/// A smaller file is read before another worker would have started.
+const SMALLEST_FILE_BYTES: f64 = 2e6;
+const BATCH_BYTES: usize = 1 << 20;
+const BATCHES_AHEAD: usize = 6;
+
+pub async fn is_worthwhile(file: &Blob) -> bool {
+    let Some(head) = file.slice_with_i32_and_i32(0, 2).ok().filter(|_| file.size() >= SMALLEST_FILE_BYTES) else {
+        return false;
+    };
+    JsFuture::from(head.array_buffer()).await.is_ok_and(|head| Uint8Array::new(&head).to_vec() == GZIP_MAGIC)
+}
+
+pub struct Inflater {
+    worker: Worker,
+    script_url: String,
+    batches: mpsc::UnboundedReceiver<JsValue>,
+    arrived: Arrived,
+    watch: Rc<Watch>,
+    _on_event: Closure<dyn Fn(MessageEvent)>,
+}
+
+impl Inflater {
+    pub fn start(file: &Blob, watch: Rc<Watch>) -> Result<Self, Fault> {
+        let start = || {
+            // The page's script for this worker leaves its source and module here.
+            let program: Array = Reflect::get(&js_sys::global(), &"program".into())?.unchecked_into();
+            let script_url = Url::create_object_url_with_blob(program.get(0).unchecked_ref())?;
+            let (worker, (sender, batches)) = (Worker::new(&script_url)?, mpsc::unbounded());
+            let on_event = Closure::<dyn Fn(MessageEvent)>::new(move |event: MessageEvent| {
+                _ = sender.unbounded_send(event.data())
+            });
+            worker.set_onmessage(Some(on_event.as_ref().unchecked_ref()));
+            worker.set_onerror(Some(on_event.as_ref().unchecked_ref()));
+            worker.post_message(&program)?;
+            worker.post_message(file)?;
+            (0..BATCHES_AHEAD).try_for_each(|_| worker.post_message(&JsValue::NULL))?;
+            Ok(Self { worker, script_url, batches, arrived: Arrived::default(), watch, _on_event: on_event })
+        };
+        start().map_err(unreadable)
+    }
+
+    async fn next_batch(&mut self) -> Result<Arrived, Fault> {
+        let Some(message) = self.batches.next().await else { return Ok(Arrived::default()) };
+        let message: Array = message.dyn_into().map_err(|_| Fault::Io("the worker that inflates it stopped".into()))?;
+        let Some(kind) = message.get(0).as_string() else {
+            self.worker.post_message(&JsValue::NULL).map_err(unreadable)?;
+            self.watch.advance(message.get(1).unchecked_into_f64() as u64)?;
+            return Ok(Arrived::new(message.get(0).unchecked_into()));
+        };
+        self.batches.close();
+        let text = message.get(1).as_string().unwrap_or_default();
+        Err(match kind.as_str() {
+            "" => return Ok(Arrived::default()),
+            "cut" => Fault::Cut,
+            "damaged" => Fault::Damaged(text),
+            "large" => Fault::TooLarge(text),
+            _ => Fault::Io(text),
+        })
+    }
+}
+
+impl Source for Inflater {
+    fn read<'a>(&'a mut self, buffer: &'a mut Vec<u8>) -> Pending<'a, usize> {
+        Box::pin(async move {
+            if self.arrived.is_empty() {
+                self.arrived = self.next_batch().await?;
+            }
+            Ok(self.arrived.hand_on(buffer))
+        })
+    }
+}
+
+impl Drop for Inflater {
+    fn drop(&mut self) {
+        self.worker.set_onmessage(None);
+        self.worker.terminate();
+        Url::revoke_object_url(&self.script_url).ok();
+    }
+}
+
+/// The second worker's whole life.
+pub async fn serve(file: Blob, mut room: mpsc::UnboundedReceiver<JsValue>) {
+    let watch = Rc::new(Watch::new(drop));
+    let mut source = gunzip(Box::new(FileSource::new(&file, watch.clone())));
+    let (mut batch, mut outcome) = (Vec::new(), Ok(1));
+    while matches!(outcome, Ok(1..)) && room.next().await.is_some() {
+        batch.clear();
+        while batch.len() < BATCH_BYTES && matches!(outcome, Ok(1..)) {
+            outcome = source.read(&mut batch).await;
+        }
+        if !batch.is_empty() {
+            let bytes = Uint8Array::from(&batch[..]);
+            let message = Array::of2(&bytes, &(watch.take() as f64).into());
+            crate::scope().post_message_with_transfer(&message, &Array::of1(&bytes.buffer())).unwrap_throw();
+        }
+    }
+    let (kind, text) = match outcome {
+        Ok(_) => ("", String::new()),
+        Err(Fault::Cut) => ("cut", String::new()),
+        Err(Fault::Damaged(text)) => ("damaged", text),
+        Err(Fault::TooLarge(text)) => ("large", text),
+        Err(Fault::Io(text)) => ("io", text),
+        Err(fault) => ("io", fault.to_string()),
+    };
+    crate::scope().post_message(&Array::of2(&kind.into(), &text.into())).unwrap_throw();
+}
