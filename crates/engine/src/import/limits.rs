@@ -1,7 +1,8 @@
 //! The largest inputs. WebAssembly has 4 GB of address space, so the page's limits are lower than the command's.
 
-use super::Fault;
+use super::{Fault, wire};
 use crate::units;
+use prost_reflect::MessageDescriptor;
 
 const IN_BROWSER: bool = cfg!(target_pointer_width = "32");
 const SCALE: u64 = if IN_BROWSER { 1 } else { 8 };
@@ -20,6 +21,8 @@ pub const ARGUMENT_BYTES: Limit = Limit { most: 1_200_000_000 * SCALE, what: "by
 pub const FILE_BYTES: Limit = Limit { most: 16_000_000_000 * SCALE, what: "bytes in one file" };
 /// For what must be in memory at once: one event, one op_profile, one graph, or any message as JSON or text.
 pub const MESSAGE_BYTES: Limit = Limit { most: 256_000_000, what: "bytes in one message" };
+/// Two bytes in a file can be hundreds once they are decoded.
+pub const LIST_ENTRIES: Limit = Limit { most: 5_000_000, what: "nodes and other list entries in one message" };
 pub const PARTS: Limit = Limit { most: 100_000, what: "files and parts of responses" };
 pub const ZIP_BYTES: Limit = Limit { most: 1_000_000_000 * SCALE, what: "bytes in a zip" };
 
@@ -30,6 +33,28 @@ pub fn undecodable(cause: impl ToString) -> Fault {
         return Fault::TooLarge("its messages nest more than 100 levels deep (about 60 in JSON), the limit.".into());
     }
     Fault::Damaged(cause)
+}
+
+/// Checks a message's wire form against [`LIST_ENTRIES`], before it is decoded.
+pub fn check_list_entries(bytes: &[u8], message: &MessageDescriptor) -> Result<(), Fault> {
+    // An entry takes at least a tag and a length.
+    if LIST_ENTRIES.check(bytes.len() as u64 / 2).is_ok() {
+        return Ok(());
+    }
+    let (mut open, mut entries) = (vec![(bytes, message.clone())], 0);
+    while let Some((rest, message)) = open.last_mut() {
+        let Some((number, _, content)) = wire::field(rest) else {
+            open.pop();
+            continue;
+        };
+        let Some(field) = message.get_field(number) else { continue };
+        entries += u64::from(field.is_list() || field.is_map());
+        LIST_ENTRIES.check(entries)?;
+        if !content.is_empty() && open.len() <= wire::MAX_DEPTH {
+            open.extend(field.kind().as_message().map(|inner| (content, inner.clone())));
+        }
+    }
+    Ok(())
 }
 
 impl Limit {

@@ -143,10 +143,13 @@ impl Loader {
         }
         let bytes = reader.rest(&limits::MESSAGE_BYTES).await?;
         let message = format.message().and_then(|name| DESCRIPTORS.get_message_by_name(name));
-        match message.and_then(|message| mend::wire(bytes, message)) {
+        let mended = message.as_ref().and_then(|message| mend::wire(bytes, message));
+        let bytes = mended.as_deref().unwrap_or(bytes);
+        message.map_or(Ok(()), |message| limits::check_list_entries(bytes, &message))?;
+        match mended {
             None => self.add_decodable(bytes, format, part),
-            Some(mended) if mended.is_empty() => Err(Fault::Cut),
-            Some(mended) => self.add_decodable(&mended, format, part).and(Err(Fault::Cut)),
+            Some(_) if bytes.is_empty() => Err(Fault::Cut),
+            Some(_) => self.add_decodable(bytes, format, part).and(Err(Fault::Cut)),
         }
     }
 

@@ -5,15 +5,12 @@ use super::wire::{self, Value};
 use prost::encoding::{WireType, encode_key, encode_varint};
 use prost_reflect::MessageDescriptor;
 
-/// No decoder goes deeper.
-const MAX_DEPTH: usize = 100;
-
 /// A wire form without its last, partial value, and with the lengths around that made true. `None` if it is whole.
-pub fn wire(bytes: &[u8], message: MessageDescriptor) -> Option<Vec<u8>> {
-    let (mut rest, mut message) = (bytes, Some(message));
+pub fn wire(bytes: &[u8], message: &MessageDescriptor) -> Option<Vec<u8>> {
+    let (mut rest, mut message) = (bytes, Some(message.clone()));
     // For each open message: its whole fields, and the number of the field that is cut.
     let mut levels = Vec::new();
-    while let Some(open) = message.take().filter(|_| levels.len() <= MAX_DEPTH) {
+    while let Some(open) = message.take().filter(|_| levels.len() <= wire::MAX_DEPTH) {
         let from = rest;
         while wire::field(&mut rest).is_some() {}
         let whole = &from[..from.len() - rest.len()];

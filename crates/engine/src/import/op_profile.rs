@@ -63,11 +63,10 @@ fn xla(node: &Node) -> Option<&XlaInstruction> {
     if let Some(Contents::Xla(xla)) = &node.contents { Some(xla) } else { None }
 }
 
-/// A root's figure, or its children's where it states none.
-fn whole(root: &Node, figure: impl Fn(&op_profile::Metrics) -> f64) -> f64 {
-    Some(figure(&metrics(root)))
-        .filter(|&own| own > 0.0)
-        .unwrap_or(root.children.iter().map(|n| figure(&metrics(n))).sum())
+/// A node's figure, or its descendants' where it states none, as where a file is cut off.
+fn whole(node: &Node, figure: fn(&op_profile::Metrics) -> f64) -> f64 {
+    let own = figure(&metrics(node));
+    if own > 0.0 { own } else { node.children.iter().map(|child| whole(child, figure)).sum() }
 }
 
 fn share(node: &Node, root_time: f64, has_shares: bool) -> f64 {

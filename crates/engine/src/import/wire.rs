@@ -3,6 +3,8 @@
 use super::stream::Reader;
 use super::{Fault, limits};
 
+/// No decoder goes deeper.
+pub const MAX_DEPTH: usize = 100;
 /// A tag and a varint.
 pub const MAX_HEADER_BYTES: usize = 20;
 

@@ -6,10 +6,10 @@ mod meanings;
 mod plane;
 mod stats;
 
-use super::Fault;
 use super::capture::{Capture, RawSlice, Tables, TrackIndex};
 use super::stream::Reader;
 use super::wire::{self, Value};
+use super::{Fault, limits};
 use crate::profile::Trouble;
 use crate::units::PS_PER_NS;
 use plane::Plane;
@@ -49,7 +49,10 @@ async fn read_plane(reader: &mut Reader<'_>, len: u64, plane: &mut Plane<'_>) ->
             (3, Value::Bytes(len)) => read_line(reader, len, plane).await?,
             (4, Value::Bytes(len)) => plane.add_event_metadata(reader.field_bytes(len).await?)?,
             (5, Value::Bytes(len)) => plane.add_stat_metadata(reader.field_bytes(len).await?)?,
-            (6, Value::Bytes(len)) => plane.stats.push(reader.field_bytes(len).await?.to_vec()),
+            (6, Value::Bytes(len)) => {
+                plane.stats.push(reader.field_bytes(len).await?.to_vec());
+                limits::LIST_ENTRIES.check(plane.stats.len() as u64)?;
+            }
             _ => reader.skip_field(value).await?,
         }
     }

@@ -94,6 +94,14 @@ fn a_cut_op_profile_gives_the_ops_before_the_cut_in_every_form() {
 }
 
 #[test]
+fn a_cut_op_profile_keeps_real_times_though_its_groups_have_lost_theirs() {
+    let text = written("c.op_profile.json");
+    let profile = open(&text[..text.find("its duplicate").unwrap()]);
+    assert_eq!(view(&profile, View::Op), "loop fusion=40");
+    assert!(!profile.op_profile.unwrap().flat.ops.has_shares_only);
+}
+
+#[test]
 fn a_cut_graph_gives_the_nodes_before_the_cut() {
     let graph = wire(Format::GraphDef, "node { name: 'a' op: 'Const' } node { name: 'b' op: 'Neg' input: 'a' }");
     let profile = open(&graph[..graph.len() - 1]);

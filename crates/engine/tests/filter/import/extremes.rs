@@ -77,6 +77,12 @@ fn a_response_of_countless_parts_is_refused() {
 }
 
 #[test]
+fn an_op_profile_of_countless_empty_nodes_is_refused() {
+    let root = [field(3, &field(1, b"node")).repeat(10), field(3, b"").repeat(5_000_000)].concat();
+    assert_too_large(field(1, &root), "list entries");
+}
+
+#[test]
 fn damage_within_damage_is_not_scanned_over_and_over() {
     let nest = format!("{}0{}", r#"{"a":["#.repeat(100_000), "]!}".repeat(100_000));
     let profile = open(trace(&[event("a", 0, 1), nest, event("z", 2, 1)]));
