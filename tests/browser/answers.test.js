@@ -11,6 +11,81 @@ async function ask(viewer, tab, ...files) {
   await viewer.page.locator(".answer section").first().waitFor();
 }
 
+test("Overview splits each step, and its chart has values and leads to the timeline", async (viewer) => {
+  await ask(viewer, "Overview", gpuTrace());
+  assert.match(await section(viewer, "summary"), /Step time\s+1\.00 ms[^]*Compute\s+50\.0%[^]*Idle\s+50\.0%/);
+  assert.match(await viewer.page.locator(".tiles > div", { hasText: "Idle" }).getAttribute("title"), /\w+ \w+/);
+  const [chart, position] = [viewer.page.locator("figure canvas").first(), { x: 290, y: 200 }];
+  await chart.hover({ position });
+  await eventually(() => viewer.text("[role=tooltip]"), /^500 µs .*1 · Compute$/);
+  await chart.click({ position });
+  await eventually(() => viewer.state("at"), /^749999999_2250000001$/);
+  assert.equal(await viewer.state("tab"), "timeline");
+});
+
+test("Ops leads from an HLO op to its text and source, and obeys the filters", async (viewer) => {
+  await ask(viewer, "Ops", fixture("jax-transformer.xplane.pb"));
+  await viewer.filter("show_name_regexes", ".*ynn_fusion\\.27");
+  const rows = viewer.page.locator("[data-section=hlo_ops] tbody tr");
+  assert.equal(await rows.count(), 1);
+  assert.match(await rows.innerText(), /2\.86 ms/);
+  await rows.click();
+  await eventually(() => viewer.text(".details"), /Source\s+\S+\.py:\d+[^]*%ynn_fusion\.27 = f32\[8,32,256\]/);
+});
+
+test("Kernels ties each kernel to its op, sorts, saves CSV, and leads to a slice", async (viewer) => {
+  await ask(viewer, "Kernels", gpuTrace());
+  const table = viewer.page.locator("[data-section=kernels]");
+  assert.match(await table.innerText(), /gemm\s+Linear_0\/aten::addmm\s+800 µs[^]*8,1,1\s+128,1,1/);
+  await table.getByRole("button", { name: "Launch delay" }).click();
+  const csv = await viewer.saving(() => table.getByRole("button", { name: "Save CSV" }).click());
+  assert.match(String(csv.bytes).split("\n")[1], /^relu_kernel,aten::relu,200000000,/);
+  await table.getByRole("button", { name: "gemm" }).click();
+  await eventually(() => viewer.text(".details h2"), "gemm");
+  assert.equal(await viewer.state("tab"), "timeline");
+});
+
+test("Roofline takes the user's peaks, and labels its estimates", async (viewer) => {
+  await ask(viewer, "Roofline", gpuTrace());
+  for (const [field, value] of [["peak_flops", "1"], ["peak_bandwidth", "100"]]) {
+    await viewer.field(field).pressSequentially(value);
+    await viewer.keys("Enter");
+  }
+  // Twice 2 × 512 × 256 × 1024 FLOPs take 537 µs at the peak, and took 800.
+  await eventually(() => section(viewer, "roofline"), /800 µs\s+263 µs\s+67\.1%\s+compute[^]*estimated/);
+});
+
+test("Memory shows the peak and what was alive, or says what to switch on", async (viewer) => {
+  const change = (ts, Addr, Bytes, total) => ({
+    ...slice("[memory]", ts, 0, { ph: "i" }),
+    args: { Addr, Bytes, "Total Allocated": total, "Device Type": 1, "Device Id": 0 },
+  });
+  const ops = ["aten::a", "aten::b"].map((name, n) => slice(name, n * 100, 50, { cat: "cpu_op" }));
+  await ask(viewer, "Memory", trace([...ops, change(10, 1, 3000, 3000), change(110, 2, 1000, 4000), change(200, 1, -3000, 1000)]));
+  assert.match(await section(viewer, "allocators"), /4\.00 kB\s+110 µs/);
+  assert.match(await section(viewer, "alive"), /aten::a\s+3\.00 kB\s+75\.0%[^]*aten::b\s+1\.00 kB/);
+  await viewer.open(gpuTrace());
+  await eventually(() => viewer.text(".missing"), /profile_memory=True/);
+});
+
+test("Reports shows the producer's own tables and charts", async (viewer) => {
+  await ask(viewer, "Reports", sample("tf2.3-cnn.response.pb"));
+  assert.match(await section(viewer, "tf_stats"), /convnet\/conv1\/Relu/);
+  assert.equal(await viewer.page.locator("[data-section=input_chart] canvas").count(), 1);
+});
+
+test("Hosts puts the ranks on one timeline, and names the one that the others wait for", async (viewer) => {
+  const rank = (rank, computing) => {
+    const kernel = (name, ts, dur) => slice(name, ts, dur, { cat: "kernel", pid: 0 });
+    const events = [slice("ProfilerStep#1", 0, 1000), kernel("gemm", 0, computing), kernel("ncclKernel_AllReduce", computing, 1000 - computing)];
+    return trace(events, `${rank}.json`, { distributedInfo: { rank } });
+  };
+  await ask(viewer, "Hosts", rank(0, 400), rank(1, 900), rank(2, 400));
+  assert.match(await section(viewer, "findings"), /rank 1/);
+  await viewer.tab("Timeline");
+  await eventually(() => viewer.text(".label.process"), /^rank 0[^]*rank 1[^]*rank 2/);
+});
+
 test("Compare shows before, after and change under the same filters, and as a flame graph", async (viewer) => {
   await viewer.open(gpuTrace(0, 1.5));
   await viewer.tab("Compare");

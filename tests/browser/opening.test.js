@@ -28,6 +28,17 @@ test("a response opens by drop, and gzipped under another name by the picker", a
   assert.equal(await viewer.eventCount(), 13135);
 });
 
+test("a large gzip opens whole, and a cut one gives what it has", async (viewer) => {
+  // Stored without compression, it is large enough to be inflated by a second worker.
+  const packed = gzipSync(trace(Array.from({ length: 60_000 }, (_, n) => slice("op", n, 1))).buffer, { level: 0 });
+  await viewer.open(file("whole.gz", packed));
+  assert.equal(await viewer.eventCount(), 60_000);
+  await viewer.open(file("cut.gz", packed.subarray(0, -500_000)));
+  assert.ok((await viewer.eventCount()) > 50_000);
+  await viewer.click("1 notice");
+  assert.match(await viewer.text("dialog"), /cut\.gz: The file is cut off/);
+});
+
 test("every response and op_profile of the corpus opens by drop and by picker", async (viewer) => {
   const answers = readdirSync(CORPUS, { recursive: true }).filter((name) => name.endsWith(".expected.json"));
   const cases = answers

@@ -6,10 +6,10 @@ import { createServer } from "node:http2";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
-import { gunzipSync } from "node:zlib";
+import { gunzipSync, gzipSync } from "node:zlib";
 import { ROOT, serve } from "../support/site.js";
 import { NESTED, slice, trace } from "../support/traces.js";
-import { COMMAND, eventually, fixture, viewerTests } from "../support/viewer.js";
+import { COMMAND, eventually, file, fixture, viewerTests } from "../support/viewer.js";
 
 const test = viewerTests();
 const MARKUP = "=<img src=x onerror=alert(1)></script>";
@@ -50,7 +50,8 @@ test("the state copies as a link, a command line and Python", async (viewer) => 
 });
 
 test("a saved report opens offline from a file, with its view, and names stay text", async (viewer, t) => {
-  await viewer.open(trace([slice(MARKUP, 0, 70), slice("small", 200, 1)], "<b>.json"));
+  const { buffer } = trace([slice(MARKUP, 0, 70), slice("small", 200, 1, { args: { padding: "x".repeat(3e6) } })]);
+  await viewer.open(file("<b>.json.gz", gzipSync(buffer, { level: 0 })));
   await viewer.filter("min_micros", "10");
   const path = scratch(t, "report.html");
   writeFileSync(path, await exported(viewer, "Save report"));
