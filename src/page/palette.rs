@@ -59,7 +59,7 @@ impl Palette {
         if painted & paint::EDGE != 0 {
             rgb = mix(rgb, self.background, 0.6);
         }
-        if painted & paint::DIMMED != 0 { mix(mix(rgb, self.line, 0.75), self.background, 0.25) } else { rgb }
+        if painted & paint::DIMMED != 0 { mix(mix(rgb, self.line, 0.85), self.background, 0.3) } else { rgb }
     }
 
     /// Red for slower and blue for faster, from -1 to 1.
@@ -69,7 +69,8 @@ impl Palette {
     }
 
     pub fn series(&self, index: usize) -> Rgb {
-        const HUES: [f32; 8] = [215.0, 280.0, 170.0, 35.0, 0.0, 110.0, 320.0, 60.0];
-        hsl(HUES[index % HUES.len()], 0.62, if self.is_dark { 0.6 } else { 0.5 })
+        // The fifth is grey: in a split of time, that is idle.
+        const HUES: [f32; 8] = [215.0, 280.0, 170.0, 35.0, 215.0, 0.0, 110.0, 320.0];
+        hsl(HUES[index % HUES.len()], if index == 4 { 0.06 } else { 0.62 }, if self.is_dark { 0.6 } else { 0.5 })
     }
 }

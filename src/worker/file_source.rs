@@ -1,24 +1,18 @@
 //! A `File` as a stream, so that no copy of all of it ever exists.
 
-use js_sys::{Date, Uint8Array};
+use js_sys::{ArrayBuffer, Date, Uint8Array};
 use opscope_engine::import::{Fault, Pending, Source};
 use std::cell::Cell;
 use std::rc::Rc;
 use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::JsFuture;
-use web_sys::{Blob, ReadableStreamDefaultReader, ReadableStreamReadResult};
+use web_sys::{Blob, ReadableStreamByobReader, ReadableStreamReadResult};
 
+/// What comes from the browser, or from another worker, at once.
+pub const BATCH_BYTES: u32 = 2 << 20;
 /// What is handed on at once. It stays in the processor's cache until it is parsed.
 const CHUNK_BYTES: u32 = 256 * 1024;
 const MILLIS_BETWEEN_REPORTS: f64 = 150.0;
-
-#[wasm_bindgen]
-extern "C" {
-    type Detachable;
-    /// Frees an `ArrayBuffer` now. Left to the collector, the buffers that were read pile up to hundreds of megabytes.
-    #[wasm_bindgen(method)]
-    fn transfer(this: &Detachable, length: u32);
-}
 
 /// Progress out, and cancelling in.
 pub struct Watch {
@@ -58,32 +52,39 @@ impl Watch {
 }
 
 /// Bytes that have arrived from the browser, to be handed on chunk by chunk.
-#[derive(Default)]
 pub struct Arrived {
-    bytes: Option<Uint8Array>,
+    bytes: Uint8Array,
     taken: u32,
 }
 
 impl Arrived {
     pub fn new(bytes: Uint8Array) -> Self {
-        Self { bytes: Some(bytes), taken: 0 }
+        Self { bytes, taken: 0 }
     }
 
-    pub fn is_empty(&self) -> bool {
-        self.bytes.is_none()
+    /// Nothing yet, in a buffer that has room for a batch.
+    pub fn spent() -> Self {
+        Self::new(Uint8Array::new_with_length(BATCH_BYTES).subarray(0, 0))
+    }
+
+    pub fn is_spent(&self) -> bool {
+        self.taken == self.bytes.length()
+    }
+
+    /// To be filled again. New buffers are slow to touch, and pile up by the hundred megabytes before they are collected.
+    pub fn buffer(&self) -> ArrayBuffer {
+        self.bytes.buffer()
     }
 
     pub fn hand_on(&mut self, buffer: &mut Vec<u8>) -> usize {
-        let Some(bytes) = &self.bytes else { return 0 };
-        let chunk = bytes.subarray(self.taken, self.taken + CHUNK_BYTES);
-        let (old_len, size) = (buffer.len(), chunk.length());
-        buffer.resize(old_len + size as usize, 0);
-        chunk.copy_to(&mut buffer[old_len..]);
-        self.taken += size;
-        if let Some(spent) = self.bytes.take_if(|bytes| bytes.length() == self.taken) {
-            spent.buffer().unchecked_ref::<Detachable>().transfer(0);
-        }
-        size as usize
+        let chunk = self.bytes.subarray(self.taken, self.taken + CHUNK_BYTES);
+        let size = chunk.length() as usize;
+        buffer.reserve(size);
+        chunk.copy_to_uninit(&mut buffer.spare_capacity_mut()[..size]);
+        // SAFETY: the line above initialised these bytes.
+        unsafe { buffer.set_len(buffer.len() + size) };
+        self.taken += size as u32;
+        size
     }
 }
 
@@ -92,24 +93,28 @@ pub fn unreadable(error: JsValue) -> Fault {
 }
 
 pub struct FileSource {
-    stream: ReadableStreamDefaultReader,
+    stream: ReadableStreamByobReader,
     arrived: Arrived,
     watch: Rc<Watch>,
 }
 
 impl FileSource {
-    pub fn new(file: &Blob, watch: Rc<Watch>) -> Self {
-        Self { stream: file.stream().get_reader().unchecked_into(), arrived: Arrived::default(), watch }
+    pub fn new(file: &Blob, watch: Rc<Watch>) -> Result<Self, Fault> {
+        Ok(Self {
+            stream: ReadableStreamByobReader::new(&file.stream()).map_err(unreadable)?,
+            arrived: Arrived::spent(),
+            watch,
+        })
     }
 }
 
 impl Source for FileSource {
     fn read<'a>(&'a mut self, buffer: &'a mut Vec<u8>) -> Pending<'a, usize> {
         Box::pin(async move {
-            if self.arrived.is_empty() {
-                let next: ReadableStreamReadResult =
-                    JsFuture::from(self.stream.read()).await.map_err(unreadable)?.unchecked_into();
-                self.arrived = next.get_value().dyn_into().map(Arrived::new).unwrap_or_default();
+            if self.arrived.is_spent() {
+                let next = self.stream.read_with_array_buffer_view(&Uint8Array::new(&self.arrived.buffer()));
+                let next: ReadableStreamReadResult = JsFuture::from(next).await.map_err(unreadable)?.unchecked_into();
+                self.arrived = Arrived::new(next.get_value().unchecked_into());
             }
             let size = self.arrived.hand_on(buffer);
             self.watch.advance(size as u64).map(|()| size)

@@ -1,9 +1,9 @@
 //! Inflates a large gzip file in a second worker, while the first parses.
 //!
-//! The first sends the file, and then a `null` for each batch that it has room for. The second answers with
+//! The first sends the file, and then buffers to fill, each again once it is spent. The second answers with
 //! `[bytes, packed length]`, and at the end with `[kind of fault, message]`, where no fault has the kind "".
 
-use crate::file_source::{Arrived, FileSource, Watch, unreadable};
+use crate::file_source::{Arrived, BATCH_BYTES, FileSource, Watch, unreadable};
 use futures::{StreamExt, channel::mpsc};
 use js_sys::{Array, Reflect, Uint8Array};
 use opscope_engine::import::{Fault, GZIP_MAGIC, Pending, Source, gunzip};
@@ -14,8 +14,7 @@ use web_sys::{Blob, MessageEvent, Url, Worker};
 
 /// A smaller file is read before another worker would have started.
 const SMALLEST_FILE_BYTES: f64 = 2e6;
-const BATCH_BYTES: usize = 1 << 20;
-const BATCHES_AHEAD: usize = 6;
+const BATCHES_AHEAD: usize = 2;
 
 pub async fn is_worthwhile(file: &Blob) -> bool {
     let Some(head) = file.slice_with_i32_and_i32(0, 2).ok().filter(|_| file.size() >= SMALLEST_FILE_BYTES) else {
@@ -33,6 +32,10 @@ pub struct Inflater {
     _on_event: Closure<dyn Fn(MessageEvent)>,
 }
 
+fn lend(worker: &Worker, spent: &Arrived) -> Result<(), JsValue> {
+    worker.post_message_with_transfer(&spent.buffer(), &Array::of1(&spent.buffer()))
+}
+
 impl Inflater {
     pub fn start(file: &Blob, watch: Rc<Watch>) -> Result<Self, Fault> {
         let start = || {
@@ -47,24 +50,24 @@ impl Inflater {
             worker.set_onerror(Some(on_event.as_ref().unchecked_ref()));
             worker.post_message(&program)?;
             worker.post_message(file)?;
-            (0..BATCHES_AHEAD).try_for_each(|_| worker.post_message(&JsValue::NULL))?;
-            Ok(Self { worker, script_url, batches, arrived: Arrived::default(), watch, _on_event: on_event })
+            (0..BATCHES_AHEAD).try_for_each(|_| lend(&worker, &Arrived::spent()))?;
+            Ok(Self { worker, script_url, batches, arrived: Arrived::spent(), watch, _on_event: on_event })
         };
         start().map_err(unreadable)
     }
 
     async fn next_batch(&mut self) -> Result<Arrived, Fault> {
-        let Some(message) = self.batches.next().await else { return Ok(Arrived::default()) };
+        lend(&self.worker, &self.arrived).map_err(unreadable)?;
+        let Some(message) = self.batches.next().await else { return Ok(Arrived::spent()) };
         let message: Array = message.dyn_into().map_err(|_| Fault::Io("the worker that inflates it stopped".into()))?;
         let Some(kind) = message.get(0).as_string() else {
-            self.worker.post_message(&JsValue::NULL).map_err(unreadable)?;
             self.watch.advance(message.get(1).unchecked_into_f64() as u64)?;
             return Ok(Arrived::new(message.get(0).unchecked_into()));
         };
         self.batches.close();
         let text = message.get(1).as_string().unwrap_or_default();
         Err(match kind.as_str() {
-            "" => return Ok(Arrived::default()),
+            "" => return Ok(Arrived::spent()),
             "cut" => Fault::Cut,
             "damaged" => Fault::Damaged(text),
             "large" => Fault::TooLarge(text),
@@ -76,7 +79,7 @@ impl Inflater {
 impl Source for Inflater {
     fn read<'a>(&'a mut self, buffer: &'a mut Vec<u8>) -> Pending<'a, usize> {
         Box::pin(async move {
-            if self.arrived.is_empty() {
+            if self.arrived.is_spent() {
                 self.arrived = self.next_batch().await?;
             }
             Ok(self.arrived.hand_on(buffer))
@@ -92,24 +95,31 @@ impl Drop for Inflater {
     }
 }
 
-/// The second worker's whole life.
-pub async fn serve(file: Blob, mut room: mpsc::UnboundedReceiver<JsValue>) {
+async fn inflate(file: &Blob, mut buffers: mpsc::UnboundedReceiver<JsValue>) -> Result<(), Fault> {
     let watch = Rc::new(Watch::new(drop));
-    let mut source = gunzip(Box::new(FileSource::new(&file, watch.clone())));
-    let (mut batch, mut outcome) = (Vec::new(), Ok(1));
-    while matches!(outcome, Ok(1..)) && room.next().await.is_some() {
-        batch.clear();
-        while batch.len() < BATCH_BYTES && matches!(outcome, Ok(1..)) {
-            outcome = source.read(&mut batch).await;
+    let mut source = gunzip(Box::new(FileSource::new(file, watch.clone())?));
+    let (mut chunk, mut outcome) = (Vec::new(), Ok(1));
+    while matches!(outcome, Ok(1..)) {
+        let Some(buffer) = buffers.next().await else { break };
+        let (batch, mut filled) = (Uint8Array::new(&buffer), 0);
+        while matches!(outcome, Ok(1..)) && filled + chunk.len() as u32 <= BATCH_BYTES {
+            batch.subarray(filled, filled + chunk.len() as u32).copy_from(&chunk);
+            filled += chunk.len() as u32;
+            chunk.clear();
+            outcome = source.read(&mut chunk).await;
         }
-        if !batch.is_empty() {
-            let bytes = Uint8Array::from(&batch[..]);
-            let message = Array::of2(&bytes, &(watch.take() as f64).into());
-            crate::scope().post_message_with_transfer(&message, &Array::of1(&bytes.buffer())).unwrap_throw();
+        if filled > 0 {
+            let message = Array::of2(&batch.subarray(0, filled), &(watch.take() as f64).into());
+            crate::scope().post_message_with_transfer(&message, &Array::of1(&buffer)).map_err(unreadable)?;
         }
     }
-    let (kind, text) = match outcome {
-        Ok(_) => ("", String::new()),
+    outcome.map(drop)
+}
+
+/// The second worker's whole life.
+pub async fn serve(file: Blob, buffers: mpsc::UnboundedReceiver<JsValue>) {
+    let (kind, text) = match inflate(&file, buffers).await {
+        Ok(()) => ("", String::new()),
         Err(Fault::Cut) => ("cut", String::new()),
         Err(Fault::Damaged(text)) => ("damaged", text),
         Err(Fault::TooLarge(text)) => ("large", text),

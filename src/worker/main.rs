@@ -70,7 +70,7 @@ async fn carry_out(message: &JsValue, session: &mut Option<Session>, watch: &Rc<
         let (watch, is_large_gzip) = (watch.clone(), inflater::is_worthwhile(&file).await);
         let input = Input::new(name, move || match is_large_gzip {
             true => Ok(Box::new(Inflater::start(&file, watch.clone())?)),
-            false => Ok(Box::new(FileSource::new(&file, watch.clone()))),
+            false => Ok(Box::new(FileSource::new(&file, watch.clone())?)),
         });
         inputs.push(if is_in_folder { input.found_in_folder() } else { input });
     }

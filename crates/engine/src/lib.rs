@@ -10,6 +10,7 @@ pub mod profile;
 pub mod proto;
 pub mod query;
 pub mod standalone;
+mod text;
 pub mod timeline;
 pub mod tree;
 pub mod units;

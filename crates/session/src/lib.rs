@@ -13,4 +13,5 @@ pub mod protocol;
 mod rows;
 mod session;
 
+pub use names::shortened;
 pub use session::Session;

@@ -12,9 +12,14 @@ const PS_PER_US: f64 = 1e6;
 type Event = (u32, u32, bool);
 
 fn session(events: &[Event]) -> Session {
-    let event = |&(ts, dur, is_a): &Event| format!(r#"{{"ph":"X","name":"{}","ts":{ts},"dur":{dur}}}"#, if is_a { "a" } else { "b" });
+    let event = |&(ts, dur, is_a): &Event| {
+        format!(r#"{{"ph":"X","name":"{}","ts":{ts},"dur":{dur}}}"#, if is_a { "a" } else { "b" })
+    };
     // It pins the origin.
-    let events: Vec<_> = [r#"{"ph":"C","name":"c","ts":0,"args":{"value":1}}"#.into()].into_iter().chain(events.iter().map(event)).collect();
+    let events: Vec<_> = [r#"{"ph":"C","name":"c","ts":0,"args":{"value":1}}"#.into()]
+        .into_iter()
+        .chain(events.iter().map(event))
+        .collect();
     Session::new(open_bytes("trace.json", format!("[{}]", events.join(",")).as_bytes()).unwrap())
 }
 

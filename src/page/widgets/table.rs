@@ -8,6 +8,8 @@ use yew::prelude::*;
 
 const FIRST_ROWS: usize = 15;
 const MORE_ROWS: usize = 200;
+/// About what a cell has room for.
+const PATH_BYTES: usize = 54;
 
 #[derive(Properties, PartialEq)]
 pub struct Props {
@@ -22,6 +24,17 @@ fn compare(a: Option<&Value>, b: Option<&Value>) -> Ordering {
         (Some(Value::Text(a)), Some(Value::Text(b))) => a.cmp(b),
         _ => a.and_then(Value::number).partial_cmp(&b.and_then(Value::number)).unwrap_or(Ordering::Equal),
     }
+}
+
+/// What tells a long path from its neighbours is at its end.
+fn brief(text: &str) -> String {
+    let mut tails = text
+        .match_indices('/')
+        .map(|(slash, _)| &text[slash..])
+        .filter(|_| text.len() > PATH_BYTES && !text.contains('<'));
+    tails
+        .find(|tail| tail.len() <= PATH_BYTES)
+        .map_or_else(|| opscope_session::shortened(text), |tail| format!("…{tail}"))
 }
 
 /// A sortable table whose rows lead to their ops or slices.
@@ -51,14 +64,15 @@ pub fn DataTable(Props { desk, name, table }: &Props) -> Html {
     let row = |row: &&Row| {
         let cell = |(index, (value, column)): (usize, (&Value, &Column))| {
             let (text, is_number) = (column.unit.format(value), column.unit != Unit::Text);
+            let short = brief(&text);
             let share = value
                 .number()
                 .filter(|_| column.unit == Unit::Fraction)
                 .map(|share| format!("--bar:{}", share.clamp(0.0, 1.0)));
             let content = if index == linked_column && row.link.is_some() {
-                html! { <button type="button" class="link">{ &text }</button> }
+                html! { <button type="button" class="link">{ short }</button> }
             } else {
-                html! { &text }
+                html! { short }
             };
             html! { <td class={classes!(is_number.then_some("number"), share.is_some().then_some("bar"))} style={share.clone()} title={(!is_number).then_some(text)}>{ content }</td> }
         };

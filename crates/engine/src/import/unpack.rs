@@ -2,7 +2,7 @@
 
 use super::Fault;
 use super::stream::{CHUNK_BYTES, Pending, Reader, Source};
-use encoding_rs::{Decoder, Encoding, UTF_8};
+use encoding_rs::{Encoding, UTF_8};
 use flate2::{Decompress, FlushDecompress, Status};
 
 pub const GZIP_MAGIC: [u8; 2] = [0x1f, 0x8b];
@@ -24,8 +24,9 @@ pub(crate) async fn unpack(mut reader: Reader<'_>) -> Result<Reader<'_>, Fault> 
     }
     match Encoding::for_bom(reader.want(6).await?) {
         Some((encoding, mark_len)) if encoding == UTF_8 => _ = reader.consume(mark_len),
-        Some((encoding, _)) => {
-            reader = Reader::new(Box::new(Transcode { packed: reader, decoder: encoding.new_decoder() }))
+        Some((encoding, mark_len)) => {
+            reader.consume(mark_len);
+            reader = Reader::new(Box::new(Transcode { packed: reader, encoding }))
         }
         // No message begins with a zero byte, but the five-byte frame of a saved gRPC body does.
         None if matches!(reader.available(), [0, _, _, _, _, tag, ..] if *tag != 0) => _ = reader.consume(5),
@@ -102,18 +103,19 @@ impl Source for Inflate<'_> {
 /// UTF-16 as UTF-8.
 struct Transcode<'a> {
     packed: Reader<'a>,
-    decoder: Decoder,
+    encoding: &'static Encoding,
 }
 
 impl Source for Transcode<'_> {
     fn read<'a>(&'a mut self, buffer: &'a mut Vec<u8>) -> Pending<'a, usize> {
         Box::pin(async move {
-            let mut text = String::new();
-            while text.is_empty() && !self.packed.want(1).await?.is_empty() {
-                text.reserve(CHUNK_BYTES);
-                let (_, taken, _) = self.decoder.decode_to_string(self.packed.available(), &mut text, false);
-                self.packed.consume(taken);
+            let mut units = crate::text::code_units(self.packed.want(4).await?, self.encoding);
+            // The other half of a pair is in the next chunk.
+            if units.len() > 1 {
+                units.pop_if(|unit| (0xd800..0xdc00).contains(unit));
             }
+            self.packed.consume(units.len() * 2);
+            let text = String::from_utf16_lossy(&units);
             buffer.extend_from_slice(text.as_bytes());
             self.packed.damage.take_if(|_| text.is_empty()).map_or(Ok(text.len()), Err)
         })

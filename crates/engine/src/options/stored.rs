@@ -85,9 +85,11 @@ fn parse(bytes: &[u8]) -> Result<(DynamicMessage, Vec<String>), FormError> {
     if let Some(message) = binary.filter(|message| message.unknown_fields().next().is_none()) {
         return Ok((message, Vec::new()));
     }
-    let (text, _, is_malformed) = encoding_rs::UTF_8.decode(bytes);
+    let text = crate::text::decode(bytes);
     let not_options = |cause: &dyn std::fmt::Display| FormError::new(format_args!("not an OptionsProto: {cause}"));
-    if is_malformed || text.contains(|character: char| character.is_control() && !character.is_whitespace()) {
+    if text.contains(char::REPLACEMENT_CHARACTER)
+        || text.contains(|character: char| character.is_control() && !character.is_whitespace())
+    {
         Err(not_options(&"it is binary, but damaged or of another kind"))
     } else if text.trim_start().starts_with('{') {
         let mut object: Map<String, Json> = serde_json::from_str(&text).map_err(|error| not_options(&error))?;

@@ -56,7 +56,7 @@ impl Strings {
     }
 
     /// Takes bytes, so that a known string needs no check for valid UTF-8.
-    #[inline]
+    #[inline(always)]
     pub fn find(&self, string: impl AsRef<[u8]>) -> Option<StrId> {
         let bytes = string.as_ref();
         let is_equal =
@@ -78,7 +78,7 @@ impl Strings {
 impl Index<StrId> for Strings {
     type Output = str;
 
-    #[inline]
+    #[inline(always)]
     fn index(&self, id: StrId) -> &str {
         &self.text[self.bounds[id.index()]..self.bounds[id.index() + 1]]
     }

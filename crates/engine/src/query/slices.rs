@@ -167,20 +167,22 @@ impl Filter<'_> {
             }
             is_shown
                 .iter_mut()
-                .zip(self.standings(&patterns))
+                .zip(self.standings(&patterns, field))
                 .for_each(|(is_shown, standing)| *is_shown &= keeps(standing));
         }
         Ok(is_shown)
     }
 
-    fn standings(&self, patterns: &Patterns) -> Vec<Standing> {
+    fn standings(&self, patterns: &Patterns, field: Field) -> Vec<Standing> {
+        let needs_scopes = matches!(field, Field::StartNameRegexes | Field::TrimNameRegexes);
         let ops = &self.scopes.ops;
         let (mut names, mut paths) =
             (Matcher::new(patterns, &self.timeline.strings), Matcher::new(patterns, &ops.strings));
         let of_record = |op: &crate::profile::Op| Standing {
             matches: paths.matches(op.name),
-            is_inside: std::iter::successors(ops.scope_of(op.name), |&scope| ops.scope_of(scope))
-                .any(|scope| paths.matches(scope)),
+            is_inside: needs_scopes
+                && std::iter::successors(ops.scope_of(op.name), |&scope| ops.scope_of(scope))
+                    .any(|scope| paths.matches(scope)),
         };
         let by_record: Vec<_> = ops.records.iter().map(of_record).collect();
         let by_row = self.rows.map(|(tree, _)| row_standings(tree, patterns)).unwrap_or_default();

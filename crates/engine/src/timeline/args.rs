@@ -62,7 +62,7 @@ impl ArgStore {
         self.codec = Some(codec);
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn push(&mut self, record: &[u8]) -> ArgsId {
         if self.open.len() + record.len() > BLOCK_BYTES || self.open_ends.len() == RECORDS_PER_BLOCK {
             self.seal();

@@ -45,12 +45,12 @@ impl Bits {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn contains(&self, index: usize) -> bool {
         self.words[index / 64] >> (index % 64) & 1 == 1
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn first_in(&self, range: Range<usize>) -> Option<usize> {
         self.words_in(range).find(|&(_, word)| word != 0).map(|(base, word)| base + word.trailing_zeros() as usize)
     }
@@ -67,14 +67,14 @@ impl Bits {
         self.count_in(0..self.words.len() * 64)
     }
 
-    #[inline]
+    #[inline(always)]
     fn words_in(&self, range: Range<usize>) -> impl DoubleEndedIterator<Item = (usize, u64)> + '_ {
         masks(range).map(|(number, mask)| (number * 64, self.words[number] & mask))
     }
 }
 
 /// Each word that a range touches, with the bits that lie in the range.
-#[inline]
+#[inline(always)]
 fn masks(range: Range<usize>) -> impl DoubleEndedIterator<Item = (usize, u64)> {
     let words = if range.is_empty() { 0..0 } else { range.start / 64..range.end.div_ceil(64) };
     words.map(move |number| {

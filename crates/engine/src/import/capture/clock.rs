@@ -35,7 +35,7 @@ pub struct Rebase {
 }
 
 impl Clock {
-    #[inline]
+    #[inline(always)]
     pub fn stamp(&mut self, time: i128) -> Stamp {
         let known = self.eras.iter().position(|era| (-REACH..REACH).contains(&(time - era.centre)));
         let number = known.unwrap_or(self.eras.len());
@@ -73,7 +73,7 @@ impl Clock {
 }
 
 impl Rebase {
-    #[inline]
+    #[inline(always)]
     pub fn time(&self, stamp: Stamp) -> Picos {
         let offset = (stamp.0 & ((1 << OFFSET_BITS) - 1)) as Picos;
         self.shifts[(stamp.0 >> OFFSET_BITS) as usize].map_or(self.start, |shift| shift + offset)

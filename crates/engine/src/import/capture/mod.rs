@@ -100,7 +100,7 @@ impl RawTrack {
         self.chunks.iter().flatten()
     }
 
-    #[inline]
+    #[inline(always)]
     fn slice(&self, index: u32) -> &RawSlice {
         &self.chunks[index as usize / CHUNK_SLICES][index as usize % CHUNK_SLICES]
     }
@@ -121,7 +121,7 @@ impl Capture {
         TrackIndex::new(self.tracks.len() - 1)
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn push(&mut self, track: TrackIndex, slice: RawSlice) {
         let chunks = &mut self.tracks[track.index()].chunks;
         match chunks.last_mut() {

@@ -60,7 +60,7 @@ struct Lanes {
 }
 
 impl Lanes {
-    #[inline]
+    #[inline(always)]
     fn place(&mut self, from: usize, start: Picos, end: Picos) -> usize {
         let count = self.lanes.len();
         let is_free = |lane: &usize| self.lanes[*lane].0 <= start;
@@ -79,7 +79,7 @@ impl Lanes {
 }
 
 impl Nester {
-    #[inline]
+    #[inline(always)]
     fn role(&mut self, timeline: &Timeline, kind: TrackKind, slice: &RawSlice) -> Role {
         let has_correlation = slice.correlation != 0;
         if self.roles.is_empty() {
@@ -154,7 +154,7 @@ impl Nester {
     }
 
     /// Programs repeat themselves, so what followed the previous call last time usually spares the look-up.
-    #[inline]
+    #[inline(always)]
     fn call(&mut self, calls: &mut Vec<Call>, wanted: Call, previous: Option<CallId>) -> CallId {
         let guess = previous.map(|previous| self.successors[previous.index()]);
         if let Some(guess) = guess.filter(|guess| calls[guess.index()] == wanted) {
@@ -196,7 +196,7 @@ impl Nester {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn launch_of(&self, host: usize, role: Role, slice: &RawSlice) -> Option<SliceId> {
         role.is_on_device().then(|| self.launches.get(&(host, slice.correlation)).copied()).flatten()
     }
@@ -228,7 +228,7 @@ fn time_order(raw: &RawTrack, rebase: &Rebase) -> Vec<(Picos, u32)> {
 }
 
 /// Whether an open slice that ends at `outer_end` holds one that began no earlier.
-#[inline]
+#[inline(always)]
 fn holds(outer_end: Picos, start: Picos, end: Picos) -> bool {
     start < outer_end && end - outer_end <= ROUNDING.min(outer_end - start)
 }

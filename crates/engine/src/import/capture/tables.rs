@@ -23,7 +23,7 @@ pub struct Tables {
 }
 
 impl Tables {
-    #[inline]
+    #[inline(always)]
     pub fn intern(&mut self, bytes: &[u8], offset: Option<u64>) -> StrId {
         self.strings.find(bytes).unwrap_or_else(|| {
             let text = String::from_utf8_lossy(bytes);
@@ -42,7 +42,7 @@ impl Tables {
     }
 
     /// As [`Self::label`], without hashing the whole label.
-    #[inline]
+    #[inline(always)]
     pub fn plain_label(&mut self, name: StrId, category: StrId) -> LabelId {
         match self.plain_labels.get(name.index()) {
             Some(&Some((known, label))) if known == category => label,
@@ -55,7 +55,7 @@ impl Tables {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn duration(&mut self, duration: Option<i128>, offset: Option<u64>) -> Picos {
         duration.filter(|duration| (0..=MAX_DURATION).contains(duration)).unwrap_or_else(|| {
             self.notices.add(Trouble::BadDuration, offset);
@@ -63,7 +63,7 @@ impl Tables {
         }) as Picos
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn count_event(&mut self, capture: &Capture) -> Result<(), Fault> {
         self.events += 1;
         if self.events.is_multiple_of(EVENTS_BETWEEN_CHECKS) { self.check_limits(capture) } else { Ok(()) }

@@ -4,13 +4,13 @@ const PS_DIGITS: i32 = 6;
 /// What is beyond is no time, and 128 bits hold sums of what is within.
 const MAX_DIGITS: i32 = 34;
 
-#[inline]
+#[inline(always)]
 pub fn picoseconds(text: &[u8]) -> Option<i128> {
     plain(text).or_else(|| general(text))
 }
 
 /// The usual case: no sign, no exponent, nothing to round.
-#[inline]
+#[inline(always)]
 fn plain(text: &[u8]) -> Option<i128> {
     let mut digits = 0_u64;
     let mut point = None;

@@ -197,7 +197,7 @@ impl<'a> Scanner<'a> {
 
 impl<'a> Token<'a> {
     /// Its bytes with escapes resolved. An escape that JSON lacks, as in a Windows path, stays as it is.
-    #[inline]
+    #[inline(always)]
     pub fn unescaped(self) -> Cow<'a, [u8]> {
         if self.is_escaped { Cow::Owned(unescape(self.raw)) } else { Cow::Borrowed(self.raw) }
     }

@@ -168,7 +168,7 @@ impl<'a> Phases<'a> {
         (self.tables.label(described.label), described.correlation)
     }
 
-    #[inline]
+    #[inline(always)]
     fn store(&mut self, args: &[u8]) -> Option<ArgsId> {
         (args.len() > "{}".len()).then(|| self.tables.args.push(args))
     }
@@ -179,7 +179,7 @@ impl<'a> Phases<'a> {
         *self.processes.entry(key).or_insert_with(|| self.capture.add_process(id_title("Process", pid), pid.number()))
     }
 
-    #[inline]
+    #[inline(always)]
     fn thread(&mut self, event: &Event) -> TrackIndex {
         match &self.last_thread {
             Some((pid, tid, track)) if pid == event.pid.raw && tid == event.tid.raw => *track,

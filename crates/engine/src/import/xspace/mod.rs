@@ -137,11 +137,18 @@ fn add_event(plane: &mut Plane, track: TrackIndex, origin: i128, event: &[u8], o
     let (mut rest, mut stat_bits) = (event, 0);
     while !rest.is_empty() {
         let at = event.len() - rest.len();
+        // Most of an event is short stats, which begin with their id.
+        if let [0x22, len @ 2..0x80, 0x08, id, ..] = *rest
+            && let Some(after) = rest.get(2 + usize::from(len)..)
+        {
+            stats = Some((stats.map_or(at, |(first, _)| first), event.len() - after.len()));
+            (rest, stat_bits) = (after, stat_bits | meanings::stat_bit(id.into()));
+            continue;
+        }
         match wire::field(&mut rest).ok_or_else(|| Fault::Damaged(format!("the event at byte {offset} is garbled")))? {
             (4, _, stat) => {
                 stats = Some((stats.map_or(at, |(first, _)| first), event.len() - rest.len()));
-                // The id comes first, and its first byte has the low bits.
-                stat_bits |= if let [0x08, id, ..] = stat { meanings::stat_bit((*id).into()) } else { u64::MAX };
+                stat_bits |= meanings::stat_bit(wire::number_field(stat, 1));
             }
             (1, Value::Varint(value), _) => metadata_id = value,
             (2, Value::Varint(value), _) => (start, is_total) = (value as i64, false),

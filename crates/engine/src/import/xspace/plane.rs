@@ -73,7 +73,7 @@ impl<'a> Plane<'a> {
         })
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn provisional_label(&mut self, metadata_id: u64) -> LabelId {
         *self.provisional.entry(metadata_id).or_insert_with(|| {
             self.used_ids.push(metadata_id);
