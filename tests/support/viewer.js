@@ -6,7 +6,7 @@ import { after, before, test } from "node:test";
 import { setTimeout } from "node:timers/promises";
 import { ROOT, launch, serve } from "./site.js";
 
-const PATIENCE_MS = Number(process.env.PATIENCE_MS ?? 30_000);
+const PATIENCE_MS = 30_000;
 
 export const fixture = (name) => join(ROOT, "tests/fixtures", name);
 export const sample = (name) => join(ROOT, "static/samples", name);

@@ -55,6 +55,7 @@ impl Metrics {
         self.rows
     }
 
+    #[inline(always)]
     pub fn column(&self, metric: Metric) -> Option<&[i64]> {
         self.columns[metric as usize].as_deref()
     }
@@ -73,6 +74,7 @@ impl Metrics {
     }
 
     /// Zero where the metric is absent.
+    #[inline(always)]
     pub fn get(&self, metric: Metric, row: usize) -> i64 {
         self.column(metric).map_or(0, |column| column[row])
     }

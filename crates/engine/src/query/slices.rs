@@ -25,6 +25,7 @@ impl<'a> Matcher<'a> {
         Self { matches: Box::new(patterns.matcher()), strings, known: vec![None; strings.len()] }
     }
 
+    #[inline(always)]
     fn matches(&mut self, id: StrId) -> bool {
         *self.known[id.index()].get_or_insert_with(|| (self.matches)(&self.strings[id]))
     }

@@ -56,11 +56,11 @@ fn needs(view: View) -> &'static str {
 impl Profile {
     /// The sources that have ops, the richest first.
     pub fn sources(&self) -> Vec<Source> {
-        let timeline_has_costs = self.timeline.labels.iter().any(|label| label.flops.is_some());
+        let timeline_has_costs = || self.timeline.labels.iter().any(|label| label.flops.is_some());
         let op_profile_has_costs = self.op_profile.as_ref().is_some_and(|ops| ops.flat.metrics.has(Metric::FloatOps));
         let order = match self.is_timeline_from_graph {
             true => [Source::OpProfile, Source::Graph, Source::Timeline],
-            false if op_profile_has_costs && !timeline_has_costs => {
+            false if op_profile_has_costs && !timeline_has_costs() => {
                 [Source::OpProfile, Source::Timeline, Source::Graph]
             }
             false => Source::ALL,

@@ -18,7 +18,7 @@ impl<'a, F: FnMut(&str) -> bool> Memo<'a, F> {
         Self { strings, test, answers: vec![None; strings.len()] }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn get(&mut self, string: StrId) -> bool {
         *self.answers[string.index()].get_or_insert_with(|| (self.test)(&self.strings[string]))
     }
