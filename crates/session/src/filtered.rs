@@ -77,7 +77,8 @@ impl Filtered {
             options.order_by = if is_op_profile { "micros".into() } else { profile.default_options().order_by };
         }
         self.error = self.tree.as_mut().and_then(|tree| tree.apply(&options).err());
-        if self.error.is_some() {
+        // Without a tree, nothing has checked the regexes.
+        if self.error.is_some() || self.tree.is_none() {
             options = Options { step: options.step, ..self.options.clone() };
             self.tree.iter_mut().for_each(|tree| tree.apply(&options).expect("these options were applied before"));
         }

@@ -75,3 +75,10 @@ proptest! {
         }
     }
 }
+
+#[test]
+fn a_bad_regex_does_no_harm_to_a_file_of_counters_alone() {
+    let mut query = Query::default();
+    query.options.show_name_regexes = vec!["(".into()];
+    assert_eq!(ask(&mut session(&[]), &query, GetLanes {}).all_slices, 0);
+}

@@ -84,7 +84,12 @@ pub fn run(command: Command) -> Result<()> {
     let profile = args.files.load()?;
     let answer = analysis::answer(&profile, analysis, &filters.over(profile.default_options())?, peaks)?;
     match &args.csv {
-        Some(id) => Ok(terminal::print(&table(&answer, id)?.to_csv())?),
+        Some(id) => {
+            // CSV has no place for a note, such as that the table is cut.
+            let noted = answer.sections.iter().filter(|section| section.id == *id && !section.note.is_empty());
+            noted.for_each(|section| terminal::note(&format!("opscope: {}", section.note)));
+            Ok(terminal::print(&table(&answer, id)?.to_csv())?)
+        }
         None if is_json => terminal::print_json(&json::of(&answer)),
         None => Ok(terminal::print(&text::of(&answer, args.rows))?),
     }
