@@ -108,7 +108,7 @@ impl Component for Grid {
         let (scrolled, height, stretch) = self.geometry();
         let widths = window.columns.iter().skip(1).map(|column| match column.title.len() {
             _ if column.is_text => " minmax(160px,.5fr)",
-            0..=7 => " 84px",
+            0..=7 if column.id != "change" => " 84px",
             _ => " 114px",
         });
         let style = format!("--columns:minmax(260px,1fr){}", widths.collect::<String>());

@@ -10,6 +10,7 @@ const FIRST_ROWS: usize = 15;
 const MORE_ROWS: usize = 200;
 /// About what a cell has room for.
 const PATH_BYTES: usize = 54;
+const MAX_PATH_PARTS: usize = 128;
 
 #[derive(Properties, PartialEq)]
 pub struct Props {
@@ -26,15 +27,23 @@ fn compare(a: Option<&Value>, b: Option<&Value>) -> Ordering {
     }
 }
 
-/// What tells a long path from its neighbours is at its end.
+/// What tells a long path from its neighbours is its end, and its numbered parts, such as `layer_7`.
 fn brief(text: &str) -> String {
-    let mut tails = text
-        .match_indices('/')
-        .map(|(slash, _)| &text[slash..])
-        .filter(|_| text.len() > PATH_BYTES && !text.contains('<'));
-    tails
-        .find(|tail| tail.len() <= PATH_BYTES)
-        .map_or_else(|| opscope_session::shortened(text), |tail| format!("…{tail}"))
+    if text.len() <= PATH_BYTES || text.contains('<') || !text.contains('/') {
+        return opscope_session::shortened(text);
+    }
+    let mut parts: Vec<_> = text.split('/').collect();
+    let has_number = |part: &str| part.contains(|character: char| character.is_ascii_digit());
+    let mut dullest_first: Vec<_> = (0..parts.len() - 1).take(MAX_PATH_PARTS).collect();
+    dullest_first.sort_unstable_by_key(|&index| (has_number(parts[index]), index));
+    let joined =
+        |parts: &[&str]| parts.chunk_by(|a, b| (*a, *b) == ("…", "…")).map(|run| run[0]).collect::<Vec<_>>().join("/");
+    for index in dullest_first {
+        if joined(&parts).chars().count() > PATH_BYTES {
+            parts[index] = "…";
+        }
+    }
+    joined(&parts)
 }
 
 /// A sortable table whose rows lead to their ops or slices.
@@ -97,5 +106,14 @@ pub fn DataTable(Props { desk, name, table }: &Props) -> Html {
                 { super::button("Save CSV", "The rows of this table, unrounded", desk.handler(move |desk, _| desk.download(file.clone(), csv.clone()))) }
             </div>
         </>
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn a_long_path_keeps_its_numbers_and_its_end() {
+        let path = "replica_6/span_labeler/encoder/transformer/layer_15/dropout/random_uniform/RandomUniform";
+        assert_eq!(super::brief(path), "replica_6/…/layer_15/…/random_uniform/RandomUniform");
     }
 }
