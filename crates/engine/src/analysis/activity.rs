@@ -94,8 +94,7 @@ pub fn of_calls(query: &Query, has_accelerator: &[bool]) -> Vec<Option<Activity>
     let timeline = query.timeline;
     let by_label: Vec<_> = timeline.labels.iter().map(|label| named(timeline, label)).collect();
     // A trace that knows no ops, such as a compiler's, is busy in whatever its trees count.
-    let has_ops = timeline.calls.iter().any(|call| call.role == Role::Op || call.role.is_on_device());
-    let generic = (!has_ops).then(|| query.profile.table(View::Scope));
+    let generic = (!timeline.has_ops()).then(|| query.profile.table(View::Scope));
 
     let totals = query.profile.tables.totals(timeline, &Selection::default());
     let mut activities = Vec::with_capacity(timeline.calls.len());

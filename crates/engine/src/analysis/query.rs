@@ -31,8 +31,7 @@ impl<'a> Query<'a> {
     }
 
     pub fn host_name(&self, host: usize) -> String {
-        let host = &self.timeline.hosts[host];
-        host.rank.map_or_else(|| host.name.clone(), |rank| format!("rank {rank}"))
+        self.timeline.hosts[host].title()
     }
 
     /// Each slice whose call has a value, with that value. Those of one lane come in time order.

@@ -23,6 +23,11 @@ pub fn category_from_name(name: &str) -> &str {
     if stem.ends_with("fusion") { "fusion" } else { stem }
 }
 
+/// The id in a program's title: `jit_f(8)`.
+pub fn program_id_in(title: &str) -> Option<u64> {
+    title.strip_suffix(')')?.rsplit('(').next()?.parse().ok()
+}
+
 /// The `%names` that follow the `=` of an instruction's text.
 pub fn operands_in(expression: &str) -> Vec<String> {
     let call = expression.split_once(" = ").map_or("", |(_, call)| call);

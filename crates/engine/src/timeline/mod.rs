@@ -98,6 +98,13 @@ pub struct Host {
     pub facts: Vec<Arg>,
 }
 
+impl Host {
+    /// Its rank if it has one, and otherwise its name.
+    pub(crate) fn title(&self) -> String {
+        self.rank.map_or_else(|| self.name.clone(), |rank| format!("rank {rank}"))
+    }
+}
+
 #[derive(Clone, Debug, Default)]
 pub struct Process {
     pub name: String,
@@ -143,6 +150,11 @@ pub struct Step {
 impl Timeline {
     pub fn slice_count(&self) -> usize {
         self.slices.start.len()
+    }
+
+    /// Whether anything is known as an op or a kernel. A compiler's or a browser's trace has neither.
+    pub(crate) fn has_ops(&self) -> bool {
+        self.calls.iter().any(|call| call.role == Role::Op || call.role.is_on_device())
     }
 
     pub fn span_of(&self, slice: SliceId) -> Span {

@@ -3,13 +3,13 @@ use crate::HashMap;
 use crate::analysis::Query;
 use crate::profile::{OpId, StrId};
 use crate::proto::xla::ShapeProto;
-use crate::timeline::{Instruction, LabelId, Role, Selection, shape_text};
+use crate::timeline::{Instruction, LabelId, Role, shape_text};
 use crate::tree::View;
 
 /// The cost of all runs of each XLA op that states none, by its record in the scope view.
 pub fn by_record(query: &Query) -> HashMap<OpId, Cost> {
     let (timeline, scopes) = (query.timeline, query.profile.table(View::Scope));
-    let totals = query.profile.tables.totals(timeline, &Selection { span: query.step, tracks: Vec::new() });
+    let totals = query.profile.call_totals(query.options.step);
     // (time, runs) of each kernel of each op.
     let mut kernels = HashMap::<(OpId, StrId), (i64, i64, LabelId)>::default();
     for (index, call) in

@@ -91,7 +91,7 @@ fn place<'a>(
     flows: &mut Vec<FlowPoint>,
 ) {
     let host = timeline.hosts.len();
-    let host_title = capture.host.rank.map_or(capture.host.name.clone(), |rank| format!("rank {rank}"));
+    let host_title = capture.host.title();
     let mut track_ids = vec![None; capture.tracks.len()];
     let mut contents: Vec<_> = capture.processes.into_iter().map(|process| (process, Vec::new(), Vec::new())).collect();
     for (index, track) in capture.tracks.into_iter().enumerate().filter(|(_, track)| track.len() > 0) {

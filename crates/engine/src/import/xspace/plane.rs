@@ -7,6 +7,7 @@ use crate::import::Fault;
 use crate::import::capture::{Capture, Described, Tables, TrackIndex};
 use crate::import::wire::{self, Value, number_field, text_field};
 use crate::profile::Trouble;
+use crate::profile::xla::program_id_in;
 use crate::proto::xla::HloProto;
 use crate::timeline::{Arg, Label, LabelId, Program};
 use crate::units::PS_PER_NS;
@@ -155,7 +156,7 @@ impl<'a> Plane<'a> {
                 let (StatValue::Bytes(bytes), Some("Hlo Proto")) = (value, self.codec.name(stat_id)) else { continue };
                 // The name, `jit_f(8)`, has the program's id even where the key is another number.
                 let name = String::from_utf8_lossy(text_field(metadata, 2));
-                let named_id = name.strip_suffix(')').and_then(|name| name.rsplit('(').next()?.parse().ok());
+                let named_id = program_id_in(&name);
                 match HloProto::decode(bytes) {
                     Ok(hlo) => self
                         .capture

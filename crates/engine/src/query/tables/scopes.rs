@@ -42,8 +42,8 @@ pub fn build(timeline: &Timeline, xla: &XlaOps) -> Table {
     let mut ops = Ops::default();
     let devices = timeline.processes.iter().map(|process| ops.strings.intern(&process.name)).collect();
     let mut builder = Builder { timeline, ops, known: HashMap::default(), known_xla: HashMap::default(), devices };
-    // Where nothing is known as an op, as in a compiler's or a browser's trace, every slice is one.
-    let is_generic = !timeline.calls.iter().any(|call| call.role == Role::Op || call.role.is_on_device());
+    // Where nothing is known as an op, every slice is one.
+    let is_generic = !timeline.has_ops();
     let counts = counts(timeline);
     // Where the host shows an op running, its kernels are parts of those runs.
     let on_host =

@@ -2,7 +2,7 @@
 
 use super::Table;
 use crate::HashMap;
-use crate::profile::xla::{category_from_name, operands_in, shape_in, split_location};
+use crate::profile::xla::{category_from_name, operands_in, program_id_in, shape_in, split_location};
 use crate::profile::{Details, FrameId, Op, OpId, Ops, StrId, XlaOp};
 use crate::timeline::{Call, Instruction, Label, Role, Timeline};
 use std::rc::Rc;
@@ -20,8 +20,7 @@ impl XlaOps {
     pub fn new(timeline: &Timeline) -> Self {
         // Where the programs are missing, a TPU's `XLA Modules` still name them: `jit_f(ID)`.
         let runs = timeline.calls.iter().filter(|call| call.role == Role::Program).map(|call| timeline.title(call));
-        let id_in = |title: &str| title.strip_suffix(')')?.rsplit('(').next()?.parse().ok();
-        let titles: HashMap<u64, &str> = runs.filter_map(|title| Some((id_in(title)?, title))).collect();
+        let titles: HashMap<u64, &str> = runs.filter_map(|title| Some((program_id_in(title)?, title))).collect();
 
         let mut by_label = vec![None; timeline.labels.len()];
         let mut known = HashMap::default();
