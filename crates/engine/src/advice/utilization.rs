@@ -66,9 +66,7 @@ fn in_timeline(timeline: &Timeline) -> Vec<Device> {
     }
     let devices = timeline.processes.iter().zip(spans).filter(|(_, spans)| !spans.is_empty());
     let devices = devices.map(|(process, mut spans)| {
-        let host =
-            if timeline.hosts.len() > 1 { format!("{} ", timeline.hosts[process.host].name) } else { String::new() };
-        let mut device = Device::new(one_line(&(host + &process.name)));
+        let mut device = Device::new(one_line(&process.name));
         spans.sort();
         spans.into_iter().for_each(|(start, end)| device.add(start, end, (end - start.max(device.end)).max(0)));
         Device { link: Some(Link::Range { start: device.start, end: device.end }), ..device }
@@ -95,4 +93,18 @@ pub(super) fn check_balance(devices: &[Device]) -> Vec<Report> {
         (ratio >= IMBALANCE).then(|| vec![Finding { text, link: most.link.clone() }])
     });
     Vec::from_iter(report)
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::import::{Input, open};
+
+    #[test]
+    fn a_device_names_its_host_once() {
+        let trace = br#"[{"ph": "X", "cat": "kernel", "name": "gemm", "pid": "GPU", "ts": 0, "dur": 5}]"#;
+        let inputs = ["a.json", "b.json"].map(|name| Input::from_bytes(name, &trace[..]));
+        let profile = pollster::block_on(open(inputs.into(), None)).unwrap();
+        let names: Vec<_> = super::devices(&profile).into_iter().map(|device| device.name).collect();
+        assert_eq!(names, ["a: GPU", "b: GPU"]);
+    }
 }

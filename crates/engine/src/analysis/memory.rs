@@ -151,18 +151,19 @@ fn allocators(query: &Query) -> Vec<Allocator> {
             slice: Some(slice),
         });
     }
-    // TensorFlow 1 has counters instead: by device in its step statistics, and by allocator in its JSON.
+    // TensorFlow 1 has counters instead: by device in a saved profile, and by allocator in step statistics and JSON.
     for counter in &timeline.counters {
         let process = &timeline.processes[counter.process.index()];
-        let name = match () {
-            _ if counter.name.starts_with("Allocator") => &process.name,
+        let name = match counter.name.strip_suffix(" bytes in use") {
+            _ if counter.name.starts_with("Allocator") => process.name.as_str(),
+            Some(allocator) => allocator,
             _ if process.name.ends_with("Allocators") && !counter.name.is_empty() => &counter.name,
             _ => continue,
         };
         let samples = counter.times.iter().zip(&counter.values);
         let events =
             samples.map(|(&time, &in_use)| Event { time, bytes: 0.0, in_use, stack: 0.0, block: 0, slice: None });
-        allocators.entry((process.host, name.clone()), || new(process.host, name)).events.extend(events);
+        allocators.entry((process.host, name.to_owned()), || new(process.host, name)).events.extend(events);
     }
     for allocator in &mut allocators.items {
         allocator.events.sort_by_key(|event| event.time);
@@ -256,5 +257,21 @@ impl<'a> Peak<'a> {
             }
         }
         holdings.items
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::{Query, allocators};
+    use crate::{import::open_bytes, options::Options};
+
+    #[test]
+    fn step_statistics_give_each_allocator_its_levels() {
+        let text = "step_stats { dev_stats { device: '/gpu:0' node_stats { node_name: 'a' all_start_micros: 5 \
+                    memory { allocator_name: 'GPU_0_bfc' allocator_bytes_in_use: 700 } } } }";
+        let profile = open_bytes("run.pbtxt", text.as_bytes()).unwrap();
+        let found = allocators(&Query::new(&profile, &Options::default()));
+        let levels: Vec<_> = found.iter().map(|allocator| (&*allocator.name, allocator.events[0].in_use)).collect();
+        assert_eq!(levels, [("GPU_0_bfc", 700.0)]);
     }
 }
