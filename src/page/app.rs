@@ -124,7 +124,8 @@ impl Component for App {
                 load.shown.bytes_read = bytes_read as f64;
             }
             Message::Worker(WorkerEvent::Died(worker, cause)) => self.recover(context, worker.as_ptr(), cause),
-            Message::Spare(worker) => self.spare = Some(worker).filter(|_| self.loads == 0),
+            Message::Spare(worker) if self.loads == 0 => self.spare.insert(worker).rehearse(),
+            Message::Spare(_) => return false,
             Message::Served(entries) => {
                 if let ([only], 0) = (&entries[..], self.loads) {
                     self.start(context, Origin::Served(only.clone()), Purpose::Profile);
@@ -239,6 +240,7 @@ impl App {
             state.tab =
                 if about.has_reports { Tab::Analysis(opscope_engine::analysis::Analysis::Reports) } else { Tab::Tree };
         }
+        worker.prepare(state.query.clone());
         Address::name_profile(&load.urls, &state);
         document().set_title(&format!("{} · opscope", load.shown.name));
         (self.state, self.generation) = (Rc::new(state), self.generation + 1);

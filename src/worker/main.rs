@@ -8,8 +8,8 @@ use futures::{StreamExt, channel::mpsc};
 use inflater::Inflater;
 use js_sys::{Array, Uint8Array};
 use opscope_engine::import::{self, Input};
-use opscope_session::Session;
 use opscope_session::protocol::{Order, Report, decode, encode};
+use opscope_session::{Session, rehearsal};
 use std::rc::Rc;
 use wasm_bindgen::prelude::*;
 use web_sys::{Blob, DedicatedWorkerGlobalScope, MessageEvent};
@@ -61,6 +61,7 @@ async fn serve(mut inbox: mpsc::UnboundedReceiver<JsValue>, watch: Rc<Watch>) {
 async fn carry_out(message: &JsValue, session: &mut Option<Session>, watch: &Rc<Watch>) -> Result<Vec<u8>, String> {
     let (files, run, is_baseline) = match order_in(message)? {
         Order::Ask(ask) => return session.as_mut().ok_or("No profile is open.")?.answer(&ask.0, &ask.1).await,
+        Order::Rehearse => return rehearse().await.map(|()| Vec::new()),
         Order::Open { files, run, is_baseline } => (files, run, is_baseline),
     };
     let blobs: Vec<Blob> = message.unchecked_ref::<Array>().iter().skip(1).map(Blob::from).collect();
@@ -79,6 +80,15 @@ async fn carry_out(message: &JsValue, session: &mut Option<Session>, watch: &Rc<
         Some(session) if is_baseline => session.set_baseline(profile),
         _ => session.insert(Session::new(profile)).about(),
     }))
+}
+
+async fn rehearse() -> Result<(), String> {
+    for bytes in rehearsal::files() {
+        let file = Blob::new_with_u8_array_sequence(&Array::of1(&Uint8Array::from(&bytes[..]))).unwrap_throw();
+        let input = Input::new("rehearsal", move || Ok(Box::new(FileSource::new(&file, Rc::new(Watch::new(drop)))?)));
+        rehearsal::look_at(import::open(vec![input], None).await.map_err(|error| error.to_string())?).await?;
+    }
+    Ok(())
 }
 
 /// The allocator grows the heap a little at a time, and each step is slow. Pages cost nothing until they are touched.

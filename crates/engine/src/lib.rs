@@ -2,6 +2,8 @@
 
 pub mod advice;
 pub mod analysis;
+mod batch;
+mod bytes;
 pub mod compare;
 pub mod export;
 pub mod import;
@@ -16,3 +18,9 @@ pub mod tree;
 pub mod units;
 
 pub(crate) type HashMap<K, V> = std::collections::HashMap<K, V, foldhash::fast::FixedState>;
+
+#[cfg(test)]
+fn seeded() -> proptest::test_runner::Config {
+    let rng_seed = proptest::test_runner::RngSeed::Fixed(1);
+    proptest::test_runner::Config { rng_seed, cases: 100, failure_persistence: None, ..Default::default() }
+}

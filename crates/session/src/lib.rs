@@ -10,6 +10,7 @@ mod filtered;
 mod measures;
 mod names;
 pub mod protocol;
+pub mod rehearsal;
 mod rows;
 mod session;
 

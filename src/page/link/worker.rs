@@ -11,7 +11,7 @@ use futures::future::{FutureExt, LocalBoxFuture};
 use gloo::events::EventListener;
 use gloo::file::ObjectUrl;
 use js_sys::{Array, Uint8Array, WebAssembly};
-use opscope_session::protocol::{About, ByteBuf, Order, Query, Question, Report, Request, decode, encode};
+use opscope_session::protocol::{About, ByteBuf, GetStatus, Order, Query, Question, Report, Request, decode, encode};
 use std::cell::{Cell, RefCell};
 use std::collections::VecDeque;
 use std::rc::{Rc, Weak};
@@ -121,6 +121,15 @@ impl Worker {
     pub async fn open(&self, files: &[Chosen], run: Option<String>, is_baseline: bool) -> Result<About, String> {
         let names = files.iter().map(|chosen| (chosen.name.clone(), chosen.is_in_folder)).collect();
         decode(&self.order(Order::Open { files: names, run, is_baseline }, files).await?)
+    }
+
+    pub fn rehearse(&self) {
+        self.order(Order::Rehearse, &[]).now_or_never();
+    }
+
+    /// Sets the worker to building a view while the page is still drawing what surrounds it.
+    pub fn prepare(&self, query: Query) {
+        self.ask(query, GetStatus {}).now_or_never();
     }
 
     /// Ends the load of a baseline, which shares its worker with the open profile.

@@ -80,15 +80,17 @@ pub fn Filters(Props { desk, status }: &Props) -> Html {
                     { button("Reset", "Clear every filter", desk.on(reset)) }
                 }
             </div>
-            <div class="further" hidden={!is_expanded}>
-                { for FURTHER.map(boxed) }
-                { select("order_by", "Order by", orders.collect(), &options.order_by, on_order) }
-                <label class="check" title={Field::AccountDisplayedOpOnly.help()}>
-                    <input type="checkbox" name="account_displayed_op_only" checked={options.account_displayed_op_only} onchange={on_displayed} />
-                    { "Count only what is shown" }
-                </label>
-                <Stored desk={desk.clone()} />
-            </div>
+            if is_expanded {
+                <div class="further">
+                    { for FURTHER.map(boxed) }
+                    { select("order_by", "Order by", orders.collect(), &options.order_by, on_order) }
+                    <label class="check" title={Field::AccountDisplayedOpOnly.help()}>
+                        <input type="checkbox" name="account_displayed_op_only" checked={options.account_displayed_op_only} onchange={on_displayed} />
+                        { "Count only what is shown" }
+                    </label>
+                    <Stored desk={desk.clone()} />
+                </div>
+            }
         </section>
     }
 }

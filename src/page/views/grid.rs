@@ -7,12 +7,13 @@ use crate::marks;
 use crate::widgets::{Menu, button, empty, swatch};
 use opscope_engine::tree::View;
 use opscope_session::protocol::{Cell, GetRows, Pick, RowAction, RowWindow, Sort, TreeColumn, TreeRow};
+use std::ops::Range;
 use web_sys::Element;
 use yew::prelude::*;
 
 /// As in the style sheet. The heading is one row too.
 const ROW_HEIGHT: f64 = 24.0;
-const SPARE_ROWS: u32 = 20;
+const SPARE_ROWS: u32 = 10;
 /// Browsers cap an element's height. Past this, a scrolled pixel moves the rows by more than one.
 const MAX_HEIGHT: f64 = 8e6;
 const MAX_INDENT: u32 = 40;
@@ -45,6 +46,7 @@ pub struct Grid {
     menu: Option<(String, (i32, i32))>,
     must_show_cursor: bool,
     is_current: bool,
+    asked_rows: Range<u32>,
     latest: Latest,
     _repaint: Option<Repaint>,
 }
@@ -63,16 +65,24 @@ impl Component for Grid {
             self.is_current = false;
             self.fetch(context, None);
         }
-        if desk.state.pick != old.desk.state.pick {
+        let has_new_pick = desk.state.pick != old.desk.state.pick;
+        if has_new_pick {
             self.reveal(context);
         }
-        true
+        // For anything else, new rows are on their way.
+        has_new_pick
     }
 
     fn update(&mut self, context: &Context<Self>, message: Message) -> bool {
         let Props { desk, is_comparison, .. } = context.props();
         match message {
-            Message::Scrolled => self.fetch(context, None),
+            Message::Scrolled => {
+                if self.wanted_rows() != self.asked_rows {
+                    self.fetch(context, None);
+                }
+                let (.., stretch) = self.geometry();
+                return stretch > 1.0;
+            }
             Message::Act(action) => self.fetch(context, Some(action)),
             Message::Rows { window, action, is_current } => {
                 (self.is_current, self.problem) = (is_current(desk), window.as_ref().err().cloned());
@@ -151,11 +161,16 @@ impl Grid {
         (f64::from(scroller.scroll_top()), height, ((full - height) / (MAX_HEIGHT - height)).max(1.0))
     }
 
-    fn fetch(&self, context: &Context<Self>, action: Option<RowAction>) {
-        let (Props { desk, is_comparison, .. }, link) = (context.props(), context.link().clone());
+    fn wanted_rows(&self) -> Range<u32> {
         let (scrolled, height, stretch) = self.geometry();
-        let first = ((scrolled * stretch / ROW_HEIGHT) as u32).saturating_sub(SPARE_ROWS);
-        let count = (height / ROW_HEIGHT) as u32 + 2 * SPARE_ROWS;
+        let top = (scrolled * stretch / ROW_HEIGHT) as u32;
+        top.saturating_sub(SPARE_ROWS)..top + (height / ROW_HEIGHT) as u32 + SPARE_ROWS
+    }
+
+    fn fetch(&mut self, context: &Context<Self>, action: Option<RowAction>) {
+        let (Props { desk, is_comparison, .. }, link) = (context.props(), context.link().clone());
+        self.asked_rows = self.wanted_rows();
+        let (first, count) = (self.asked_rows.start, self.asked_rows.len() as u32);
         let (is_action, basis) = (action.is_some(), desk.basis());
         let asked = desk.ask(GetRows { is_comparison: *is_comparison, first, count, action: action.clone() });
         let job = async move {
@@ -169,7 +184,7 @@ impl Grid {
         if is_action { wasm_bindgen_futures::spawn_local(job) } else { self.latest.run(job) }
     }
 
-    fn reveal(&self, context: &Context<Self>) {
+    fn reveal(&mut self, context: &Context<Self>) {
         if let Some(Pick::Row(key)) = &context.props().desk.state.pick
             && self.window.cursor.as_ref().is_none_or(|(_, cursor)| cursor != key)
         {

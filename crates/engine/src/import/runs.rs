@@ -20,9 +20,10 @@ pub struct Plan {
 pub async fn plan(given: Vec<Input>, run: Option<&str>, notices: &mut Notices) -> Result<Plan, ImportError> {
     let first_name = given.first().map(|input| input.folder.clone().unwrap_or(input.name.clone())).unwrap_or_default();
     let mut inputs = Vec::new();
+    let is_alone = given.len() == 1;
     for input in given {
         let file = input.name.clone();
-        inputs.extend(unzipped(input).await.map_err(|cause| ImportError { file, cause })?);
+        inputs.extend(unzipped(input, is_alone).await.map_err(|cause| ImportError { file, cause })?);
     }
     inputs.sort_by_cached_key(|input| natural_key(&input.name));
     if matches!(&inputs[..], [only] if only.folder.is_none()) {
@@ -80,7 +81,7 @@ pub async fn plan(given: Vec<Input>, run: Option<&str>, notices: &mut Notices) -
     Ok(Plan { inputs: found.into_iter().map(|(input, _)| input).collect(), runs, run })
 }
 
-async fn unzipped(input: Input) -> Result<Vec<Input>, Fault> {
+async fn unzipped(input: Input, is_alone: bool) -> Result<Vec<Input>, Fault> {
     // A zip inside a folder, such as a checkpoint, is not what the user asked to open.
     if input.folder.is_some() {
         return Ok(vec![input]);
@@ -90,7 +91,8 @@ async fn unzipped(input: Input) -> Result<Vec<Input>, Fault> {
         let entries = archive::entries(reader, &input.name).await?;
         return if entries.is_empty() { Err(Fault::NoProfile) } else { Ok(entries) };
     }
-    Ok(vec![input])
+    // Opening can take a browser a tenth of a second. Many files held open would take too much memory.
+    Ok(vec![if is_alone { input.resuming(reader) } else { input }])
 }
 
 async fn format_of(input: &Input) -> Result<Format, Fault> {

@@ -1,7 +1,7 @@
 //! Bytes in chunks. Reading is async, so that a browser can fetch the next chunk while this one is parsed.
 
 use super::{Fault, limits};
-use std::{future::Future, io::Read, pin::Pin, rc::Rc};
+use std::{cell::Cell, future::Future, io::Read, pin::Pin, rc::Rc};
 
 /// Small enough to stay in the processor's cache between being produced and being parsed.
 pub(crate) const CHUNK_BYTES: usize = 256 * 1024;
@@ -40,6 +40,13 @@ impl Input {
     /// Marks it as found in the folder that its name leads through.
     pub fn found_in_folder(self) -> Self {
         Self { folder: Some(self.name.rsplit_once('/').map_or("", |(folder, _)| folder).to_owned()), ..self }
+    }
+
+    /// Lets its next opening go on with `reader`, which has consumed nothing.
+    pub(crate) fn resuming(self, reader: Reader<'static>) -> Self {
+        let (begun, open) = (Cell::new(Some(reader)), self.open);
+        let resume = move || begun.take().map_or_else(|| open(), |reader| Ok(Box::new(reader) as Box<dyn Source>));
+        Self { open: Rc::new(resume), ..self }
     }
 
     pub fn from_bytes(name: impl Into<String>, bytes: impl Into<Rc<[u8]>>) -> Self {
@@ -131,6 +138,22 @@ impl<'a> Reader<'a> {
     /// A reader of the next `len` bytes.
     pub fn section<'b>(&'b mut self, len: u64) -> Reader<'b> {
         Reader::new(Box::new(Section { outer: self, left: len }))
+    }
+}
+
+/// What it has not consumed.
+impl Source for Reader<'_> {
+    fn read<'a>(&'a mut self, buffer: &'a mut Vec<u8>) -> Pending<'a, usize> {
+        Box::pin(async move {
+            match self.available().len() {
+                0 if self.has_ended => self.damage.take().map_or(Ok(0), Err),
+                0 => self.source.read(buffer).await,
+                size => {
+                    buffer.extend_from_slice(self.consume(size));
+                    Ok(size)
+                }
+            }
+        })
     }
 }
 

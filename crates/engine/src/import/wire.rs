@@ -23,11 +23,24 @@ pub fn varint(bytes: &mut &[u8]) -> Option<u64> {
         *bytes = rest;
         return Some(u64::from(*first));
     }
-    let mut value = 0;
-    for (place, &byte) in bytes.iter().take(10).enumerate() {
+    // Times take five to eight bytes, and no branch could foresee how many.
+    if let Some(&word) = bytes.first_chunk()
+        && let word = u64::from_le_bytes(word)
+        && let ends @ 1.. = !word & 0x8080_8080_8080_8080
+    {
+        *bytes = &bytes[ends.trailing_zeros() as usize / 8 + 1..];
+        let word = word & (ends ^ (ends - 1));
+        let word = (word & 0x007f_007f_007f_007f) | (word & 0x7f00_7f00_7f00_7f00) >> 1;
+        let word = (word & 0x0000_3fff_0000_3fff) | (word & 0x3fff_0000_3fff_0000) >> 2;
+        return Some((word & 0x0fff_ffff) | (word >> 32) << 28);
+    }
+    let (mut value, mut place) = (0, 0);
+    while place < 10 {
+        let byte = *bytes.get(place)?;
         value |= u64::from(byte & 0x7f) << (7 * place);
+        place += 1;
         if byte < 0x80 {
-            *bytes = &bytes[place + 1..];
+            *bytes = &bytes[place..];
             return Some(value);
         }
     }
@@ -129,5 +142,21 @@ impl Reader<'_> {
 
     pub async fn skip_field(&mut self, value: Value) -> Result<(), Fault> {
         if let Value::Bytes(len) = value { self.skip(len).await } else { Ok(()) }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn varints_of_every_length_read_back() {
+        let values = (0..64).flat_map(|shift| [u64::MAX >> shift, 0x9e37_79b9_7f4a_7c15 >> shift]);
+        for (value, following) in values.flat_map(|value| [(value, 0), (value, 9)]) {
+            let mut bytes = Vec::new();
+            prost::encoding::encode_varint(value, &mut bytes);
+            assert_eq!(super::varint(&mut &bytes[..bytes.len() - 1]), None);
+            bytes.extend(vec![0xff; following]);
+            let mut rest = &bytes[..];
+            assert_eq!((super::varint(&mut rest), rest.len()), (Some(value), following));
+        }
     }
 }

@@ -5,6 +5,7 @@ mod code;
 mod field;
 mod output;
 mod patterns;
+mod pool_matcher;
 mod resume;
 mod statistic;
 mod stored;
@@ -14,6 +15,7 @@ pub use builder::{Preset, ProfileOptionBuilder};
 pub use field::{Field, FieldKind, OptionsError};
 pub use output::{Output, OutputKind};
 pub use patterns::Patterns;
+pub(crate) use pool_matcher::PoolMatcher;
 pub use statistic::{ORDER_WORDS, SELECT_WORDS, Statistic};
 pub use syntax::{escape, join_list, split_list};
 

@@ -1,5 +1,6 @@
 use super::{
     Field, OptionsError,
+    pool_matcher::{Clue, clues_in},
     resume::ResumingMatcher,
     syntax::{Literal, as_literal, from_re2},
 };
@@ -64,6 +65,18 @@ impl Patterns {
     /// Whether the list holds `.*`.
     pub fn matches_everything(&self) -> bool {
         self.0.iter().any(|pattern| matches!(pattern, Pattern::Prefix(text) if text.is_empty()))
+    }
+
+    /// `None` if a regex has none.
+    pub(super) fn clues(&self) -> Option<Vec<Clue>> {
+        let of_pattern = |pattern: &Pattern| match pattern {
+            Pattern::Equal(text) | Pattern::Prefix(text) | Pattern::Suffix(text) => {
+                (!text.is_empty()).then(|| vec![Clue { text: text.clone().into(), is_proof: false }])
+            }
+            Pattern::Within(finder) => Some(vec![Clue { text: finder.needle().into(), is_proof: true }]),
+            Pattern::Regex { anywhere, .. } => clues_in(anywhere.as_str()),
+        };
+        Some(self.0.iter().map(of_pattern).collect::<Option<Vec<_>>>()?.into_iter().flatten().collect())
     }
 
     /// Each regex as a list of its own.

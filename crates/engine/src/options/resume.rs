@@ -1,6 +1,7 @@
 //! Matches many names against one regex. Neighbouring names mostly begin alike, so each resumes the automaton from
 //! where it parts from the one before.
 
+use crate::bytes::common_len;
 use regex_automata::{
     Anchored, Input,
     hybrid::{
@@ -34,7 +35,7 @@ impl ResumingMatcher {
         if states.is_empty() {
             states.push(automaton.start_state_forward(cache, &Input::new("").anchored(Anchored::Yes)).ok()?);
         }
-        let shared = common_length(read, name);
+        let shared = common_len(read, name);
         read.truncate(shared);
         states.truncate(shared + 1);
         let mut state = states[shared];
@@ -48,9 +49,4 @@ impl ResumingMatcher {
         }
         Some(automaton.next_eoi_state(cache, state).ok()?.is_match())
     }
-}
-
-fn common_length(a: &[u8], b: &[u8]) -> usize {
-    let words = a.as_chunks::<8>().0.iter().zip(b.as_chunks::<8>().0).take_while(|(a, b)| a == b).count();
-    words * 8 + a[words * 8..].iter().zip(&b[words * 8..]).take_while(|(a, b)| a == b).count()
 }

@@ -1,6 +1,9 @@
 use super::define_id;
+use crate::batch::in_batches;
+use crate::bytes::are_equal;
 use foldhash::fast::FixedState;
 use hashbrown::HashTable;
+use memchr::memmem::Finder;
 use std::{hash::BuildHasher, ops::Index};
 
 define_id!(
@@ -36,6 +39,7 @@ impl Default for Strings {
     }
 }
 
+#[inline(always)]
 fn hash(bytes: &[u8]) -> u64 {
     FixedState::default().hash_one(bytes)
 }
@@ -59,9 +63,31 @@ impl Strings {
     #[inline(always)]
     pub fn find(&self, string: impl AsRef<[u8]>) -> Option<StrId> {
         let bytes = string.as_ref();
-        let is_equal =
-            |id: &StrId| &self.text.as_bytes()[self.bounds[id.index()]..self.bounds[id.index() + 1]] == bytes;
-        self.ids.find(hash(bytes), is_equal).copied()
+        self.ids.find(hash(bytes), |&id| are_equal(self.bytes(id), bytes)).copied()
+    }
+
+    /// Quicker than indexing, which checks for the bounds of characters.
+    #[inline(always)]
+    pub(crate) fn bytes(&self, id: StrId) -> &[u8] {
+        &self.text.as_bytes()[self.bounds[id.index()]..self.bounds[id.index() + 1]]
+    }
+
+    /// Visits the strings that hold `part`, which is not empty.
+    pub(crate) fn for_each_holding(&self, part: &[u8], mut visit: impl FnMut(StrId)) {
+        let finder = Finder::new(part);
+        in_batches(0..self.len(), |batch| {
+            let (text, mut next) = (&self.text.as_bytes()[..self.bounds[batch.end]], batch.start);
+            while let Some(found) = finder.find(&text[self.bounds[next]..]) {
+                let start = self.bounds[next] + found;
+                while self.bounds[next] <= start {
+                    next += 1;
+                }
+                // What runs on into the next string is no find, and no later one would fit either.
+                if start + part.len() <= self.bounds[next] {
+                    visit(StrId::new(next - 1));
+                }
+            }
+        });
     }
 
     #[allow(clippy::len_without_is_empty)] // It always holds the empty string.

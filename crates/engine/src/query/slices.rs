@@ -1,8 +1,8 @@
 //! The options, applied to a timeline. Names and depth are decided once for each call, and times for each slice.
 
 use super::Table;
-use crate::options::{Field, Options, OptionsError, Patterns, Statistic};
-use crate::profile::{Metric, OpId, Profile, StrId, Strings};
+use crate::options::{Field, Options, OptionsError, Patterns, PoolMatcher, Statistic};
+use crate::profile::{Metric, OpId, Profile};
 use crate::timeline::{Bits, Call, Role, Timeline};
 use crate::tree::{NodeId, Tree, View};
 use crate::units::PS_PER_US;
@@ -11,24 +11,6 @@ pub struct ShownSlices {
     pub shown: Bits,
     /// Hidden, but drawn dimmed because shown slices are nested in them, or because they mark steps.
     pub context: Bits,
-}
-
-/// One list of regexes, run once for each distinct string of a pool.
-struct Matcher<'a> {
-    matches: Box<dyn FnMut(&str) -> bool + 'a>,
-    strings: &'a Strings,
-    known: Vec<Option<bool>>,
-}
-
-impl<'a> Matcher<'a> {
-    fn new(patterns: &'a Patterns, strings: &'a Strings) -> Self {
-        Self { matches: Box::new(patterns.matcher()), strings, known: vec![None; strings.len()] }
-    }
-
-    #[inline(always)]
-    fn matches(&mut self, id: StrId) -> bool {
-        *self.known[id.index()].get_or_insert_with(|| (self.matches)(&self.strings[id]))
-    }
 }
 
 /// How each call stands to one list of name regexes.
@@ -72,7 +54,12 @@ impl Profile {
         let (least, slices) = (micros.saturating_mul(PS_PER_US), &timeline.slices);
         for bits in [&mut shown, &mut context] {
             if least > 0 {
-                bits.retain_pairs(&slices.start, &slices.end, |start, end| end - start >= least);
+                bits.retain_pairs(
+                    &slices.start,
+                    &slices.end,
+                    #[inline(always)]
+                    move |start, end| end - start >= least,
+                );
             }
             let Some(step) = self.step_span(options.step) else { continue };
             for lane in &timeline.lanes {
@@ -178,7 +165,7 @@ impl Filter<'_> {
         let needs_scopes = matches!(field, Field::StartNameRegexes | Field::TrimNameRegexes);
         let ops = &self.scopes.ops;
         let (mut names, mut paths) =
-            (Matcher::new(patterns, &self.timeline.strings), Matcher::new(patterns, &ops.strings));
+            (PoolMatcher::whole(patterns, &self.timeline.strings), PoolMatcher::whole(patterns, &ops.strings));
         let of_record = |op: &crate::profile::Op| Standing {
             matches: paths.matches(op.name),
             is_inside: needs_scopes
@@ -212,7 +199,7 @@ impl Filter<'_> {
         }
         let ops = &self.scopes.ops;
         let (mut types, mut categories) =
-            (Matcher::new(&patterns, &ops.strings), Matcher::new(&patterns, &self.timeline.strings));
+            (PoolMatcher::whole(&patterns, &ops.strings), PoolMatcher::whole(&patterns, &self.timeline.strings));
         for ((call, record), is_shown) in self.timeline.calls.iter().zip(&self.scopes.records).zip(is_shown) {
             let by_op = record.is_some_and(|record| ops[record].types().any(|name| types.matches(name)));
             *is_shown &= by_op || categories.matches(self.timeline.label(call).category);

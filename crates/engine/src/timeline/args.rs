@@ -6,6 +6,8 @@ use std::{cell::RefCell, rc::Rc};
 
 /// LZ4 finds matches no farther back than this, and is quickest on inputs below it.
 const BLOCK_BYTES: usize = 60_000;
+/// Until the store is this large, terse records are not worth the time that compressing them takes.
+const AMPLE_BYTES: usize = 128_000_000;
 const RECORDS_PER_BLOCK: usize = 1024;
 /// Neighbouring slices of different lanes lie in a few blocks.
 const CACHED_BLOCKS: usize = 32;
@@ -35,10 +37,16 @@ impl Arg {
 /// How one format's records are read back.
 pub trait ArgsCodec {
     fn decode(&self, record: &[u8]) -> Vec<Arg>;
+
+    /// Whether its records are so terse that compressing them gains little.
+    fn is_terse(&self) -> bool {
+        false
+    }
 }
 
 struct Block {
-    packed: Box<[u8]>,
+    bytes: Box<[u8]>,
+    is_packed: bool,
     /// The size of the records. Their end offsets follow them, four bytes each.
     records_len: usize,
     codec: Rc<dyn ArgsCodec>,
@@ -49,7 +57,7 @@ pub struct ArgStore {
     blocks: Vec<Block>,
     packed_len: usize,
     open: Vec<u8>,
-    open_ends: Vec<u32>,
+    open_ends: Vec<[u8; 4]>,
     codec: Option<Rc<dyn ArgsCodec>>,
     scratch: Vec<u8>,
     unpacked: RefCell<[(Option<usize>, Vec<u8>); CACHED_BLOCKS]>,
@@ -68,7 +76,7 @@ impl ArgStore {
             self.seal();
         }
         self.open.extend_from_slice(record);
-        self.open_ends.push(self.open.len() as u32);
+        self.open_ends.push((self.open.len() as u32).to_le_bytes());
         ArgsId::new(self.blocks.len() * RECORDS_PER_BLOCK + self.open_ends.len() - 1)
     }
 
@@ -76,13 +84,19 @@ impl ArgStore {
     pub fn seal(&mut self) {
         let Some(codec) = self.codec.clone().filter(|_| !self.open_ends.is_empty()) else { return };
         let records_len = self.open.len();
-        self.open.extend(self.open_ends.drain(..).flat_map(u32::to_le_bytes));
+        self.open.extend_from_slice(self.open_ends.as_flattened());
+        let is_packed = !codec.is_terse() || self.packed_len > AMPLE_BYTES;
+        let bytes: Box<[u8]> = if is_packed { self.pack() } else { self.open[..].into() };
+        self.packed_len += bytes.len();
+        self.blocks.push(Block { bytes, is_packed, records_len, codec });
+        self.open.clear();
+        self.open_ends.clear();
+    }
+
+    fn pack(&mut self) -> Box<[u8]> {
         self.scratch.resize(lz4_flex::block::get_maximum_output_size(self.open.len()), 0);
         let size = lz4_flex::compress_into(&self.open, &mut self.scratch).expect("the output has the maximum size");
-        let packed = [&(self.open.len() as u32).to_le_bytes(), &self.scratch[..size]].concat().into_boxed_slice();
-        self.packed_len += packed.len();
-        self.blocks.push(Block { packed, records_len, codec });
-        self.open.clear();
+        [&(self.open.len() as u32).to_le_bytes(), &self.scratch[..size]].concat().into()
     }
 
     pub fn packed_len(&self) -> usize {
@@ -92,10 +106,11 @@ impl ArgStore {
     pub fn with_record<T>(&self, id: ArgsId, read: impl FnOnce(&[u8]) -> T) -> T {
         let (number, record) = (id.index() / RECORDS_PER_BLOCK, id.index() % RECORDS_PER_BLOCK);
         let block = &self.blocks[number];
-        let (held, bytes) = &mut self.unpacked.borrow_mut()[number % CACHED_BLOCKS];
-        if held.replace(number) != Some(number) {
-            *bytes = lz4_flex::decompress_size_prepended(&block.packed).expect("the store packed this block");
+        let (held, unpacked) = &mut self.unpacked.borrow_mut()[number % CACHED_BLOCKS];
+        if block.is_packed && held.replace(number) != Some(number) {
+            *unpacked = lz4_flex::decompress_size_prepended(&block.bytes).expect("the store packed this block");
         }
+        let bytes = if block.is_packed { &unpacked[..] } else { &block.bytes };
         let (ends, _) = bytes[block.records_len..].as_chunks();
         let end = |record: usize| u32::from_le_bytes(ends[record]) as usize;
         read(&bytes[record.checked_sub(1).map_or(0, end)..end(record)])

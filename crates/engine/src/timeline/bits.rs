@@ -1,3 +1,4 @@
+use crate::batch::in_batches;
 use std::ops::Range;
 
 /// A set of slices, one bit each.
@@ -19,19 +20,29 @@ impl Bits {
 
     /// The positions in `column` whose value passes.
     pub fn matching<T: Copy>(column: &[T], passes: impl Fn(T) -> bool) -> Self {
-        let word = |chunk: &[T]| chunk.iter().rev().fold(0, |word, &value| word << 1 | u64::from(passes(value)));
-        Self { words: column.chunks(64).map(word).collect() }
+        let mut bits = Self::all(column.len());
+        bits.retain_pairs(
+            column,
+            column,
+            #[inline(always)]
+            move |value, _| passes(value),
+        );
+        bits
     }
 
     /// Drops the members whose values in two columns fail.
     pub fn retain_pairs<T: Copy>(&mut self, left: &[T], right: &[T], passes: impl Fn(T, T) -> bool) {
-        let chunks = left.chunks(64).zip(right.chunks(64));
-        for (word, (left, right)) in self.words.iter_mut().zip(chunks).filter(|(word, _)| **word != 0) {
-            *word &= left
-                .iter()
-                .zip(right)
-                .rev()
-                .fold(0, |word, (&left, &right)| word << 1 | u64::from(passes(left, right)));
+        let len = left.len().min(right.len()).min(self.words.len() * 64);
+        let (lefts, rights) = (left[..len].as_chunks().0, right[..len].as_chunks().0);
+        in_batches(0..len / 64, |numbers| {
+            for number in numbers {
+                if self.words[number] != 0 {
+                    self.words[number] &= passing(&lefts[number], &rights[number], &passes);
+                }
+            }
+        });
+        for index in len / 64 * 64..len {
+            self.words[index / 64] &= !(u64::from(!passes(left[index], right[index])) << (index % 64));
         }
     }
 
@@ -71,6 +82,18 @@ impl Bits {
     fn words_in(&self, range: Range<usize>) -> impl DoubleEndedIterator<Item = (usize, u64)> + '_ {
         masks(range).map(|(number, mask)| (number * 64, self.words[number] & mask))
     }
+}
+
+#[inline(always)]
+fn passing<T: Copy>(left: &[T; 64], right: &[T; 64], passes: &impl Fn(T, T) -> bool) -> u64 {
+    let mut word = 0;
+    for (left, right) in left.as_chunks::<4>().0.iter().zip(right.as_chunks::<4>().0) {
+        // Written out, as code that is compiled for size unrolls no loop.
+        let low = u64::from(passes(left[0], right[0])) | u64::from(passes(left[1], right[1])) << 1;
+        let high = u64::from(passes(left[2], right[2])) | u64::from(passes(left[3], right[3])) << 1;
+        word = word >> 4 | (low | high << 2) << 60;
+    }
+    word
 }
 
 /// Each word that a range touches, with the bits that lie in the range.

@@ -9,6 +9,7 @@
 //! lane, and uses only blocks that lie wholly inside its range.
 
 use super::{Bits, CallId, Slices};
+use crate::batch::in_batches;
 use crate::units::Picos;
 use std::ops::Range;
 
@@ -57,14 +58,9 @@ impl Lod {
                 let first = number << FAN_OUT_BITS;
                 (first + 1..first + (1 << FAN_OUT_BITS)).map(&block).fold(block(first), merge)
             };
-            // A browser swaps in a function's optimised code only between calls.
-            #[inline(never)]
-            fn append(level: &mut Vec<Block>, numbers: Range<usize>, parent: &impl Fn(usize) -> Block) {
-                level.extend(numbers.map(parent));
-            }
             let count = below >> FAN_OUT_BITS;
             let mut level = Vec::with_capacity(count);
-            (0..count).step_by(512).for_each(|first| append(&mut level, first..count.min(first + 512), &parent));
+            in_batches(0..count, |numbers| level.extend(numbers.map(parent)));
             level
         }
         let mut levels = vec![level(slices.start.len(), |index| leaf(slices, index))];

@@ -204,7 +204,11 @@ impl Timeline {
         match (is_chosen.contains(&true), is_chosen.contains(&false)) {
             (false, _) => Bits::none(self.slice_count()),
             (true, false) => Bits::all(self.slice_count()),
-            (true, true) => Bits::matching(&self.slices.call, |call| is_chosen[call.index()]),
+            (true, true) => Bits::matching(
+                &self.slices.call,
+                #[inline(always)]
+                move |call| is_chosen[call.index()],
+            ),
         }
     }
 

@@ -1,4 +1,5 @@
 use super::{Span, Timeline, TrackId};
+use crate::batch::in_batches;
 use crate::units::Picos;
 use serde::{Deserialize, Serialize};
 
@@ -19,8 +20,6 @@ pub struct CallTotals {
 }
 
 impl Timeline {
-    // A browser swaps in a function's optimised code only between calls.
-    #[inline(never)]
     fn add_up(&self, slices: std::ops::Range<usize>, span: Span, time: &mut [Picos], runs: &mut [i64]) {
         let times = self.slices.start[slices.clone()].iter().zip(&self.slices.end[slices.clone()]);
         for ((&start, &end), call) in times.zip(&self.slices.call[slices]) {
@@ -42,7 +41,7 @@ impl Timeline {
             is_chosen[track.index()] = true;
         }
         for lane in self.lanes.iter().filter(|lane| is_chosen[lane.track.index()]) {
-            self.add_up(self.overlapping(lane, span), span, &mut time, &mut runs);
+            in_batches(self.overlapping(lane, span), |slices| self.add_up(slices, span, &mut time, &mut runs));
         }
         let mut self_time = time.clone();
         for (call, &time) in self.calls.iter().zip(&time) {

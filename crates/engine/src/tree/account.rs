@@ -1,8 +1,8 @@
 //! What is counted: `account_type_regexes` turns the ops' metrics into those of the nodes.
 
-use super::{NodeId, SCOPE_TYPE, View, layout::Layout, matching::Memo};
+use super::{NodeId, SCOPE_TYPE, View, layout::Layout};
 use crate::{
-    options::Patterns,
+    options::{Patterns, PoolMatcher},
     profile::{Metrics, Ops},
 };
 
@@ -62,9 +62,9 @@ fn picks(ops: &Ops, view: View, types: &Patterns) -> Vec<u16> {
     let mut picks = vec![0_u16; ops.records.len()];
     for list in &lists {
         let is_everything = list.matches_everything();
-        let mut memo = Memo::new(&ops.strings, list.matcher());
+        let mut matcher = PoolMatcher::whole(list, &ops.strings);
         for (op, picks) in ops.records.iter().zip(&mut picks) {
-            *picks = picks.saturating_add((is_everything || op.types().any(|name| memo.get(name))).into());
+            *picks = picks.saturating_add((is_everything || op.types().any(|name| matcher.matches(name))).into());
         }
     }
     picks

@@ -1,28 +1,11 @@
-//! Runs regexes once for each distinct string, and keeps the answers until the regexes change.
+//! The nodes that a list of name regexes matches, kept until the list changes.
 
 use super::{ROOT_NAME, layout::Layout};
 use crate::{
-    options::{Field, OptionsError, Patterns},
+    batch::in_batches,
+    options::{Field, OptionsError, Patterns, PoolMatcher},
     profile::{StrId, Strings},
 };
-
-/// A test of strings that remembers its answers.
-pub(super) struct Memo<'a, F> {
-    strings: &'a Strings,
-    test: F,
-    answers: Vec<Option<bool>>,
-}
-
-impl<'a, F: FnMut(&str) -> bool> Memo<'a, F> {
-    pub fn new(strings: &'a Strings, test: F) -> Self {
-        Self { strings, test, answers: vec![None; strings.len()] }
-    }
-
-    #[inline(always)]
-    pub fn get(&mut self, string: StrId) -> bool {
-        *self.answers[string.index()].get_or_insert_with(|| (self.test)(&self.strings[string]))
-    }
-}
 
 /// One list of name regexes, and the nodes that it matches.
 pub(super) struct NameMatches {
@@ -51,8 +34,12 @@ impl NameMatches {
         let patterns = Patterns::new(self.field, &regexes)?;
         let mut by_node = vec![patterns.matches_everything(); layout.len()];
         if !patterns.matches_everything() && !patterns.is_empty() {
-            let mut memo = Memo::new(strings, patterns.matcher());
-            by_node.iter_mut().zip(&layout.names).for_each(|(is_match, &name)| *is_match = memo.get(name));
+            let mut matcher = PoolMatcher::whole(&patterns, strings);
+            in_batches(0..layout.len(), |nodes| {
+                for node in nodes {
+                    by_node[node] = matcher.matches(layout.names[node]);
+                }
+            });
             by_node[0] = patterns.matches(ROOT_NAME);
         }
         Ok(Some(Self { field: self.field, patterns, by_node, regexes }))
@@ -61,6 +48,8 @@ impl NameMatches {
 
 /// Whether `patterns` match a part of any of `names`.
 pub(super) fn matches_in_part(patterns: &Patterns, strings: &Strings, mut names: impl Iterator<Item = StrId>) -> bool {
-    let mut memo = Memo::new(strings, |name| patterns.matches_anywhere(name));
-    !patterns.is_empty() && names.any(|name| memo.get(name))
+    !patterns.is_empty() && {
+        let mut matcher = PoolMatcher::anywhere(patterns, strings);
+        names.any(|name| matcher.matches(name))
+    }
 }

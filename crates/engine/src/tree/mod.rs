@@ -206,6 +206,7 @@ impl Tree {
     }
 
     /// With its descendants. In the op view, with the rows after it.
+    #[inline]
     pub fn total(&self, metric: Metric, node: NodeId) -> i64 {
         self.recounted.as_ref().unwrap_or(&self.accounts.totals).get(metric, node.index())
     }

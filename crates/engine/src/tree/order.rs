@@ -1,8 +1,7 @@
 //! `order_by`. Siblings are sorted when someone asks for them, so a filter never sorts the whole tree.
 
 use super::{NodeId, Tree, View};
-use crate::{options::Statistic, profile::Metric};
-use std::cmp::Reverse;
+use crate::{batch::in_batches, options::Statistic, profile::Metric};
 
 impl Tree {
     /// The shown nodes that have `node` as their nearest shown ancestor, in order.
@@ -47,7 +46,7 @@ impl Tree {
     /// Stable, so ties keep the order in which the view was built.
     pub(super) fn sort(&self, nodes: &mut [NodeId]) {
         let word = self.options.order_by.as_str();
-        let mut descend = |key: &dyn Fn(NodeId) -> i64| nodes.sort_by_cached_key(|&node| Reverse(key(node)));
+        let mut descend = |key: &dyn Fn(NodeId) -> i64| sort_descending(nodes, key);
         let counts_runs = word == "occurrence" && self.counts_runs();
         match Statistic::from_word(word) {
             Some(statistic) if self.view == View::Op => descend(&|node| self.own(statistic.metric, node)),
@@ -61,4 +60,12 @@ impl Tree {
             None => nodes.sort_by_key(|&node| self.name(node)),
         }
     }
+}
+
+/// Hiding the scopes can leave a million siblings, which a radix sort takes in a few passes.
+fn sort_descending(nodes: &mut [NodeId], key: &dyn Fn(NodeId) -> i64) {
+    let mut keyed = Vec::with_capacity(nodes.len());
+    in_batches(0..nodes.len(), |batch| keyed.extend(nodes[batch].iter().map(|&node| (!key(node), node))));
+    radsort::sort_by_key(&mut keyed, |&(key, _)| key);
+    nodes.iter_mut().zip(keyed).for_each(|(node, (_, sorted))| *node = sorted);
 }

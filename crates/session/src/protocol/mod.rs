@@ -121,6 +121,8 @@ pub enum Order {
         is_baseline: bool,
     },
     Ask(Box<(Query, Request)>),
+    /// See [`crate::rehearsal`].
+    Rehearse,
 }
 
 /// A message from the worker. Every order gets one `Done`, in turn.

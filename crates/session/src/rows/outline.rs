@@ -46,8 +46,7 @@ impl Outline {
             if self.is_open(node) && rows.has_children(node) {
                 let children = sorted_children(rows, node, sort);
                 if self.hot.contains(&node) && (depth as usize) < HOT_PATH_DEPTH {
-                    let hottest = children.iter().rev().copied().max_by(|&a, &b| rows.heat(a).total_cmp(&rows.heat(b)));
-                    self.hot.extend(hottest.filter(|&child| rows.heat(child) > 0.0 && is_worth_opening(rows, child)));
+                    self.hot.extend(hottest(rows, &children).filter(|&child| is_worth_opening(rows, child)));
                 }
                 pending.extend(children.into_iter().rev().map(|child| (child, depth + 1)));
             }
@@ -140,6 +139,12 @@ impl Outline {
             note: rows.note(),
         }
     }
+}
+
+/// The first of those with the most heat, if any has some.
+fn hottest(rows: &dyn Rows, nodes: &[NodeId]) -> Option<NodeId> {
+    let warm = nodes.iter().map(|&node| (rows.heat(node), node)).filter(|&(heat, _)| heat > 0.0);
+    warm.reduce(|best, next| if next.0 > best.0 { next } else { best }).map(|(_, node)| node)
 }
 
 /// Fused instructions have no time of their own, and would only push the ops off the screen.

@@ -28,7 +28,7 @@ pub fn assemble(tables: Tables, mut captures: Vec<Capture>) -> Result<(Timeline,
     }
     timeline.flows = Flows::new(flows);
 
-    let mut nester = Nester::default();
+    let mut nester = Nester::new(&timeline);
     let (mut on_host, mut on_device) = (Vec::new(), Vec::new());
     for track in tracks {
         let has_kernels = nester.has_kernels(&timeline, &track);

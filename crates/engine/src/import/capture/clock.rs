@@ -8,6 +8,7 @@ use crate::units::Picos;
 const OFFSET_BITS: u32 = 60;
 /// About 6.7 days.
 const REACH: i128 = 1 << (OFFSET_BITS - 1);
+const ERA_LENGTH: i128 = 2 * REACH;
 /// The last number stands for every time beyond the eras that there is room for.
 const MAX_ERAS: usize = 15;
 
@@ -37,6 +38,18 @@ pub struct Rebase {
 impl Clock {
     #[inline(always)]
     pub fn stamp(&mut self, time: i128) -> Stamp {
+        // Nearly every time is of the first era.
+        if let Some(era) = self.eras.first_mut()
+            && let offset @ 0..ERA_LENGTH = time - era.centre + REACH
+        {
+            (era.earliest, era.stamps) = (era.earliest.min(time), era.stamps + 1);
+            return Stamp(offset as u64);
+        }
+        self.stamp_in_any_era(time)
+    }
+
+    #[inline(never)]
+    fn stamp_in_any_era(&mut self, time: i128) -> Stamp {
         let known = self.eras.iter().position(|era| (-REACH..REACH).contains(&(time - era.centre)));
         let number = known.unwrap_or(self.eras.len());
         if number == MAX_ERAS {
@@ -54,7 +67,7 @@ impl Clock {
     /// The era with most of the times, and those that continue it. A tie goes to the later, as zeros are strays.
     fn kept(&self) -> impl Iterator<Item = (usize, &Era)> {
         let main = self.eras.iter().max_by_key(|era| (era.stamps, era.centre)).map_or(0, |era| era.centre);
-        self.eras.iter().enumerate().filter(move |(_, era)| (era.centre - main).abs() < 2 * REACH)
+        self.eras.iter().enumerate().filter(move |(_, era)| (era.centre - main).abs() < ERA_LENGTH)
     }
 
     /// The first time that is no stray.

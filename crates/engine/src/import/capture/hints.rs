@@ -27,7 +27,6 @@ pub enum Hint {
 }
 
 impl Hint {
-    #[inline(always)]
     pub fn named(name: &[u8]) -> Option<Self> {
         Some(match name {
             b"correlation" | b"correlation_id" => Self::Correlation,

@@ -5,6 +5,7 @@ mod clock;
 mod hints;
 mod landmarks;
 mod nest;
+mod order;
 mod roles;
 mod tables;
 

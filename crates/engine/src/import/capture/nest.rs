@@ -1,20 +1,19 @@
 //! Nests the slices of a track, gives each a call and a lane, and writes them lane by lane.
 
 use super::clock::Rebase;
+use super::order::TimeOrder;
 use super::roles::{self, TrackKind};
 use super::{RawSlice, RawTrack};
 use crate::HashMap;
+use crate::batch::{BATCH, in_batches};
 use crate::import::{Fault, limits};
 use crate::timeline::{Call, CallId, Lane, ProcessId, Role, SliceId, Slices, Timeline, TrackId};
 use crate::units::{PS_PER_US, Picos};
-use std::cmp::Reverse;
 
 /// Producers round starts and durations apart, so a child can end this much after its parent.
 const ROUNDING: Picos = PS_PER_US;
 /// Bounds the search for a free lane where very many slices overlap.
 const MAX_LANE_PROBES: usize = 128;
-/// A browser swaps in a function's optimised code only between calls, so long loops are split into calls this long.
-const BATCH: usize = 4096;
 
 /// A track that is ready to be laid out.
 pub struct Placed<'a> {
@@ -42,8 +41,16 @@ pub struct Nester {
 struct Nesting {
     lanes: Lanes,
     stack: Vec<Open>,
-    /// Each slice's call and lane, in time order.
-    placements: Vec<(CallId, u32)>,
+    /// In time order.
+    placements: Vec<Placement>,
+}
+
+#[derive(Clone, Copy)]
+struct Placement {
+    /// In the track.
+    index: u32,
+    call: CallId,
+    lane: u32,
 }
 
 struct Open {
@@ -62,6 +69,14 @@ struct Lanes {
 impl Lanes {
     #[inline(always)]
     fn place(&mut self, from: usize, start: Picos, end: Picos) -> usize {
+        let lane =
+            if self.lanes.get(from).is_some_and(|lane| lane.0 <= start) { from } else { self.free_lane(from, start) };
+        self.lanes[lane] = (end, self.lanes[lane].1 + 1);
+        lane
+    }
+
+    #[inline(never)]
+    fn free_lane(&mut self, from: usize, start: Picos) -> usize {
         let count = self.lanes.len();
         let is_free = |lane: &usize| self.lanes[*lane].0 <= start;
         let near = (from..count).take(MAX_LANE_PROBES).find(is_free);
@@ -73,18 +88,18 @@ impl Lanes {
         if lane == count {
             self.lanes.push((0, 0));
         }
-        self.lanes[lane] = (end, self.lanes[lane].1 + 1);
         lane
     }
 }
 
 impl Nester {
+    pub fn new(timeline: &Timeline) -> Self {
+        Self { roles: vec![None; timeline.labels.len()], ..Self::default() }
+    }
+
     #[inline(always)]
     fn role(&mut self, timeline: &Timeline, kind: TrackKind, slice: &RawSlice) -> Role {
         let has_correlation = slice.correlation != 0;
-        if self.roles.is_empty() {
-            self.roles = vec![None; timeline.labels.len()];
-        }
         match &mut self.roles[slice.label.index()] {
             Some((seen_on, had_correlation, role)) if (*seen_on, *had_correlation) == (kind, has_correlation) => *role,
             known => {
@@ -106,10 +121,12 @@ impl Nester {
 
     /// Tracks with launches must come before those with their kernels.
     pub fn lay_out(&mut self, timeline: &mut Timeline, track: Placed) -> Result<(), Fault> {
-        let order = time_order(&track.raw, track.rebase);
-        let mut nesting = Nesting { placements: Vec::with_capacity(order.len()), ..Nesting::default() };
-        for batch in order.chunks(BATCH) {
-            self.nest(timeline, &track, batch, &mut nesting);
+        let (mut order, len) = (TimeOrder::new(&track.raw, track.rebase), track.raw.len());
+        let mut nesting = Nesting { placements: Vec::with_capacity(len), ..Nesting::default() };
+        let mut batch = Vec::new();
+        while nesting.placements.len() < len {
+            order.fill(&mut batch);
+            self.nest(timeline, &track, &batch, &mut nesting);
             limits::CALLS.check(timeline.calls.len() as u64)?;
         }
 
@@ -120,11 +137,9 @@ impl Nester {
             row += len;
         }
         timeline.tracks[track.id.index()].lanes = first_lane..timeline.lanes.len();
-        for end in (timeline.slice_count()..row).step_by(BATCH).skip(1).chain([row]) {
-            lengthen(&mut timeline.slices, end);
-        }
-        for (batch, placements) in order.chunks(BATCH).zip(nesting.placements.chunks(BATCH)) {
-            self.write(timeline, &track, batch, placements, &mut next_rows);
+        in_batches(timeline.slice_count()..row, |batch| lengthen(&mut timeline.slices, batch.end));
+        for placements in nesting.placements.chunks(BATCH) {
+            self.write(timeline, &track, placements, &mut next_rows);
         }
         Ok(())
     }
@@ -143,9 +158,9 @@ impl Nester {
             let parent = launch.or(stack.last().map(|open| open.call));
             let wanted =
                 Call { parent, label: slice.label, process: track.process, role, depth: stack.len() as u32 + 1 };
-            let call = self.call(&mut timeline.calls, wanted, placements.last().map(|&(previous, _)| previous));
+            let call = self.call(&mut timeline.calls, wanted, placements.last().map(|previous| previous.call));
             let lane = lanes.place(stack.last().map_or(0, |open| open.lane + 1), start, end);
-            placements.push((call, lane as u32));
+            placements.push(Placement { index, call, lane: lane as u32 });
             // Kernels that overlap ran side by side.
             if !role.is_on_device() || track.kind == TrackKind::XlaOps {
                 stack.push(Open { end, call, lane });
@@ -160,6 +175,11 @@ impl Nester {
         if let Some(guess) = guess.filter(|guess| calls[guess.index()] == wanted) {
             return guess;
         }
+        self.look_up(calls, wanted, previous)
+    }
+
+    #[inline(never)]
+    fn look_up(&mut self, calls: &mut Vec<Call>, wanted: Call, previous: Option<CallId>) -> CallId {
         let call = *self.call_ids.entry(wanted).or_insert_with(|| {
             calls.push(wanted);
             self.successors.push(CallId::new(0));
@@ -170,18 +190,12 @@ impl Nester {
     }
 
     #[inline(never)]
-    fn write(
-        &mut self,
-        timeline: &mut Timeline,
-        track: &Placed,
-        batch: &[(Picos, u32)],
-        placements: &[(CallId, u32)],
-        next_rows: &mut [usize],
-    ) {
+    fn write(&mut self, timeline: &mut Timeline, track: &Placed, placements: &[Placement], next_rows: &mut [usize]) {
         let columns = &mut timeline.slices;
-        for (&(start, index), &(call, lane)) in batch.iter().zip(placements) {
+        for &Placement { index, call, lane } in placements {
             let (slice, row) = (track.raw.slice(index), next_rows[lane as usize]);
             next_rows[lane as usize] += 1;
+            let start = track.rebase.time(slice.start);
             (columns.start[row], columns.end[row]) = (start, start + slice.duration);
             (columns.call[row], columns.args[row]) = (call, slice.args);
             if slice.correlation != 0 {
@@ -202,29 +216,11 @@ impl Nester {
     }
 }
 
-#[inline(never)]
 fn lengthen(columns: &mut Slices, len: usize) {
     columns.start.resize(len, 0);
     columns.end.resize(len, 0);
     columns.call.resize(len, CallId::new(0));
     columns.args.resize(len, None);
-}
-
-#[inline(never)]
-fn list_starts(slices: &[RawSlice], rebase: &Rebase, order: &mut Vec<(Picos, u32)>) {
-    order.extend(slices.iter().zip(order.len() as u32..).map(|(slice, index)| (rebase.time(slice.start), index)));
-}
-
-/// Starts with their slices' positions: earlier first, then longer first, then in file order.
-fn time_order(raw: &RawTrack, rebase: &Rebase) -> Vec<(Picos, u32)> {
-    let mut order = Vec::with_capacity(raw.len());
-    raw.chunks.iter().for_each(|slices| list_starts(slices, rebase, &mut order));
-    // Files are made of sorted runs, which this sort merges without sorting them again.
-    order.sort_by_key(|&(start, _)| start);
-    for tied in order.chunk_by_mut(|a, b| a.0 == b.0).filter(|tied| tied.len() > 1) {
-        tied.sort_by_key(|&(_, index)| Reverse(raw.slice(index).duration));
-    }
-    order
 }
 
 /// Whether an open slice that ends at `outer_end` holds one that began no earlier.

@@ -6,24 +6,48 @@ const MAX_DIGITS: i32 = 34;
 
 #[inline(always)]
 pub fn picoseconds(text: &[u8]) -> Option<i128> {
-    plain(text).or_else(|| general(text))
+    match plain(text) {
+        None => general(text),
+        time => time,
+    }
 }
 
 /// The usual case: no sign, no exponent, nothing to round.
 #[inline(always)]
 fn plain(text: &[u8]) -> Option<i128> {
-    let mut digits = 0_u64;
-    let mut point = None;
-    for (place, &byte) in text.iter().enumerate() {
+    let (mut digits, mut rest) = (0_u64, text);
+    while let Some((&eight, after)) = rest.split_first_chunk()
+        && let Some(value) = eight_digits(eight)
+    {
+        (digits, rest) = (digits.wrapping_mul(100_000_000).wrapping_add(value), after);
+    }
+    let mut decimals = None;
+    while let [byte, after @ ..] = rest {
         match byte {
             b'0'..=b'9' => digits = digits.wrapping_mul(10).wrapping_add(u64::from(byte - b'0')),
-            b'.' if point.is_none() && place > 0 => point = Some(place + 1),
+            b'.' if decimals.is_none() => decimals = Some(after.len()),
             _ => return None,
         }
+        rest = after;
     }
-    let digit_count = text.len() - usize::from(point.is_some());
-    let scale: u64 = *[1_000_000, 100_000, 10_000, 1000, 100, 10, 1].get(text.len() - point.unwrap_or(text.len()))?;
-    (1..=19).contains(&digit_count).then(|| i128::from(digits) * i128::from(scale))
+    let digit_count = text.len() - usize::from(decimals.is_some());
+    let scale: u64 = *[1_000_000, 100_000, 10_000, 1000, 100, 10, 1].get(decimals.unwrap_or(0))?;
+    // In halves, as WebAssembly has no multiplication of 128 bits.
+    let (high, low) = ((digits >> 32) * scale, (digits & 0xffff_ffff) * scale);
+    (1..=19).contains(&digit_count).then_some((i128::from(high) << 32) + i128::from(low))
+}
+
+/// Joins neighbouring digits, then pairs, then fours.
+#[inline(always)]
+fn eight_digits(text: [u8; 8]) -> Option<u64> {
+    const EACH: u64 = u64::MAX / 255;
+    let digits = u64::from_le_bytes(text) ^ (EACH * b'0' as u64);
+    if (digits | digits.wrapping_add(EACH * 6)) & (EACH * 0xf0) != 0 {
+        return None;
+    }
+    let pairs = (digits * 10 + (digits >> 8)) & 0x00ff_00ff_00ff_00ff;
+    let fours = (pairs * 100 + (pairs >> 16)) & 0x0000_ffff_0000_ffff;
+    Some((fours & 0xffff) * 10_000 + (fours >> 32))
 }
 
 fn general(text: &[u8]) -> Option<i128> {
@@ -53,7 +77,16 @@ fn general(text: &[u8]) -> Option<i128> {
 
 #[cfg(test)]
 mod tests {
-    use super::picoseconds;
+    use super::*;
+
+    proptest::proptest! {
+        #![proptest_config(crate::seeded())]
+
+        #[test]
+        fn the_usual_case_agrees_with_the_general(text in "[0-9]{0,21}[./:]?[0-9]{0,8}") {
+            proptest::prop_assert_eq!(picoseconds(text.as_bytes()), general(text.as_bytes()));
+        }
+    }
 
     #[test]
     fn reads_decimals_exactly() {

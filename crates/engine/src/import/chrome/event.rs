@@ -1,68 +1,131 @@
 //! One trace event, scanned and not yet understood.
 
 use super::json::{Scanner, Stop, Token};
+use super::keys::Keys;
 use crate::import::capture::Hint;
 use crate::timeline::{Arg, ArgsCodec};
+use std::ops::Index;
 
-/// A field that the event lacks is empty.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Field {
+    Phase,
+    Name,
+    Category,
+    Pid,
+    Tid,
+    Ts,
+    Dur,
+    Id,
+    Scope,
+    BindingPoint,
+    BindId,
+    FlowOut,
+    /// The whole object, braces included.
+    Args,
+    Other,
+}
+
+impl Field {
+    fn named(key: &[u8]) -> Self {
+        match key {
+            b"ph" => Self::Phase,
+            b"name" => Self::Name,
+            b"cat" => Self::Category,
+            b"pid" => Self::Pid,
+            b"tid" => Self::Tid,
+            b"ts" => Self::Ts,
+            b"dur" => Self::Dur,
+            b"id" | b"id2" => Self::Id,
+            b"scope" => Self::Scope,
+            b"bp" => Self::BindingPoint,
+            b"bind_id" => Self::BindId,
+            b"flow_out" => Self::FlowOut,
+            b"args" => Self::Args,
+            _ => Self::Other,
+        }
+    }
+}
+
+/// It is filled again for each event. A field that the event lacks is empty.
 #[derive(Default)]
 pub struct Event<'a> {
-    pub phase: Token<'a>,
-    pub name: Token<'a>,
-    pub category: Token<'a>,
-    pub pid: Token<'a>,
-    pub tid: Token<'a>,
-    pub ts: Token<'a>,
-    pub dur: Token<'a>,
-    pub id: Token<'a>,
-    pub scope: Token<'a>,
-    pub binding_point: Token<'a>,
-    pub bind_id: Token<'a>,
-    pub flows_out: bool,
-    /// The whole object, braces included.
-    pub args: &'a [u8],
-    pub has_keys: bool,
+    values: [Token<'a>; Field::Other as usize + 1],
+    /// A bit for each field that it has.
+    present: u32,
+    /// The arguments that say what the event is.
+    pub hints: Vec<(Hint, Token<'a>)>,
+}
+
+/// What has been learnt of one file's keys.
+pub struct EventKeys {
+    fields: Keys<Field>,
+    args: Keys<Option<Hint>>,
+}
+
+impl Default for EventKeys {
+    fn default() -> Self {
+        Self { fields: Keys::new(Field::named), args: Keys::new(Hint::named) }
+    }
+}
+
+impl<'a> Index<Field> for Event<'a> {
+    type Output = Token<'a>;
+
+    #[inline(always)]
+    fn index(&self, field: Field) -> &Token<'a> {
+        if self.present >> field as u32 & 1 == 1 {
+            &self.values[field as usize]
+        } else {
+            &Token { raw: &[], is_escaped: false }
+        }
+    }
 }
 
 impl<'a> Event<'a> {
-    /// Also fills `hints` with the arguments that say what the event is.
+    pub fn has_keys(&self) -> bool {
+        self.present != 0
+    }
+
+    /// `scanner` is at the opening brace.
+    #[inline(never)]
+    pub fn scan(&mut self, scanner: &mut Scanner<'a>, keys: &mut EventKeys) -> Result<(), Stop> {
+        // See `Scanner::aside`.
+        let mut copy = *scanner;
+        let outcome = self.scan_fields(&mut copy, keys);
+        *scanner = copy;
+        outcome
+    }
+
     #[inline(always)]
-    pub fn scan(scanner: &mut Scanner<'a>, hints: &mut Vec<(Hint, Token<'a>)>) -> Result<Self, Stop> {
-        let mut event = Self::default();
-        hints.clear();
-        scanner.expect(b'{')?;
-        while let Some(key) = scanner.next_key()? {
-            event.has_keys = true;
-            if key.raw == b"args" && scanner.peek()? == b'{' {
-                let start = scanner.at;
-                scanner.at += 1;
-                while let Some(key) = scanner.next_key()? {
-                    let value = scanner.value()?;
-                    if let Some(hint) = Hint::named(key.raw) {
-                        hints.push((hint, value));
-                    }
-                }
-                event.args = scanner.since(start);
-                continue;
-            }
-            let value = scanner.value()?;
-            match &*key.unescaped() {
-                b"ph" => event.phase = value,
-                b"name" => event.name = value,
-                b"cat" => event.category = value,
-                b"pid" => event.pid = value,
-                b"tid" => event.tid = value,
-                b"ts" => event.ts = value,
-                b"dur" => event.dur = value,
-                b"id" | b"id2" => event.id = value,
-                b"scope" => event.scope = value,
-                b"bp" => event.binding_point = value,
-                b"bind_id" => event.bind_id = value,
-                b"flow_out" => event.flows_out = value.raw == b"true",
-                _ => {}
+    fn scan_fields(&mut self, scanner: &mut Scanner<'a>, keys: &mut EventKeys) -> Result<(), Stop> {
+        self.present = 0;
+        self.hints.clear();
+        scanner.at += 1;
+        let mut place = 0;
+        while let Some(mut field) = keys.fields.next(scanner, &mut place)? {
+            let value = if field == Field::Args && scanner.peek()? == b'{' {
+                self.scan_args(scanner, &mut keys.args)?
+            } else {
+                field = if field == Field::Args { Field::Other } else { field };
+                scanner.usual_value()?
+            };
+            self.values[field as usize] = value;
+            self.present |= 1 << field as u32;
+        }
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn scan_args(&mut self, scanner: &mut Scanner<'a>, keys: &mut Keys<Option<Hint>>) -> Result<Token<'a>, Stop> {
+        let (start, mut place) = (scanner.at, 0);
+        scanner.at += 1;
+        while let Some(hint) = keys.next(scanner, &mut place)? {
+            let value = scanner.usual_value()?;
+            if let Some(hint) = hint {
+                self.hints.push((hint, value));
             }
         }
-        Ok(event)
+        Ok(Token { raw: scanner.since(start), is_escaped: false })
     }
 }
 

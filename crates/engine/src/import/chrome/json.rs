@@ -1,6 +1,10 @@
 //! A JSON scanner that builds no values, can stop at the end of a chunk, and forgives what producers get wrong.
 
+use crate::bytes::find_any;
 use std::borrow::Cow;
+
+/// What ends a value that has no quotes.
+const WORD_ENDS: [u8; 4] = *b",}]\"";
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Stop {
@@ -16,6 +20,7 @@ pub struct Token<'a> {
     pub is_escaped: bool,
 }
 
+#[derive(Clone, Copy)]
 pub struct Scanner<'a> {
     bytes: &'a [u8],
     pub at: usize,
@@ -23,20 +28,10 @@ pub struct Scanner<'a> {
     pub saw_bare_word: bool,
 }
 
-/// The first quote or backslash from `at` on. Most strings are too short to repay a call to memchr.
+/// Whether a quote that `after` follows ends a member's value, in the layouts that producers use.
 #[inline(always)]
-fn find_quote(bytes: &[u8], mut at: usize) -> Option<usize> {
-    const ONES: u64 = u64::MAX / 255;
-    while let Some(chunk) = bytes.get(at..).and_then(<[u8]>::first_chunk) {
-        let word = u64::from_le_bytes(*chunk);
-        let zero_bytes = |word: u64| word.wrapping_sub(ONES) & !word;
-        let found = (zero_bytes(word ^ (ONES * b'"' as u64)) | zero_bytes(word ^ (ONES * b'\\' as u64))) & (ONES << 7);
-        if found != 0 {
-            return Some(at + found.trailing_zeros() as usize / 8);
-        }
-        at += 8;
-    }
-    Some(at + bytes.get(at..)?.iter().position(|byte| matches!(byte, b'"' | b'\\'))?)
+fn surely_ends_value(after: &[u8]) -> bool {
+    matches!(after, [b',', b'"', ..] | [b',', b' ', b'"', ..] | [b'}', ..])
 }
 
 /// Whether an event can follow `before`: it ends in a comma or a bracket, or at the start of a line.
@@ -49,6 +44,25 @@ impl<'a> Scanner<'a> {
         Self { bytes, at: 0, saw_bare_quote: false, saw_bare_word: false }
     }
 
+    #[inline(always)]
+    pub fn rest(&self) -> &'a [u8] {
+        &self.bytes[self.at..]
+    }
+
+    /// Does something rare on a copy. A scanner whose address is never taken can stay in registers.
+    #[inline(always)]
+    pub fn aside<T>(&mut self, scan: impl FnOnce(&mut Self) -> T) -> T {
+        #[inline(never)]
+        fn call<S, T>(scan: impl FnOnce(&mut S) -> T, scanner: &mut S) -> T {
+            scan(scanner)
+        }
+        let mut copy = *self;
+        let outcome = call(scan, &mut copy);
+        *self = copy;
+        outcome
+    }
+
+    #[inline(always)]
     pub fn since(&self, start: usize) -> &'a [u8] {
         &self.bytes[start..self.at]
     }
@@ -74,7 +88,6 @@ impl<'a> Scanner<'a> {
     }
 
     /// Within an object: moves past the next key and its colon, or past the closing brace.
-    #[inline(always)]
     pub fn next_key(&mut self) -> Result<Option<Token<'a>>, Stop> {
         let mut next = self.peek()?;
         if next == b',' {
@@ -101,7 +114,7 @@ impl<'a> Scanner<'a> {
         let start = self.at + 1;
         let (mut end, mut is_escaped) = (start, false);
         loop {
-            end = find_quote(self.bytes, end).ok_or(Stop::Short)?;
+            end = find_any(self.bytes, end, *b"\"\\").ok_or(Stop::Short)?;
             if self.bytes[end] == b'"' {
                 self.at = end + 1;
                 return Ok(Token { raw: &self.bytes[start..end], is_escaped });
@@ -110,23 +123,44 @@ impl<'a> Scanner<'a> {
         }
     }
 
+    /// As [`Self::value`], but quicker for a plain string or a number that the next member follows at once.
     #[inline(always)]
+    pub fn usual_value(&mut self) -> Result<Token<'a>, Stop> {
+        let rest = self.rest();
+        match rest.first() {
+            Some(b'"') => {
+                if let Some(end) = find_any(rest, 1, *b"\"\\")
+                    && let [b'"', after @ ..] = &rest[end..]
+                    && surely_ends_value(after)
+                {
+                    self.at += end + 1;
+                    return Ok(Token { raw: &rest[1..end], is_escaped: false });
+                }
+            }
+            Some(b'-'..=b'9') => {
+                if let Some(end) = find_any(rest, 0, WORD_ENDS)
+                    && let raw @ [.., b'0'..=b'9'] = &rest[..end]
+                {
+                    self.at += end;
+                    return Ok(Token { raw, is_escaped: false });
+                }
+            }
+            _ => {}
+        }
+        // Field by field, or the usual cases would copy the padding too.
+        let Token { raw, is_escaped } = self.aside(Self::value)?;
+        Ok(Token { raw, is_escaped })
+    }
+
     pub fn value(&mut self) -> Result<Token<'a>, Stop> {
         let first = self.peek()?;
         let start = self.at;
         match first {
-            b'"' => {
-                let token = self.string()?;
-                match self.bytes.get(self.at..self.at + 3) {
-                    Some([b',', b'"', _] | [b',', b' ', b'"'] | [b'}', b',' | b'}', _]) => Ok(token),
-                    _ => self.string_with_bare_quotes(start + 1, token),
-                }
-            }
+            b'"' => self.string().and_then(|token| self.string_with_bare_quotes(start + 1, token)),
             b'{' | b'[' => self.skip_nested().map(|()| Token { raw: self.since(start), is_escaped: false }),
             b']' => Err(Stop::Malformed),
             _ => {
-                let rest = &self.bytes[start..];
-                self.at += rest.iter().position(|byte| matches!(byte, b',' | b'}' | b']' | b'"')).ok_or(Stop::Short)?;
+                self.at = find_any(self.bytes, start, WORD_ENDS).ok_or(Stop::Short)?;
                 let raw = self.since(start).trim_ascii_end();
                 self.saw_bare_word |= first == b',' || first > b'9' && !matches!(raw, b"null" | b"true" | b"false");
                 Ok(Token { raw, is_escaped: false })
@@ -167,31 +201,36 @@ impl<'a> Scanner<'a> {
         Ok(more)
     }
 
-    #[inline]
     fn skip_nested(&mut self) -> Result<(), Stop> {
-        let mut depth = 0_usize;
+        let (bytes, mut at, mut depth) = (self.bytes, self.at, 0_usize);
         loop {
-            match *self.bytes.get(self.at).ok_or(Stop::Short)? {
+            at = find_any(bytes, at, *b"\"{[}]").ok_or(Stop::Short)?;
+            match bytes[at] {
                 b'"' => {
-                    self.string()?;
-                    // One unescaped quote would turn the rest of the file inside out.
-                    let mut after_quote = self.at;
-                    while !matches!(self.peek()?, b',' | b':' | b']' | b'}') {
-                        self.at = after_quote;
-                        self.past_bare_quote()?;
-                        after_quote = self.at;
-                    }
-                    continue;
+                    self.at = at;
+                    self.nested_string()?;
+                    at = self.at;
                 }
-                b'{' | b'[' => depth += 1,
-                b'}' | b']' => depth -= 1,
-                _ => {}
-            }
-            self.at += 1;
-            if depth == 0 {
-                return Ok(());
+                b'{' | b'[' => (depth, at) = (depth + 1, at + 1),
+                _ if depth > 1 => (depth, at) = (depth - 1, at + 1),
+                _ => break,
             }
         }
+        self.at = at + 1;
+        Ok(())
+    }
+
+    /// One unescaped quote would turn the rest of the file inside out.
+    #[inline(always)]
+    fn nested_string(&mut self) -> Result<(), Stop> {
+        self.string()?;
+        let mut after_quote = self.at;
+        while !matches!(self.peek()?, b',' | b':' | b']' | b'}') {
+            self.at = after_quote;
+            self.past_bare_quote()?;
+            after_quote = self.at;
+        }
+        Ok(())
     }
 }
 

@@ -3,6 +3,7 @@
 mod decimal;
 mod event;
 mod json;
+mod keys;
 mod pairs;
 mod phases;
 
@@ -14,7 +15,7 @@ use super::stream::Reader;
 use crate::profile::Trouble;
 use crate::timeline::Arg;
 use crate::units::PS_PER_NS;
-use event::{Event, JsonArgs, members};
+use event::{Event, EventKeys, JsonArgs, members};
 use json::{Scanner, Stop, leads_to_event};
 use phases::Phases;
 use std::rc::Rc;
@@ -42,6 +43,7 @@ enum Place {
 
 struct Document<'a> {
     phases: Phases<'a>,
+    keys: EventKeys,
     place: Place,
     has_event_list: bool,
     /// The farthest that a failed scan has reached. Going back before it again and again would be quadratic.
@@ -52,7 +54,8 @@ pub async fn read(reader: &mut Reader<'_>, tables: &mut Tables, capture: &mut Ca
     tables.args.begin(Rc::new(JsonArgs));
     let is_lines = top_level_keys(reader.available()).is_some_and(|(keys, _)| keys.iter().any(|key| key == "ph"));
     let place = if is_lines { Place::InEvents { is_bare: true } } else { Place::Outside };
-    let mut document = Document { phases: Phases::new(tables, capture), place, has_event_list: false, failed_at: 0 };
+    let (phases, keys) = (Phases::new(tables, capture), EventKeys::default());
+    let mut document = Document { phases, keys, place, has_event_list: false, failed_at: 0 };
     loop {
         let taken = document.scan(reader.available(), reader.position())?;
         reader.consume(taken);
@@ -82,7 +85,7 @@ impl Document<'_> {
     /// Takes as many whole items as `bytes` holds, and returns their length.
     fn scan(&mut self, bytes: &[u8], offset: u64) -> Result<usize, Fault> {
         let mut scanner = Scanner::new(bytes);
-        let mut hints = Vec::new();
+        let mut event = Event::default();
         loop {
             if let Place::Lost { is_bare } = self.place {
                 let rest = &bytes[scanner.at..];
@@ -94,10 +97,10 @@ impl Document<'_> {
             let start = scanner.at;
             let here = offset + start as u64;
             let outcome = match (self.place, next) {
-                (Place::InEvents { .. }, b'{') => match Event::scan(&mut scanner, &mut hints) {
-                    Ok(event) => {
+                (Place::InEvents { .. }, b'{') => match event.scan(&mut scanner, &mut self.keys) {
+                    Ok(()) => {
                         self.note_repairs(&mut scanner, here);
-                        self.phases.add(&event, &hints, here)?;
+                        self.phases.add(&event, here)?;
                         Ok(())
                     }
                     Err(stop) => Err(stop),
@@ -121,7 +124,7 @@ impl Document<'_> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn note_repairs(&mut self, scanner: &mut Scanner, offset: u64) {
         if std::mem::take(&mut scanner.saw_bare_quote) {
             self.phases.tables.notices.add(Trouble::BareQuote, Some(offset));
@@ -131,7 +134,7 @@ impl Document<'_> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn punctuation(&mut self, byte: u8) -> Result<(), Stop> {
         self.place = match (self.place, byte) {
             (Place::InEvents { .. }, b',') => self.place,

@@ -1,12 +1,14 @@
 //! What each phase of a trace event adds to a capture.
 
 use super::decimal::picoseconds;
+use super::event::Field::*;
 use super::event::{Event, members};
 use super::json::Token;
 use super::pairs::{Group, Half, Pairs};
 use crate::HashMap;
+use crate::bytes::are_equal;
 use crate::import::Fault;
-use crate::import::capture::{Capture, Described, Hint, RawFlow, RawSlice, Tables, TrackIndex, digest};
+use crate::import::capture::{Capture, Described, RawFlow, RawSlice, Tables, TrackIndex, digest};
 use crate::profile::{StrId, Trouble};
 use crate::timeline::{ArgsId, Label, LabelId};
 
@@ -14,6 +16,7 @@ pub struct Phases<'a> {
     pub tables: &'a mut Tables,
     pub capture: &'a mut Capture,
     pub has_seen_a_phase: bool,
+    has_seen_a_control_byte: bool,
     pairs: Pairs,
     latest: i128,
     processes: HashMap<StrId, usize>,
@@ -21,6 +24,7 @@ pub struct Phases<'a> {
     tracks: HashMap<(usize, StrId, bool), TrackIndex>,
     /// Runs of events share a thread, so this spares most of them three look-ups.
     last_thread: Option<(Vec<u8>, Vec<u8>, TrackIndex)>,
+    last_category: StrId,
 }
 
 impl<'a> Phases<'a> {
@@ -30,18 +34,20 @@ impl<'a> Phases<'a> {
             tables,
             capture,
             has_seen_a_phase: false,
+            has_seen_a_control_byte: false,
             pairs,
             latest: i128::MIN,
             processes,
             tracks,
             last_thread: None,
+            last_category: StrId::EMPTY,
         }
     }
 
     #[inline]
-    pub fn add(&mut self, event: &Event, hints: &[(Hint, Token)], offset: u64) -> Result<(), Fault> {
-        let &[phase] = event.phase.raw else {
-            if event.has_keys {
+    pub fn add(&mut self, event: &Event, offset: u64) -> Result<(), Fault> {
+        let &[phase] = event[Phase].raw else {
+            if event.has_keys() {
                 self.tables.notices.add(Trouble::UnreadableEvent, Some(offset));
             }
             return Ok(());
@@ -49,16 +55,19 @@ impl<'a> Phases<'a> {
         self.has_seen_a_phase = true;
         if phase == b'M' {
             self.metadata(event);
-        } else if !b"XiIBEbeSFCstf".contains(&phase) {
+        } else if !matches!(
+            phase,
+            b'X' | b'i' | b'I' | b'B' | b'E' | b'b' | b'e' | b'S' | b'F' | b'C' | b's' | b't' | b'f'
+        ) {
             self.tables.notices.add_detailed(Trouble::UndrawnPhase, &phase.escape_ascii().to_string(), Some(offset));
-        } else if let Some(time) = picoseconds(event.ts.raw) {
+        } else if let Some(time) = picoseconds(event[Ts].raw) {
             self.latest = self.latest.max(time);
             match phase {
-                b'X' => self.complete(event, hints, time, picoseconds(event.dur.raw), offset),
-                b'i' | b'I' => self.complete(event, hints, time, Some(0), offset),
+                b'X' => self.complete(event, time, picoseconds(event[Dur].raw), offset),
+                b'i' | b'I' => self.complete(event, time, Some(0), offset),
                 b'C' => self.counter(event, time, offset),
                 b's' | b't' | b'f' => self.flow(event, phase, time),
-                _ => self.half(event, hints, phase, time, offset),
+                _ => self.half(event, phase, time, offset),
             }
         } else {
             self.tables.notices.add(Trouble::NoTimestamp, Some(offset));
@@ -71,44 +80,45 @@ impl<'a> Phases<'a> {
     }
 
     #[inline]
-    fn complete(&mut self, event: &Event, hints: &[(Hint, Token)], time: i128, duration: Option<i128>, offset: u64) {
+    fn complete(&mut self, event: &Event, time: i128, duration: Option<i128>, offset: u64) {
         let track = self.thread(event);
-        let (label, correlation) = self.describe(event, hints, offset);
+        let (label, correlation) = self.describe(event, offset);
         let (start, duration) = (self.capture.clock.stamp(time), self.tables.duration(duration, Some(offset)));
         self.latest = self.latest.max(time + i128::from(duration));
-        let args = self.store(event.args);
+        let args = self.store(event[Args].raw);
         self.capture.push(track, RawSlice { start, duration, label, args, correlation });
-        if !event.bind_id.raw.is_empty() {
-            let id = digest(event.bind_id.raw);
+        if !event[BindId].raw.is_empty() {
+            let id = digest(event[BindId].raw);
             self.capture.flows.push(RawFlow {
                 id,
                 track,
                 time: start,
-                is_start: event.flows_out,
+                is_start: event[FlowOut].raw == b"true",
                 binds_to_next: false,
             });
         }
     }
 
-    fn half(&mut self, event: &Event, hints: &[(Hint, Token)], phase: u8, time: i128, offset: u64) {
+    fn half(&mut self, event: &Event, phase: u8, time: i128, offset: u64) {
         let is_async = !matches!(phase, b'B' | b'E');
         let group = match is_async {
-            true => Group::Async(digest([event.category.raw, event.scope.raw, event.id.raw, event.name.raw])),
+            true => Group::Async(digest([event[Category].raw, event[Scope].raw, event[Id].raw, event[Name].raw])),
             false => Group::Thread(self.thread(event)),
         };
-        let mut half = Half { time, offset, args: self.store(event.args), begins: None, correlation: 0 };
+        let mut half = Half { time, offset, args: self.store(event[Args].raw), begins: None, correlation: 0 };
         if matches!(phase, b'B' | b'b' | b'S') {
-            let track = if let Group::Thread(track) = group { track } else { self.track(event.pid, event.name, true) };
-            let (label, correlation) = self.describe(event, hints, offset);
+            let track =
+                if let Group::Thread(track) = group { track } else { self.track(event[Pid], event[Name], true) };
+            let (label, correlation) = self.describe(event, offset);
             (half.begins, half.correlation) = (Some((track, label)), correlation);
         }
         self.pairs.add(group, half);
     }
 
     fn counter(&mut self, event: &Event, time: i128, offset: u64) {
-        let process = self.process(event.pid);
-        let name = [event.name.text(), event.id.text()].join(" ");
-        for (series, value) in members(event.args) {
+        let process = self.process(event[Pid]);
+        let name = [event[Name].text(), event[Id].text()].join(" ");
+        for (series, value) in members(event[Args].raw) {
             let Some(value) = value.number::<f64>().filter(|value| value.is_finite()) else {
                 self.tables.notices.add_detailed(Trouble::Skipped, "a counter's value that is no number", Some(offset));
                 continue;
@@ -121,20 +131,20 @@ impl<'a> Phases<'a> {
 
     fn flow(&mut self, event: &Event, phase: u8, time: i128) {
         let flow = RawFlow {
-            id: digest([event.category.raw, event.name.raw, event.id.raw]),
+            id: digest([event[Category].raw, event[Name].raw, event[Id].raw]),
             track: self.thread(event),
             time: self.capture.clock.stamp(time),
             is_start: phase == b's',
-            binds_to_next: phase == b'f' && event.binding_point.raw != b"e",
+            binds_to_next: phase == b'f' && event[BindingPoint].raw != b"e",
         };
         self.capture.flows.push(flow);
     }
 
     fn metadata(&mut self, event: &Event) {
-        let argument = |name: &[u8]| members(event.args).find(|(key, _)| key.raw == name).map(|(_, value)| value);
+        let argument = |name: &[u8]| members(event[Args].raw).find(|(key, _)| key.raw == name).map(|(_, value)| value);
         let sort_index = argument(b"sort_index").and_then(Token::number);
-        let process = self.process(event.pid);
-        match (event.name.raw, argument(b"name").or(argument(b"labels")).map(Token::text)) {
+        let process = self.process(event[Pid]);
+        match (event[Name].raw, argument(b"name").or(argument(b"labels")).map(Token::text)) {
             (b"process_name", Some(name)) => self.capture.processes[process].name = name,
             (b"process_labels", Some(labels)) => self.capture.processes[process].labels = labels,
             (b"process_sort_index", _) => self.capture.processes[process].sort_index = sort_index,
@@ -150,19 +160,25 @@ impl<'a> Phases<'a> {
         }
     }
 
-    #[inline]
-    fn describe(&mut self, event: &Event, hints: &[(Hint, Token)], offset: u64) -> (LabelId, u64) {
+    #[inline(always)]
+    fn describe(&mut self, event: &Event, offset: u64) -> (LabelId, u64) {
         let known_strings = self.tables.strings.len();
-        let name = self.tables.intern(&event.name.unescaped(), Some(offset));
-        if name.index() >= known_strings && event.name.raw.iter().any(|&byte| byte < b' ') {
+        let name = self.tables.intern(&event[Name].unescaped(), Some(offset));
+        let may_have_controls = name.index() >= known_strings || self.has_seen_a_control_byte;
+        if may_have_controls && event[Name].raw.iter().any(|&byte| byte < b' ') {
+            self.has_seen_a_control_byte = true;
             self.tables.notices.add(Trouble::ControlByte, Some(offset));
         }
-        let category = self.tables.intern(&event.category.unescaped(), Some(offset));
-        if hints.is_empty() {
+        let category = event[Category].unescaped();
+        if !are_equal(&category, self.tables.strings.bytes(self.last_category)) {
+            self.last_category = self.tables.intern(&category, Some(offset));
+        }
+        let category = self.last_category;
+        if event.hints.is_empty() {
             return (self.tables.plain_label(name, category), 0);
         }
         let mut described = Described::new(Label { name, title: name, category, ..Label::default() });
-        for &(hint, value) in hints {
+        for &(hint, value) in &event.hints {
             described.take(self.tables, hint, &value.unescaped());
         }
         (self.tables.label(described.label), described.correlation)
@@ -182,10 +198,13 @@ impl<'a> Phases<'a> {
     #[inline(always)]
     fn thread(&mut self, event: &Event) -> TrackIndex {
         match &self.last_thread {
-            Some((pid, tid, track)) if pid == event.pid.raw && tid == event.tid.raw => *track,
+            Some((pid, tid, track)) if are_equal(pid, event[Pid].raw) && are_equal(tid, event[Tid].raw) => *track,
             _ => {
-                let track = self.track(event.pid, without_zero_fraction(event.tid), false);
-                self.last_thread = Some((event.pid.raw.to_vec(), event.tid.raw.to_vec(), track));
+                let track = self.track(event[Pid], without_zero_fraction(event[Tid]), false);
+                let (mut pid, mut tid, _) = self.last_thread.take().unwrap_or((Vec::new(), Vec::new(), track));
+                event[Pid].raw.clone_into(&mut pid);
+                event[Tid].raw.clone_into(&mut tid);
+                self.last_thread = Some((pid, tid, track));
                 track
             }
         }

@@ -1,9 +1,8 @@
 //! The stats that say what an event is. Their names come only after the events, so they need a second pass.
 
-use super::stats::{StatNames, StatValue, stat};
+use super::stats::{StatNames, StatValue, next_stat, stat};
 use crate::HashMap;
 use crate::import::capture::{Described, Hint, RawFlow, RawSlice, Tables, TrackIndex, digest};
-use crate::import::wire::{self, number_field};
 use crate::timeline::LabelId;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -50,7 +49,7 @@ pub struct Relabeller<'a> {
 }
 
 impl Relabeller<'_> {
-    // A browser swaps in a function's optimised code only between calls.
+    /// A call for each chunk: see `batch`.
     #[inline(never)]
     pub fn relabel(&mut self, slices: &mut [RawSlice], track: TrackIndex) {
         for slice in slices {
@@ -68,8 +67,12 @@ impl Relabeller<'_> {
     fn apply_stats(&mut self, slice: &mut RawSlice, shared: &Described, track: TrackIndex) {
         let mut described = *shared;
         let mut links = [(0, None); 2];
-        for (.., bytes) in wire::fields(&self.record).filter(|field| field.0 == 4) {
-            let Some(&meaning) = self.meanings.get(&number_field(bytes, 1)) else { continue };
+        let mut rest = &self.record[..];
+        while let Some((id, bytes)) = next_stat(&mut rest) {
+            if stat_bit(id) & self.wanted == 0 {
+                continue;
+            }
+            let Some(&meaning) = self.meanings.get(&id) else { continue };
             match (meaning, stat(bytes).1) {
                 (Meaning::Hint(hint), value) => take(&mut described, self.tables, self.names, hint, value),
                 (Meaning::LinkType { is_producer }, StatValue::Integer(n)) => links[is_producer as usize].0 = n,

@@ -2,16 +2,18 @@
 //!
 //! A plane's tables follow its lines, so events first get provisional labels, which `plane` replaces.
 
+mod event;
 mod meanings;
 mod plane;
 mod stats;
 
-use super::capture::{Capture, RawSlice, Tables, TrackIndex};
+use super::capture::{Capture, Tables};
 use super::stream::Reader;
 use super::wire::{self, Value};
 use super::{Fault, limits};
 use crate::profile::Trouble;
 use crate::units::PS_PER_NS;
+use event::{add_event, add_events};
 use plane::Plane;
 
 /// Lines that count from later than 2001 count from the Unix epoch.
@@ -102,14 +104,8 @@ async fn read_line(reader: &mut Reader<'_>, len: u64, plane: &mut Plane<'_>) -> 
                 let origin = *origin_used.get_or_insert(heading.origin);
                 let (track, offset) = (plane.track(heading.id, &heading.name), reader.position());
                 add_event(plane, track, origin, reader.field_bytes(len).await?, offset)?;
-                // The events that are in the buffer already need no awaiting.
-                let ahead =
-                    &reader.available()[..(end - reader.position()).min(reader.available().len() as u64) as usize];
-                let (mut rest, mut taken) = (ahead, 0);
-                while let Some((4, Value::Bytes(_), event)) = wire::field(&mut rest) {
-                    add_event(plane, track, origin, event, reader.position() + taken as u64)?;
-                    taken = ahead.len() - rest.len();
-                }
+                let ahead = (end - reader.position()).min(reader.available().len() as u64) as usize;
+                let taken = add_events(plane, track, origin, &reader.available()[..ahead], reader.position())?;
                 reader.consume(taken);
             }
             (10, Value::Varint(display_id)) if display_id != 0 => {
@@ -127,47 +123,4 @@ async fn read_line(reader: &mut Reader<'_>, len: u64, plane: &mut Plane<'_>) -> 
         plane.tables.notices.add_detailed(Trouble::Skipped, "a line's start time, which follows its events", Some(end));
     }
     plane.tables.check_limits(plane.capture)
-}
-
-#[inline]
-fn add_event(plane: &mut Plane, track: TrackIndex, origin: i128, event: &[u8], offset: u64) -> Result<(), Fault> {
-    let (mut metadata_id, mut start, mut duration, mut is_total) = (0, 0, 0, false);
-    // From the first stat to the end of the last. Times are left out because they would not compress.
-    let mut stats: Option<(usize, usize)> = None;
-    let (mut rest, mut stat_bits) = (event, 0);
-    while !rest.is_empty() {
-        let at = event.len() - rest.len();
-        // Most of an event is short stats, which begin with their id.
-        if let [0x22, len @ 2..0x80, 0x08, id, ..] = *rest
-            && let Some(after) = rest.get(2 + usize::from(len)..)
-        {
-            stats = Some((stats.map_or(at, |(first, _)| first), event.len() - after.len()));
-            (rest, stat_bits) = (after, stat_bits | meanings::stat_bit(id.into()));
-            continue;
-        }
-        match wire::field(&mut rest).ok_or_else(|| Fault::Damaged(format!("the event at byte {offset} is garbled")))? {
-            (4, _, stat) => {
-                stats = Some((stats.map_or(at, |(first, _)| first), event.len() - rest.len()));
-                stat_bits |= meanings::stat_bit(wire::number_field(stat, 1));
-            }
-            (1, Value::Varint(value), _) => metadata_id = value,
-            (2, Value::Varint(value), _) => (start, is_total) = (value as i64, false),
-            (3, Value::Varint(value), _) => duration = value as i64,
-            (5, Value::Varint(_), _) => is_total = true,
-            _ => {}
-        }
-    }
-    if is_total {
-        plane.tables.notices.add(Trouble::UntimedTotal, Some(offset));
-        return Ok(());
-    }
-    let slice = RawSlice {
-        start: plane.capture.clock.stamp(origin + i128::from(start)),
-        duration: plane.tables.duration(Some(duration.into()), Some(offset)),
-        label: plane.provisional_label(metadata_id),
-        args: stats.map(|(first, last)| plane.tables.args.push(&event[first..last])),
-        correlation: stat_bits,
-    };
-    plane.capture.push(track, slice);
-    plane.tables.count_event(plane.capture)
 }

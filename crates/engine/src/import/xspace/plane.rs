@@ -15,6 +15,7 @@ use prost::Message;
 use std::rc::Rc;
 
 const HBM: u64 = 1;
+const RECENT_LABELS: usize = 1024;
 
 pub struct Plane<'a> {
     pub tables: &'a mut Tables,
@@ -31,6 +32,8 @@ pub struct Plane<'a> {
     /// The metadata id that each provisional label stands for, and the reverse.
     used_ids: Vec<u64>,
     provisional: HashMap<u64, LabelId>,
+    /// Spares most events the look-up.
+    recent_labels: Vec<Option<(u64, LabelId)>>,
 }
 
 fn map_entry(entry: &[u8]) -> Result<(u64, &[u8]), Fault> {
@@ -64,6 +67,7 @@ impl<'a> Plane<'a> {
             codec,
             used_ids,
             provisional,
+            recent_labels: vec![None; RECENT_LABELS],
         }
     }
 
@@ -76,10 +80,17 @@ impl<'a> Plane<'a> {
 
     #[inline(always)]
     pub fn provisional_label(&mut self, metadata_id: u64) -> LabelId {
-        *self.provisional.entry(metadata_id).or_insert_with(|| {
-            self.used_ids.push(metadata_id);
-            LabelId::new(self.used_ids.len() - 1)
-        })
+        let recent = &mut self.recent_labels[metadata_id as usize % RECENT_LABELS];
+        match *recent {
+            Some((id, label)) if id == metadata_id => label,
+            _ => {
+                let label = *self.provisional.entry(metadata_id).or_insert_with(|| {
+                    self.used_ids.push(metadata_id);
+                    LabelId::new(self.used_ids.len() - 1)
+                });
+                recent.insert((metadata_id, label)).1
+            }
+        }
     }
 
     pub fn add_event_metadata(&mut self, entry: &[u8]) -> Result<(), Fault> {

@@ -5,6 +5,9 @@ use crate::timeline::{Arg, ArgsCodec};
 use crate::{HashMap, units};
 use std::cell::OnceCell;
 
+const STAT_TAG: u8 = 4 << 3 | 2;
+const ID_TAG: u8 = 1 << 3;
+
 #[derive(Clone, Copy)]
 pub enum StatValue<'a> {
     Integer(i128),
@@ -32,6 +35,33 @@ pub fn stat(bytes: &[u8]) -> (u64, StatValue<'_>) {
         }
     }
     (id, value)
+}
+
+/// The next of an event's fields, if it is a short stat that begins with a small id, as most are.
+#[inline(always)]
+pub fn usual_stat<'a>(fields: &mut &'a [u8]) -> Option<(u64, &'a [u8])> {
+    let [STAT_TAG, len @ 2..0x80, ID_TAG, low, high, ..] = **fields else { return None };
+    let id = match (low, high) {
+        (0..0x80, _) => u64::from(low),
+        (_, 0..0x80) => u64::from(low & 0x7f) | u64::from(high) << 7,
+        _ => return None,
+    };
+    let (stat, rest) = fields[2..].split_at_checked(len.into())?;
+    *fields = rest;
+    Some((id, stat))
+}
+
+/// The id and the bytes of the next stat among an event's fields.
+#[inline(always)]
+pub fn next_stat<'a>(fields: &mut &'a [u8]) -> Option<(u64, &'a [u8])> {
+    loop {
+        if let stat @ Some(_) = usual_stat(fields) {
+            return stat;
+        }
+        if let (4, _, stat) = wire::field(fields)? {
+            return Some((wire::number_field(stat, 1), stat));
+        }
+    }
 }
 
 /// The stats in field `number` of a message.
@@ -62,6 +92,10 @@ impl StatNames {
 }
 
 impl ArgsCodec for StatNames {
+    fn is_terse(&self) -> bool {
+        true
+    }
+
     fn decode(&self, record: &[u8]) -> Vec<Arg> {
         stats_in(record, 4).map(|stat| self.arg(stat)).collect()
     }

@@ -1,0 +1,75 @@
+//! Made-up profiles for a worker to read while the user is still choosing a file.
+//!
+//! A browser compiles each function when it is first called, and optimises it only once it has run for a while. Without
+//! a rehearsal, the first load would share the processor with all that compiling, and begin at a third of the speed.
+
+use crate::Session;
+use crate::protocol::{GetRows, GetStatus, Query};
+use opscope_engine::profile::Profile;
+use opscope_engine::proto::tensorflow::profiler::{
+    XEvent, XEventMetadata, XLine, XPlane, XSpace, XStat, XStatMetadata, x_event, x_stat,
+};
+use opscope_engine::units::PS_PER_US;
+use prost::Message;
+
+/// Enough for a browser to optimise what runs for each event.
+const EVENTS: i64 = 20_000;
+const NAMES: i64 = 500;
+
+/// Each event's name, start and duration. They nest four deep, and the innermost come last.
+fn events() -> impl Iterator<Item = (i64, i64, i64)> {
+    (0..4).flat_map(|depth| (0..EVENTS / 4).map(move |turn| ((turn + depth) % NAMES, turn * 10 + depth, 9 - 2 * depth)))
+}
+
+fn chrome_trace() -> Vec<u8> {
+    let event = |(name, ts, dur)| {
+        let args = format!(r#"{{"correlation":{ts},"sizes":[[{dur}],"any"]}}"#);
+        format!(r#"{{"ph":"X","name":"rehearsed op number {name}","ts":{ts}.5,"dur":{dur},"args":{args}}},"#)
+    };
+    ["[".to_owned()].into_iter().chain(events().map(event)).collect::<String>().into()
+}
+
+fn xspace() -> Vec<u8> {
+    let event = |(metadata_id, start, duration)| XEvent {
+        metadata_id,
+        data: Some(x_event::Data::OffsetPs(start * PS_PER_US)),
+        duration_ps: duration * PS_PER_US,
+        stats: vec![XStat { metadata_id: 1, value: Some(x_stat::Value::Int64Value(start)) }],
+    };
+    let named = |id| (id, XEventMetadata { name: format!("op {id}"), ..XEventMetadata::default() });
+    let plane = XPlane {
+        lines: vec![XLine { id: 1, events: events().map(event).collect(), ..XLine::default() }],
+        event_metadata: (0..NAMES).map(named).collect(),
+        stat_metadata: [(1, XStatMetadata { name: "correlation_id".into(), ..XStatMetadata::default() })].into(),
+        ..XPlane::default()
+    };
+    XSpace { planes: vec![plane], ..XSpace::default() }.encode_to_vec()
+}
+
+pub fn files() -> impl Iterator<Item = Vec<u8>> {
+    [xspace, chrome_trace].into_iter().map(|file| file())
+}
+
+/// Asks what the page asks first, and then filters by a regex.
+pub async fn look_at(profile: Profile) -> Result<(), String> {
+    let (mut session, mut query) = (Session::new(profile), Query::default());
+    session.about();
+    session.answer(&query, &GetRows { is_comparison: false, first: 0, count: 20, action: None }.into()).await?;
+    query.options.show_name_regexes = vec![r".*(op|number) \d+".into()];
+    session.answer(&query, &GetStatus {}.into()).await.map(drop)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_files_are_sound() {
+        for file in files() {
+            let profile = opscope_engine::import::open_bytes("rehearsal", &file).unwrap();
+            assert_eq!((profile.event_count(), profile.timeline.lanes.len()), (EVENTS as u64, 4));
+            assert_eq!(profile.notices, []);
+            assert_eq!(pollster::block_on(look_at(profile)), Ok(()));
+        }
+    }
+}
