@@ -11,7 +11,7 @@ pub fn fingerprint(seed: u32, text: &str) -> u32 {
 }
 
 pub fn color(name: &str) -> u8 {
-    let name = name.trim_start_matches("nn.Module: ");
+    let name = name.strip_prefix("nn.Module: ").unwrap_or(name);
     (fingerprint(0, name) % u32::from(COLORS)) as u8 + 1
 }
 

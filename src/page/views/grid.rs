@@ -116,12 +116,7 @@ impl Component for Grid {
     fn view(&self, context: &Context<Self>) -> Html {
         let (Props { desk, view, .. }, link, window) = (context.props(), context.link(), &self.window);
         let (scrolled, height, stretch) = self.geometry();
-        let widths = window.columns.iter().skip(1).map(|column| match column.title.len() {
-            _ if column.is_text => " minmax(160px,.5fr)",
-            0..=7 if column.id != "change" => " 84px",
-            _ => " 114px",
-        });
-        let style = format!("--columns:minmax(260px,1fr){}", widths.collect::<String>());
+        let style = widths(&window.columns);
         let shift = scrolled - scrolled * stretch;
         let cursor = window
             .cursor
@@ -271,6 +266,22 @@ impl Grid {
             </div>
         }
     }
+}
+
+/// The style that sizes the columns. Given their sum, the browser need not measure each row for it.
+fn widths(columns: &[TreeColumn]) -> String {
+    let (mut tracks, mut sum) = (String::new(), 0);
+    for (index, column) in columns.iter().enumerate() {
+        let (least, most) = match column.title.len() {
+            _ if index == 0 => (260, "1fr"),
+            _ if column.is_text => (160, ".5fr"),
+            0..=7 if column.id != "change" => (84, "84px"),
+            _ => (114, "114px"),
+        };
+        tracks += &format!(" minmax({least}px,{most})");
+        sum += least;
+    }
+    format!("--columns:{tracks};--least-width:{sum}px")
 }
 
 fn cell(cell: &Cell, column: &TreeColumn) -> Html {

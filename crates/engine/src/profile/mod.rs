@@ -3,6 +3,7 @@
 mod format;
 mod graph;
 mod id;
+mod id_index;
 mod metrics;
 mod notices;
 mod ops;
@@ -14,6 +15,7 @@ pub use format::Format;
 pub use graph::{AllocatorLevel, Execution, Graph};
 pub(crate) use graph::{GraphNode, Run, StepRecord};
 pub(crate) use id::define_id;
+pub(crate) use id_index::{IdIndex, RowHash};
 pub use metrics::{Metric, Metrics};
 pub(crate) use notices::Notices;
 pub use notices::{Notice, Trouble};

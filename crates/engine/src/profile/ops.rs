@@ -25,8 +25,8 @@ pub struct Ops {
     pub is_tfprof: bool,
     /// Set when the file has shares of time but no durations. Times then add up to one second.
     pub has_shares_only: bool,
-    /// From a full name to the full name of its scope. Top-level names have no entry.
-    scopes: HashMap<StrId, StrId>,
+    /// By full name: the full name of its scope. Top-level names have none, and can lie past the end.
+    scopes: Vec<Option<StrId>>,
     frame_ids: HashMap<(Option<FrameId>, StrId), FrameId>,
 }
 
@@ -124,7 +124,7 @@ impl Ops {
         for end in ends.chain([path.len()]) {
             let name = self.strings.intern(&path[..end]);
             if let Some(scope) = scope {
-                self.scopes.entry(name).or_insert(scope);
+                self.put_in_scope(name, scope);
             }
             scope = Some(name);
         }
@@ -135,13 +135,18 @@ impl Ops {
     pub fn intern_within(&mut self, scope: Option<StrId>, last: &str) -> StrId {
         let Some(scope) = scope else { return self.strings.intern(last) };
         let name = self.strings.intern(&[&self.strings[scope], last].join("/"));
-        self.scopes.entry(name).or_insert(scope);
+        self.put_in_scope(name, scope);
         name
+    }
+
+    fn put_in_scope(&mut self, name: StrId, scope: StrId) {
+        self.scopes.resize(self.strings.len(), None);
+        self.scopes[name.index()].get_or_insert(scope);
     }
 
     /// The scope that directly holds `name`. Its name is a strict prefix of `name`.
     pub fn scope_of(&self, name: StrId) -> Option<StrId> {
-        self.scopes.get(&name).copied()
+        *self.scopes.get(name.index())?
     }
 
     /// Finds the frame of this name under this caller, or adds it.

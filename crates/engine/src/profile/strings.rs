@@ -1,10 +1,8 @@
-use super::define_id;
+use super::{IdIndex, RowHash, define_id};
 use crate::batch::in_batches;
 use crate::bytes::are_equal;
-use foldhash::fast::FixedState;
-use hashbrown::HashTable;
 use memchr::memmem::Finder;
-use std::{hash::BuildHasher, ops::Index};
+use std::ops::Index;
 
 define_id!(
     /// A string in one [`Strings`] pool. Ids are dense, so a vector can stand in for a map.
@@ -28,42 +26,32 @@ pub struct Strings {
     text: String,
     /// String `i` is `text[bounds[i]..bounds[i + 1]]`.
     bounds: Vec<usize>,
-    ids: HashTable<StrId>,
+    ids: IdIndex<StrId>,
 }
 
 impl Default for Strings {
     fn default() -> Self {
-        let mut strings = Self { text: String::new(), bounds: vec![0], ids: HashTable::new() };
+        let mut strings = Self { text: String::new(), bounds: vec![0], ids: IdIndex::default() };
         strings.intern("");
         strings
     }
 }
 
-#[inline(always)]
-fn hash(bytes: &[u8]) -> u64 {
-    FixedState::default().hash_one(bytes)
-}
-
 impl Strings {
     pub fn intern(&mut self, string: &str) -> StrId {
-        if let Some(id) = self.find(string) {
-            return id;
-        }
-        let id = StrId::new(self.len());
-        self.text.push_str(string);
-        self.bounds.push(self.text.len());
-        let Self { text, bounds, ids } = self;
-        ids.insert_unique(hash(string.as_bytes()), id, |id| {
-            hash(&text.as_bytes()[bounds[id.index()]..bounds[id.index() + 1]])
-        });
-        id
+        let hash = RowHash::of(string.as_bytes());
+        self.ids.find(hash, |id| are_equal(self.bytes(id), string.as_bytes())).unwrap_or_else(|| {
+            self.text.push_str(string);
+            self.bounds.push(self.text.len());
+            self.ids.add(hash, StrId::new(self.len() - 1))
+        })
     }
 
     /// Takes bytes, so that a known string needs no check for valid UTF-8.
     #[inline(always)]
     pub fn find(&self, string: impl AsRef<[u8]>) -> Option<StrId> {
         let bytes = string.as_ref();
-        self.ids.find(hash(bytes), |&id| are_equal(self.bytes(id), bytes)).copied()
+        self.ids.find(RowHash::of(bytes), |id| are_equal(self.bytes(id), bytes))
     }
 
     /// Quicker than indexing, which checks for the bounds of characters.

@@ -42,11 +42,13 @@ pub struct Piece {
     pub weight: f32,
 }
 
+#[inline(always)]
 fn leaf(slices: &Slices, index: usize) -> Block {
     let (start, end) = (slices.start[index], slices.end[index]);
     Block { start, end, longest: index as u32, call: slices.call[index], weight: (end - start) as f32 }
 }
 
+#[inline(always)]
 fn merge(left: Block, right: Block) -> Block {
     Block { start: left.start, end: right.end, ..if right.weight > left.weight { right } else { left } }
 }

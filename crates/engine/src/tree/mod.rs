@@ -35,6 +35,15 @@ pub const ROOT_NAME: &str = "_TFProfRoot";
 /// The op type of a scope that is not itself an op.
 pub(crate) const SCOPE_TYPE: &str = "_kTFScopeParent";
 
+/// Each depends on those before it.
+#[derive(Clone, Copy, PartialEq, PartialOrd)]
+enum Stage {
+    Account,
+    Order,
+    Reach,
+    Show,
+}
+
 /// One view of some ops, under the options last applied.
 pub struct Tree {
     ops: Rc<Ops>,
@@ -48,6 +57,8 @@ pub struct Tree {
     names: [NameMatches; 4],
     /// The op view's accounted rows, in order.
     rows: Vec<NodeId>,
+    /// By node: whether start, trim and depth let it be shown.
+    is_in_reach: Vec<bool>,
     shown: Shown,
     /// Set when the totals cover only what is shown.
     recounted: Option<Metrics>,
@@ -69,6 +80,7 @@ impl Tree {
             accounts: Accounts::default(),
             names,
             rows: Vec::new(),
+            is_in_reach: Vec::new(),
             shown: Shown::default(),
             recounted: None,
         };
@@ -79,7 +91,7 @@ impl Tree {
     /// Swaps the numbers, as for another step, and keeps the options.
     pub fn set_metrics(&mut self, metrics: Metrics) {
         self.metrics = metrics;
-        self.refresh(true, true);
+        self.refresh(Stage::Account);
     }
 
     /// Filters the tree. `step` is the caller's to resolve, into metrics. On an error the last result stays.
@@ -90,31 +102,42 @@ impl Tree {
         let changes = (self.names.iter())
             .map(|names| names.changed_to(options.get(names.field), &self.ops.strings, &self.layout))
             .collect::<Result<Vec<_>, _>>()?;
+        let has_new_reach = changes[..2].iter().any(Option::is_some) || options.max_depth != self.options.max_depth;
         for (names, changed) in self.names.iter_mut().zip(changes) {
             if let Some(changed) = changed {
                 *names = changed;
             }
         }
-        let must_account = types.map(|types| self.types = types).is_some();
-        let must_order = must_account || options.order_by != self.options.order_by;
+        let first_stale = match types {
+            Some(types) => {
+                self.types = types;
+                Stage::Account
+            }
+            None if options.order_by != self.options.order_by => Stage::Order,
+            None if has_new_reach => Stage::Reach,
+            None => Stage::Show,
+        };
         self.options.clone_from(options);
-        self.refresh(must_account, must_order);
+        self.refresh(first_stale);
         Ok(())
     }
 
-    fn refresh(&mut self, must_account: bool, must_order: bool) {
+    fn refresh(&mut self, first_stale: Stage) {
         self.recounted = None;
-        if must_account {
+        if first_stale == Stage::Account {
             // Freed first, so that two sets of columns never exist at once.
             self.accounts = Accounts::default();
             self.accounts = Accounts::new(&self.ops, self.view, &self.layout, &self.metrics, &self.types);
         }
-        if must_order && self.view == View::Op {
+        if first_stale <= Stage::Order && self.view == View::Op {
             let mut rows: Vec<_> =
                 (1..self.node_count()).map(NodeId::new).filter(|&row| self.is_accounted(row)).collect();
             self.sort(&mut rows);
             self.accounts.totals = running_sums(&self.accounts.own, &rows);
             self.rows = rows;
+        }
+        if first_stale <= Stage::Reach {
+            self.is_in_reach = if self.view == View::Op { self.rows_in_reach() } else { self.branches_in_reach() };
         }
         self.shown = self.find_shown();
         if self.options.account_displayed_op_only {

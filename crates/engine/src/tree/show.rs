@@ -22,19 +22,18 @@ const TRIMMED: u32 = u32::MAX;
 impl Tree {
     pub(super) fn find_shown(&self) -> Shown {
         let mut is_shown = self.pass_tests();
-        if self.view == View::Op {
-            self.limit_rows(&mut is_shown);
-        } else {
-            self.limit_branches(&mut is_shown);
-        }
         is_shown[0] = true;
 
         let mut has_shown_descendant = vec![false; is_shown.len()];
-        for (node, parent) in self.layout.parents.iter().enumerate().skip(1).rev() {
-            has_shown_descendant[parent.index()] |= is_shown[node] | has_shown_descendant[node];
+        // A subtree is a range, so it is enough to know the next node that is shown.
+        let (mut next_shown, mut count) = (u32::MAX, 0);
+        let nodes = has_shown_descendant.iter_mut().zip(&self.layout.subtree_ends).zip(&is_shown).enumerate();
+        for (node, ((has_shown, &subtree_end), &is_shown)) in nodes.rev() {
+            *has_shown = next_shown < subtree_end;
+            next_shown = if is_shown { node as u32 } else { next_shown };
+            count += usize::from(is_shown);
         }
-        let count = is_shown.iter().filter(|&&is_shown| is_shown).count() - 1;
-        Shown { is_shown, has_shown_descendant, count }
+        Shown { is_shown, has_shown_descendant, count: count - 1 }
     }
 
     /// Thresholds that are set but have no effect, because the data lacks what they measure.
@@ -53,11 +52,16 @@ impl Tree {
         self.ops.is_tfprof || self.has(Metric::Runs) || self.view == View::Op
     }
 
-    /// The tests that look at one node alone.
+    /// Of the nodes in reach, those that pass the tests that look at one node alone.
     fn pass_tests(&self) -> Vec<bool> {
         let [_, _, show, hide] = &self.names;
-        let named = show.by_node.iter().zip(&hide.by_node).map(|(&show, &hide)| show & !hide);
-        let mut passes: Vec<bool> = named.zip(&self.accounts.survives).map(|(a, &b)| a & b).collect();
+        let mut passes = self.is_in_reach.clone();
+        if !show.patterns.matches_everything() {
+            passes.iter_mut().zip(&show.by_node).for_each(|(pass, &is_match)| *pass &= is_match);
+        }
+        if !hide.patterns.is_empty() {
+            passes.iter_mut().zip(&hide.by_node).for_each(|(pass, &is_match)| *pass &= !is_match);
+        }
 
         for statistic in Statistic::ALL {
             let least = self.options.number(statistic.threshold).saturating_mul(statistic.unit());
@@ -79,35 +83,37 @@ impl Tree {
     }
 
     /// Applies start, trim and depth to a tree.
-    fn limit_branches(&self, is_shown: &mut [bool]) {
+    pub(super) fn branches_in_reach(&self) -> Vec<bool> {
+        let mut is_in_reach = vec![false; self.node_count()];
         let [start, trim, ..] = &self.names;
         let max_depth = self.options.max_depth.clamp(0, i64::from(TRIMMED - 1)) as u32;
         let shows_trimmed = self.view != View::Code;
         // What each node hands down to its children.
-        let mut depths = vec![if trim.by_node[0] { TRIMMED } else { ABOVE_START }; is_shown.len()];
+        let mut depths = vec![if trim.by_node[0] { TRIMMED } else { ABOVE_START }; self.node_count()];
         for (node, parent) in self.layout.parents.iter().enumerate().skip(1) {
             let above = depths[parent.index()];
             let is_listed = self.accounts.survives[node] && (above != ABOVE_START || start.by_node[node]);
             let depth = above.max(1).saturating_add(1);
             let is_trimmed = trim.by_node[node];
-            is_shown[node] &= is_listed & (depth <= max_depth) & (shows_trimmed | !is_trimmed);
+            is_in_reach[node] = is_listed & (depth <= max_depth) & (shows_trimmed | !is_trimmed);
             depths[node] = match (is_listed, is_trimmed) {
                 (false, _) => above,
                 (true, true) => TRIMMED,
                 (true, false) => depth,
             };
         }
+        is_in_reach
     }
 
     /// Applies start, trim and depth to the op view, which tfprof sees as a chain of rows.
-    fn limit_rows(&self, is_shown: &mut [bool]) {
+    pub(super) fn rows_in_reach(&self) -> Vec<bool> {
         let [start, trim, ..] = &self.names;
-        let mut is_listed = vec![false; is_shown.len()];
+        let mut is_in_reach = vec![false; self.node_count()];
         (self.rows.iter().map(|row| row.index()))
             .skip_while(|&row| !start.patterns.is_empty() && !start.by_node[row])
             .zip(0..=self.options.max_depth)
             .take_while(|&(row, _)| !trim.by_node[row])
-            .for_each(|(row, _)| is_listed[row] = true);
-        is_shown.iter_mut().zip(is_listed).for_each(|(is_shown, is_listed)| *is_shown &= is_listed);
+            .for_each(|(row, _)| is_in_reach[row] = true);
+        is_in_reach
     }
 }

@@ -60,11 +60,11 @@ pub struct Described {
 
 /// Whether text has the form `scope/name:Type` of a TensorFlow op, or is one of `tf.data`'s iterators.
 pub fn is_framework_op(text: &str) -> bool {
-    let in_name = |c: char| c.is_ascii_alphanumeric() || "_./>-".contains(c);
+    let in_name = |byte: u8| byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'.' | b'/' | b'>' | b'-');
     let is_typed = text.split_once(':').is_some_and(|(name, op_type)| {
         let is_type = op_type.starts_with(|c: char| c.is_ascii_uppercase() || c == '_')
             && op_type.chars().all(|c| c.is_ascii_alphanumeric() || c == '_');
-        is_type && !name.is_empty() && name.chars().all(in_name)
+        is_type && !name.is_empty() && name.bytes().all(in_name)
     });
     is_typed || text.starts_with("Iterator::")
 }

@@ -7,6 +7,7 @@ const SAMPLES: usize = 2000;
 /// A slice is a stray if it lies farther from the bulk than this many times the bulk's length.
 const STRAY_DISTANCE: i64 = 20;
 
+#[inline(never)]
 pub fn find(timeline: &mut Timeline) {
     let slice_ends = timeline.lanes.iter().map(|lane| timeline.slices.end[lane.slices.end - 1]);
     let counter_ends = timeline.counters.iter().filter_map(|counter| counter.times.last().copied());

@@ -7,6 +7,7 @@ use super::{RawSlice, RawTrack};
 use crate::HashMap;
 use crate::batch::{BATCH, in_batches};
 use crate::import::{Fault, limits};
+use crate::profile::{IdIndex, RowHash};
 use crate::timeline::{Call, CallId, Lane, ProcessId, Role, SliceId, Slices, Timeline, TrackId};
 use crate::units::{PS_PER_US, Picos};
 
@@ -27,7 +28,7 @@ pub struct Placed<'a> {
 
 #[derive(Default)]
 pub struct Nester {
-    call_ids: HashMap<Call, CallId>,
+    call_ids: IdIndex<CallId>,
     /// For each call, the one that last came after it.
     successors: Vec<CallId>,
     /// For each label, its role where it was last seen.
@@ -120,6 +121,7 @@ impl Nester {
     }
 
     /// Tracks with launches must come before those with their kernels.
+    #[inline(never)]
     pub fn lay_out(&mut self, timeline: &mut Timeline, track: Placed) -> Result<(), Fault> {
         let (mut order, len) = (TimeOrder::new(&track.raw, track.rebase), track.raw.len());
         let mut nesting = Nesting { placements: Vec::with_capacity(len), ..Nesting::default() };
@@ -180,10 +182,11 @@ impl Nester {
 
     #[inline(never)]
     fn look_up(&mut self, calls: &mut Vec<Call>, wanted: Call, previous: Option<CallId>) -> CallId {
-        let call = *self.call_ids.entry(wanted).or_insert_with(|| {
+        let hash = RowHash::of(wanted);
+        let call = self.call_ids.find(hash, |id| calls[id.index()] == wanted).unwrap_or_else(|| {
             calls.push(wanted);
             self.successors.push(CallId::new(0));
-            CallId::new(calls.len() - 1)
+            self.call_ids.add(hash, CallId::new(calls.len() - 1))
         });
         previous.into_iter().for_each(|previous| self.successors[previous.index()] = call);
         call

@@ -1,7 +1,6 @@
 use super::Capture;
-use crate::HashMap;
 use crate::import::{Fault, limits};
-use crate::profile::{Notices, StrId, Strings, Trouble};
+use crate::profile::{IdIndex, Notices, RowHash, StrId, Strings, Trouble};
 use crate::timeline::{ArgStore, Label, LabelId};
 use crate::units::Picos;
 
@@ -16,7 +15,7 @@ pub struct Tables {
     pub labels: Vec<Label>,
     pub args: ArgStore,
     pub notices: Notices,
-    label_ids: HashMap<Label, LabelId>,
+    label_ids: IdIndex<LabelId>,
     /// By name: the last label that had only that name and a category.
     plain_labels: Vec<Option<(StrId, LabelId)>>,
     events: u64,
@@ -35,9 +34,10 @@ impl Tables {
     }
 
     pub fn label(&mut self, label: Label) -> LabelId {
-        *self.label_ids.entry(label).or_insert_with(|| {
+        let hash = RowHash::of(label);
+        self.label_ids.find(hash, |id| self.labels[id.index()] == label).unwrap_or_else(|| {
             self.labels.push(label);
-            LabelId::new(self.labels.len() - 1)
+            self.label_ids.add(hash, LabelId::new(self.labels.len() - 1))
         })
     }
 

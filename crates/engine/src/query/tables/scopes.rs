@@ -15,7 +15,6 @@ use crate::HashMap;
 use crate::profile::xla::split_framework_op;
 use crate::profile::{MAX_SCOPE_DEPTH, Op, OpId, Ops, StrId, XlaOp};
 use crate::timeline::{Call, ProcessId, Role, Timeline};
-use std::collections::HashSet;
 use std::rc::Rc;
 
 /// With the cap on depth, this keeps paths of very long names in bounds.
@@ -48,7 +47,8 @@ pub fn build(timeline: &Timeline, xla: &XlaOps) -> Table {
     // Where the host shows an op running, its kernels are parts of those runs.
     let on_host =
         timeline.calls.iter().filter(|call| call.role == Role::Op).map(|call| timeline.label(call).framework_op);
-    let ran_on_host: HashSet<_> = on_host.filter(|&op| op != StrId::EMPTY).collect();
+    let mut ran_on_host = vec![false; timeline.strings.len()];
+    on_host.for_each(|op| ran_on_host[op.index()] = op != StrId::EMPTY);
 
     let mut contexts: Vec<Context> = Vec::with_capacity(timeline.calls.len());
     let mut assigned = Vec::with_capacity(timeline.calls.len());
@@ -80,7 +80,7 @@ pub fn build(timeline: &Timeline, xla: &XlaOps) -> Table {
             (Some(record), _) => {
                 context.owner = Some((record, call.role));
                 let is_part =
-                    call.role.is_on_device() && xla.of(call).is_none() && ran_on_host.contains(&label.framework_op);
+                    call.role.is_on_device() && xla.of(call).is_none() && ran_on_host[label.framework_op.index()];
                 Some((record, !is_part))
             }
             (None, Some((owner, _))) if in_op || !is_waiting(title) => Some((builder.on_device_of(call, owner), false)),
