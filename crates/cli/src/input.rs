@@ -36,8 +36,10 @@ pub fn load(paths: &[PathBuf], run: Option<&str>) -> anyhow::Result<Profile> {
             inputs.push(input(path, &bar)?);
             continue;
         }
-        let found = walkdir::WalkDir::new(path).follow_links(true).into_iter().collect::<Result<Vec<_>, _>>()?;
-        let files: Vec<_> = found.iter().filter(|entry| entry.file_type().is_file()).collect();
+        // Log folders gather links to runs that are long gone.
+        let skip = |error: walkdir::Error| terminal::note(&format!("opscope: Skipped: {error}."));
+        let found = walkdir::WalkDir::new(path).follow_links(true).into_iter().filter_map(|it| it.map_err(skip).ok());
+        let files: Vec<_> = found.filter(|entry| entry.file_type().is_file()).collect();
         anyhow::ensure!(!files.is_empty(), "{}: the folder is empty", path.display());
         for file in files {
             inputs.push(input(file.path(), &bar)?.found_in_folder());

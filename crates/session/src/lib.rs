@@ -14,5 +14,4 @@ pub mod rehearsal;
 mod rows;
 mod session;
 
-pub use names::shortened;
 pub use session::Session;

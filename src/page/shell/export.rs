@@ -23,14 +23,14 @@ pub fn option_items(desk: &Desk) -> Vec<Item> {
 
 pub fn items(desk: &Desk) -> Vec<Item> {
     let files = [
-        ("CSV", "csv", OutputKind::Csv),
-        ("JSON", "tree.json", OutputKind::Json),
-        ("tfprof text", "txt", OutputKind::Text),
-        ("Chrome trace", "timeline.json", OutputKind::Timeline),
-        ("pprof", "pprof.gz", OutputKind::Pprof),
+        ("CSV", OutputKind::Csv),
+        ("JSON", OutputKind::Json),
+        ("tfprof text", OutputKind::Text),
+        ("Chrome trace", OutputKind::Timeline),
+        ("pprof", OutputKind::Pprof),
     ];
     let files = files
-        .map(|(label, ending, kind)| download(desk, (&format!("View as {label}"), ending, ExportForm::Tree(kind))));
+        .map(|(label, kind)| download(desk, (&format!("View as {label}"), kind.extension(), ExportForm::Tree(kind))));
     let code = [("Copy as command line", ExportForm::CommandLine), ("Copy as Python", ExportForm::Python)].map(
         |(label, form)| {
             Item(

@@ -1,7 +1,7 @@
 use crate::desk::Desk;
 use crate::views::follow;
 use opscope_engine::analysis::{Column, Row, Table, Unit, Value};
-use opscope_engine::units;
+use opscope_engine::{names, units};
 use opscope_session::protocol::GetCsv;
 use std::cmp::Ordering;
 use yew::prelude::*;
@@ -9,8 +9,7 @@ use yew::prelude::*;
 const FIRST_ROWS: usize = 15;
 const MORE_ROWS: usize = 200;
 /// About what a cell has room for.
-const PATH_BYTES: usize = 54;
-const MAX_PATH_PARTS: usize = 128;
+const CELL_CHARACTERS: usize = 54;
 
 #[derive(Properties, PartialEq)]
 pub struct Props {
@@ -25,25 +24,6 @@ fn compare(a: Option<&Value>, b: Option<&Value>) -> Ordering {
         (Some(Value::Text(a)), Some(Value::Text(b))) => a.cmp(b),
         _ => a.and_then(Value::number).partial_cmp(&b.and_then(Value::number)).unwrap_or(Ordering::Equal),
     }
-}
-
-/// What tells a long path from its neighbours is its end, and its numbered parts, such as `layer_7`.
-fn brief(text: &str) -> String {
-    if text.len() <= PATH_BYTES || text.contains('<') || !text.contains('/') {
-        return opscope_session::shortened(text);
-    }
-    let mut parts: Vec<_> = text.split('/').collect();
-    let has_number = |part: &str| part.contains(|character: char| character.is_ascii_digit());
-    let mut dullest_first: Vec<_> = (0..parts.len() - 1).take(MAX_PATH_PARTS).collect();
-    dullest_first.sort_unstable_by_key(|&index| (has_number(parts[index]), index));
-    let joined =
-        |parts: &[&str]| parts.chunk_by(|a, b| (*a, *b) == ("…", "…")).map(|run| run[0]).collect::<Vec<_>>().join("/");
-    for index in dullest_first {
-        if joined(&parts).chars().count() > PATH_BYTES {
-            parts[index] = "…";
-        }
-    }
-    joined(&parts)
 }
 
 /// A sortable table whose rows lead to their ops or slices.
@@ -73,7 +53,7 @@ pub fn DataTable(Props { desk, name, table }: &Props) -> Html {
     let row = |row: &&Row| {
         let cell = |(index, (value, column)): (usize, (&Value, &Column))| {
             let (text, is_number) = (column.unit.format(value), column.unit != Unit::Text);
-            let short = brief(&text);
+            let short = names::shortened(&text, CELL_CHARACTERS);
             let share = value
                 .number()
                 .filter(|_| column.unit == Unit::Fraction)
@@ -106,14 +86,5 @@ pub fn DataTable(Props { desk, name, table }: &Props) -> Html {
                 { super::button("Save CSV", "The rows of this table, unrounded", desk.handler(move |desk, _| desk.download(file.clone(), csv.clone()))) }
             </div>
         </>
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    #[test]
-    fn a_long_path_keeps_its_numbers_and_its_end() {
-        let path = "replica_6/span_labeler/encoder/transformer/layer_15/dropout/random_uniform/RandomUniform";
-        assert_eq!(super::brief(path), "replica_6/…/layer_15/…/random_uniform/RandomUniform");
     }
 }

@@ -1,6 +1,7 @@
 //! An answer for a terminal. Charts are left out, as a table beside each has its numbers.
 
 use opscope_engine::analysis::{Answer, Body, Table, Unit};
+use opscope_engine::names::shortened;
 
 const MAX_CELL_CHARS: usize = 56;
 
@@ -33,7 +34,8 @@ fn table_lines(table: &Table, max_rows: usize) -> Vec<String> {
     let units: Vec<_> = table.columns.iter().map(|column| column.unit).collect();
     let header = table.columns.iter().map(|column| column.title.clone()).collect();
     let rows = table.rows.iter().take(max_rows);
-    let rows = rows.map(|row| row.cells.iter().zip(&units).map(|(cell, unit)| shortened(&unit.format(cell))).collect());
+    let rows =
+        rows.map(|row| row.cells.iter().zip(&units).map(|(cell, unit)| on_one_line(&unit.format(cell))).collect());
     let mut lines = aligned([header].into_iter().chain(rows).collect(), &units);
     if table.rows.len() > max_rows {
         lines.push(format!("… and {} more: see --rows, --csv or --json", table.rows.len() - max_rows));
@@ -41,14 +43,8 @@ fn table_lines(table: &Table, max_rows: usize) -> Vec<String> {
     lines
 }
 
-/// On one line, and without its middle if it is long. A path's end says the most.
-fn shortened(text: &str) -> String {
-    let chars: Vec<_> = text.chars().map(|c| if c.is_whitespace() { ' ' } else { c }).collect();
-    if chars.len() <= MAX_CELL_CHARS {
-        return chars.into_iter().collect();
-    }
-    let (head, tail) = (MAX_CELL_CHARS / 3, MAX_CELL_CHARS - MAX_CELL_CHARS / 3 - 1);
-    chars[..head].iter().chain(&['…']).chain(&chars[chars.len() - tail..]).collect()
+fn on_one_line(text: &str) -> String {
+    shortened(&text.replace(char::is_whitespace, " "), MAX_CELL_CHARS)
 }
 
 /// Text to the left of its column, and numbers to the right.

@@ -34,3 +34,12 @@ fn mistakes_are_explained() {
     folder.run("memory run.pb --output none").expect(2, "use --json or --csv");
     folder.run("ops run.pb --show_name_regexes (").expect(2, "show_name_regexes");
 }
+
+#[cfg(unix)]
+#[test]
+fn a_dangling_link_costs_a_folder_nothing() {
+    let folder = Folder::new();
+    folder.write("logs/trace.json", r#"[{"ph": "X", "name": "work", "ts": 0, "dur": 1}]"#);
+    std::os::unix::fs::symlink("gone", folder.0.path().join("logs/latest")).unwrap();
+    assert!(folder.run("ops logs").expect(0, "logs/latest").stdout.contains("work"));
+}

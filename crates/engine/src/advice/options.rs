@@ -89,7 +89,7 @@ fn decode(bytes: &[u8]) -> Result<AdvisorOptionsProto, FormError> {
     if let Some(message) = AdvisorOptionsProto::decode(bytes).ok().filter(|message| !message.checkers.is_empty()) {
         return Ok(message);
     }
-    let text = crate::text::decode(bytes);
+    let (text, ..) = encoding_rs::UTF_8.decode(bytes);
     let wire = if text.trim_start().starts_with('{') {
         let object: Map<String, Value> = serde_json::from_str(&text).map_err(FormError::new)?;
         proto::json_to_wire(MESSAGE, &as_proto_json(object).to_string())?

@@ -2,10 +2,10 @@
 
 use super::Report;
 use crate::{
-    analysis::{Finding, Link},
+    analysis::{Finding, Intervals, Link},
     export::one_line,
     profile::{Graph, Profile},
-    timeline::Timeline,
+    timeline::{Process, Span, Timeline},
 };
 use std::collections::BTreeMap;
 
@@ -60,18 +60,22 @@ fn in_timeline(timeline: &Timeline) -> Vec<Device> {
     let mut spans = vec![Vec::new(); timeline.processes.len()];
     for ((&start, &end), call) in timeline.slices.start.iter().zip(&timeline.slices.end).zip(&timeline.slices.call) {
         let call = &timeline.calls[call.index()];
-        if call.role.is_on_device() && end > start {
-            spans[call.process.index()].push((start, end));
+        if call.role.is_on_device() {
+            spans[call.process.index()].push(Span { start, end });
         }
     }
-    let devices = timeline.processes.iter().zip(spans).filter(|(_, spans)| !spans.is_empty());
-    let devices = devices.map(|(process, mut spans)| {
-        let mut device = Device::new(one_line(&process.name));
-        spans.sort();
-        spans.into_iter().for_each(|(start, end)| device.add(start, end, (end - start.max(device.end)).max(0)));
-        Device { link: Some(Link::Range { start: device.start, end: device.end }), ..device }
-    });
-    devices.collect()
+    let device = |(process, spans): (&Process, _)| {
+        let busy = Intervals::new(spans);
+        let extent @ Span { start, end } = busy.extent()?;
+        Some(Device {
+            name: one_line(&process.name),
+            busy: busy.length_within(extent),
+            start,
+            end,
+            link: Some(extent.into()),
+        })
+    };
+    timeline.processes.iter().zip(spans).filter_map(device).collect()
 }
 
 pub(super) fn check_each(devices: &[Device], low: f64) -> Vec<Report> {

@@ -25,6 +25,7 @@ use crate::{
 pub use answer::{
     Answer, Axis, Body, Chart, ChartKind, Column, Fact, Finding, Link, Point, Row, Section, Series, Table,
 };
+pub(crate) use intervals::Intervals;
 use query::Query;
 pub use reports::report_tables;
 use serde::{Deserialize, Serialize};

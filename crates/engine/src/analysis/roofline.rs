@@ -5,7 +5,7 @@ use super::estimate::{self, Cost};
 use super::op_rows::{OpRow, OpRows, Sums};
 use super::{ChartKind, Fact, Link, Peaks, Point, Query, Section, Series, Unit};
 use crate::options::OptionsError;
-use crate::timeline::Arg;
+use crate::timeline::Process;
 use crate::units::PS_PER_SECOND;
 
 const SECOND: f64 = PS_PER_SECOND as f64;
@@ -112,20 +112,18 @@ fn usable(rate: Option<f64>) -> Option<f64> {
 
 /// A device's plane states its peaks. An op_profile implies them, by its utilisations.
 fn stated_peaks(query: &Query, rows: &[OpRow]) -> Peaks {
-    let fact = |name: &str, unit: f64| {
-        let mut values = query.timeline.processes.iter().filter_map(|process| Arg::find(&process.facts, name));
-        values.find_map(|value| usable(Some(value.parse::<f64>().ok()? * unit)))
-    };
+    let stated = |rate: fn(&Process) -> Option<f64>| query.timeline.processes.iter().find_map(rate);
     let implied = |amount: fn(&Sums) -> f64, time: fn(&Sums) -> f64| {
         // It caps them at 1, which makes some ops imply too much.
         let rates = rows.iter().filter_map(|row| usable(Some(amount(&row.sums) / time(&row.sums) * SECOND)));
         quantile(&mut rates.collect::<Vec<_>>(), 0.5)
     };
     Peaks {
-        flops_per_second: fact("peak_teraflops_per_second", 1e12)
+        flops_per_second: stated(Process::peak_flops)
             .or_else(|| implied(|sums| sums.stated.flops, |sums| sums.compute_bound_time)),
-        bytes_per_second: (fact("peak_hbm_bw_gigabytes_per_second", 1e9).or_else(|| fact("memory_bandwidth", 1.0)))
-            .or_else(|| implied(|sums| sums.stated.bytes, |sums| sums.memory_bound_time)),
+        bytes_per_second: (stated(Process::peak_bandwidth)
+            .or_else(|| stated(|process| process.rate("memory_bandwidth", 1.0))))
+        .or_else(|| implied(|sums| sums.stated.bytes, |sums| sums.memory_bound_time)),
     }
 }
 

@@ -2,6 +2,7 @@
 
 use crate::{
     HashMap,
+    names::within,
     profile::{Metric, XlaOp},
     tree::{NodeId, Tree},
 };
@@ -55,8 +56,7 @@ fn without_id(name: &str) -> &str {
 fn identities(tree: &Tree, parent: Option<NodeId>, metric: Metric) -> Vec<Identity<'_>> {
     let Some(parent) = parent else { return Vec::new() };
     let identify = |node| {
-        let full = tree.name(node);
-        let name = full.strip_prefix(tree.name(parent)).and_then(|rest| rest.strip_prefix('/')).unwrap_or(full);
+        let name = within(tree.name(node), tree.name(parent));
         let mut instructions = tree.members(node).iter().filter_map(|&op| tree.ops()[op].xla());
         Identity { node, name, instruction: instructions.find(|op| op.name == name) }
     };

@@ -36,7 +36,7 @@ pub(crate) fn indentation(depth: usize) -> String {
 
 struct Report<'a> {
     tree: &'a Tree,
-    select: &'a [String],
+    options: &'a Options,
     /// The numeric columns, in order.
     statistics: Vec<Statistic>,
     definitions: Vec<i64>,
@@ -46,7 +46,7 @@ struct Report<'a> {
 impl<'a> Report<'a> {
     fn new(tree: &'a Tree, options: &'a Options) -> Self {
         let view = tree.view();
-        let selects = |word: &str| options.select.iter().any(|selected| selected == word);
+        let selects = |word| options.selects(word);
         let mut notes = vec![format!("{}: {}.", view.name(), view.description())];
         notes.push(String::from(match view {
             View::Op => "A cell is the row's own value (the share of this row and all later ones, its own share).",
@@ -68,11 +68,7 @@ impl<'a> Report<'a> {
         if selects("tensor_value") {
             notes.push("tensor_value: not known. Values are kept in a checkpoint, which opscope does not read.".into());
         }
-        Self { tree, select: &options.select, statistics, definitions: tree.definition_counts(), notes }
-    }
-
-    fn selects(&self, word: &str) -> bool {
-        self.select.iter().any(|selected| selected == word)
+        Self { tree, options, statistics, definitions: tree.definition_counts(), notes }
     }
 
     fn titles(&self) -> Vec<&'static str> {
@@ -94,7 +90,9 @@ impl<'a> Report<'a> {
             ("occurrence", if is_grouped { "op occurrence (run|defined)" } else { "op count (run|defined)" }),
             ("input_shapes", "input shapes"),
         ];
-        numbers.chain(others.into_iter().filter(|(word, _)| self.selects(word)).map(|(_, title)| title)).collect()
+        numbers
+            .chain(others.into_iter().filter(|(word, _)| self.options.selects(word)).map(|(_, title)| title))
+            .collect()
     }
 
     fn spell(&self, statistic: Statistic, value: i64) -> String {
@@ -126,23 +124,23 @@ impl<'a> Report<'a> {
                 _ => cells.push(cell),
             }
         }
-        if self.selects("device") {
+        if self.options.selects("device") {
             let devices = devices(tree, node);
             cells.extend((!devices.is_empty()).then(|| devices.join("|")));
         }
-        if self.selects("op_types") {
+        if self.options.selects("op_types") {
             cells.push(op_types(tree, node).join("|"));
         }
-        if self.selects("occurrence") && is_code {
+        if self.options.selects("occurrence") && is_code {
             cells.push("occurrence N/A in code view".into());
-        } else if self.selects("occurrence") {
+        } else if self.options.selects("occurrence") {
             let runs =
                 pair(spelling::count(tree.own(Metric::Runs, node)), spelling::count(tree.total(Metric::Runs, node)));
             cells.push(format!("{runs}|{}", pair("1".into(), spelling::count(self.definitions[node.index()]))));
         }
-        if self.selects("input_shapes") && is_code {
+        if self.options.selects("input_shapes") && is_code {
             cells.push("input_shapes N/A in code view".into());
-        } else if self.selects("input_shapes") {
+        } else if self.options.selects("input_shapes") {
             cells.push(single_op.map(|op| input_shapes(op, "|")).unwrap_or_default());
         }
 
@@ -152,13 +150,13 @@ impl<'a> Report<'a> {
     fn op_row(&self, row: NodeId) -> String {
         let tree = self.tree;
         let mut cells: Vec<_> = self.statistics.iter().map(|&statistic| self.op_cell(row, statistic)).collect();
-        if self.selects("device") {
+        if self.options.selects("device") {
             cells.push(devices(tree, row).join("|"));
         }
-        if self.selects("op_types") {
+        if self.options.selects("op_types") {
             cells.push(op_types(tree, row).join("|"));
         }
-        if self.selects("occurrence") {
+        if self.options.selects("occurrence") {
             let runs = tree.accounted_members(row).map(|op| tree.op_metrics().get(Metric::Runs, op.index()));
             cells
                 .push(format!("{:>10}", format!("{}|{}", runs.fold(0, i64::saturating_add), defined_count(tree, row))));
@@ -166,7 +164,7 @@ impl<'a> Report<'a> {
         // tfprof lets a long name run into its first cell.
         let gap = if tree.ops().is_tfprof { "" } else { " " };
         let line = format!("{:<25}{gap}{}\n", one_line(tree.name(row)), one_line(&cells.join(", ")));
-        if self.selects("input_shapes") { format!("{line}\n{}\n", self.shape_lines(row)) } else { line }
+        if self.options.selects("input_shapes") { format!("{line}\n{}\n", self.shape_lines(row)) } else { line }
     }
 
     fn op_cell(&self, row: NodeId, statistic: Statistic) -> String {

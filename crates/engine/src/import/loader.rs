@@ -7,11 +7,8 @@ use super::step_stats::StepStats;
 use super::stream::{Input, Reader};
 use super::tfprof::GraphBuilder;
 use super::unpack::unpack;
-use super::{Fault, ImportError, chrome, limits, mend, op_profile, trace, xspace};
+use super::{Fault, ImportError, chrome, limits, messages, trace, xspace};
 use crate::profile::{Format, Graph, OpProfile, Part, Profile, Trouble};
-use crate::proto::tensorflow::RunMetadata;
-use crate::proto::{DESCRIPTORS, json_to_wire, text_to_wire};
-use prost::Message;
 
 /// Of the timelines in one response, the first kind that it has is the one shown.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -38,14 +35,14 @@ pub struct Loader {
     pub tables: Tables,
     pub captures: Vec<(TimelineRank, Capture)>,
     files: Vec<(String, Format)>,
-    parts: Vec<Part>,
+    pub parts: Vec<Part>,
     /// With the name of its file.
-    op_profile: Option<(String, OpProfile)>,
-    graph: Option<GraphBuilder>,
+    pub op_profile: Option<(String, OpProfile)>,
+    pub graph: Option<GraphBuilder>,
     /// With their files' names. Their step numbers depend on all of those.
-    run_metadata: Vec<(String, Vec<u8>)>,
+    pub run_metadata: Vec<(String, Vec<u8>)>,
     /// Grows whenever something that can be shown is read.
-    finds: usize,
+    pub finds: usize,
 }
 
 impl Loader {
@@ -100,24 +97,16 @@ impl Loader {
                 self.add_response(&mut reader, &origin).await
             }
             (_, Syntax::Binary, _) | (.., None) => self.add_message(&mut reader, format, part, rank).await,
-            (.., Some(message)) => {
+            (.., Some(_)) => {
                 let text = String::from_utf8_lossy(reader.rest(&limits::MESSAGE_BYTES).await?);
-                let to_wire = if syntax == Syntax::Json { json_to_wire } else { text_to_wire };
-                let (wire, is_cut) = match to_wire(message, &text) {
-                    Ok(wire) => (wire, false),
-                    Err(error) => {
-                        let mended = mend::text(&text).and_then(|text| to_wire(message, &text).ok());
-                        let cause = format_args!("it is cut off, or no valid {}: {error}", format.title());
-                        (mended.ok_or_else(|| limits::undecodable(cause))?, true)
-                    }
-                };
+                let (wire, wholeness) = messages::to_wire(&text, format, syntax, &mut self.tables.notices)?;
                 let outcome = if format == Format::ProfileResponse {
                     let origin = Input::from_bytes(&self.parts[part].name, &*wire);
                     self.add_response(&mut Reader::over(&wire), &origin).await
                 } else {
                     self.add_message(&mut Reader::over(&wire), format, part, rank).await
                 };
-                outcome.and(if is_cut { Err(Fault::Cut) } else { Ok(()) })
+                outcome.and(wholeness)
             }
         };
         if !is_tool_data {
@@ -141,63 +130,7 @@ impl Loader {
         if matches!(format, Format::XSpace | Format::ChromeTrace | Format::TraceProto) {
             return self.add_timeline(reader, format, rank).await;
         }
-        let bytes = reader.rest(&limits::MESSAGE_BYTES).await?;
-        let message = format.message().and_then(|name| DESCRIPTORS.get_message_by_name(name));
-        let mended = message.as_ref().and_then(|message| mend::wire(bytes, message));
-        let bytes = mended.as_deref().unwrap_or(bytes);
-        message.map_or(Ok(()), |message| limits::check_list_entries(bytes, &message))?;
-        match mended {
-            None => self.add_decodable(bytes, format, part),
-            Some(_) if bytes.is_empty() => Err(Fault::Cut),
-            Some(_) => self.add_decodable(bytes, format, part).and(Err(Fault::Cut)),
-        }
-    }
-
-    fn add_decodable(&mut self, bytes: &[u8], format: Format, part: usize) -> Result<(), Fault> {
-        match format {
-            Format::OpProfile => return self.add_op_profile(bytes),
-            Format::Tfprof => self.add_to_graph(|graph| graph.add_profile(bytes))?,
-            Format::GraphDef => self.add_to_graph(|graph| graph.add_graph(bytes))?,
-            Format::OpLog => self.add_to_graph(|graph| graph.add_op_log(bytes))?,
-            Format::RunMetadata => {
-                // Damage that came to light only at the end would take the other files with it.
-                RunMetadata::decode(bytes).map_err(Fault::damaged)?;
-                self.run_metadata.push((self.tables.notices.file.clone(), bytes.to_vec()));
-            }
-            _ => self.parts[part].report = Some(bytes.to_vec()),
-        }
-        self.finds += 1;
-        Ok(())
-    }
-
-    /// A view reads only one: that with the most ops.
-    fn add_op_profile(&mut self, wire: &[u8]) -> Result<(), Fault> {
-        let op_count = |(_, profile): &(String, OpProfile)| profile.categories.ops.records.len();
-        let mut other = (self.tables.notices.file.clone(), op_profile::read(wire)?);
-        self.finds += usize::from(op_count(&other) > 0);
-        let Some(kept) = &mut self.op_profile else {
-            self.op_profile = Some(other);
-            return Ok(());
-        };
-        if op_count(&other) > op_count(kept) {
-            std::mem::swap(kept, &mut other);
-        }
-        // Within one response, the second is a copy in another form.
-        if op_count(&other) > 0 && other.0 != kept.0 {
-            let detail = format!("the op_profile of {}, as a view reads only one. Open it by itself", other.0);
-            self.tables.notices.add_detailed(Trouble::Skipped, &detail, None);
-        }
-        Ok(())
-    }
-
-    fn add_to_graph(
-        &mut self,
-        add: impl FnOnce(&mut GraphBuilder) -> Result<(), prost::DecodeError>,
-    ) -> Result<(), Fault> {
-        let had_graph = self.graph.is_some();
-        let outcome = add(self.graph.get_or_insert_default());
-        self.graph.take_if(|_| outcome.is_err() && !had_graph);
-        outcome.map_err(Fault::damaged)
+        self.add_whole_message(reader.rest(&limits::MESSAGE_BYTES).await?, format, part)
     }
 
     async fn add_timeline(&mut self, reader: &mut Reader<'_>, format: Format, rank: TimelineRank) -> Result<(), Fault> {

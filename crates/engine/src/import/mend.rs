@@ -1,9 +1,41 @@
-//! Closes a message that is cut off, so that what came before the cut can be decoded.
+//! Repairs a message that is cut off or damaged, so that what came before can be decoded.
 
 use super::text_form::structure;
 use super::wire::{self, Value};
 use prost::encoding::{WireType, encode_key, encode_varint};
 use prost_reflect::MessageDescriptor;
+
+/// How much may be decoded in search of the place where a message is damaged.
+const MAX_SEARCHED_BYTES: usize = 50_000_000;
+
+/// The longest start of a message that gives a wire form, with its length. Decoders do not say where they failed, so
+/// this finds the place by halving.
+pub fn longest_start(len: usize, wire_up_to: impl Fn(usize) -> Option<Vec<u8>>) -> Option<(usize, Vec<u8>)> {
+    let (mut good, mut bad, mut searched) = ((0, Vec::new()), len, 0);
+    while bad - good.0 > 1 && searched < MAX_SEARCHED_BYTES {
+        let middle = good.0.midpoint(bad);
+        searched += middle;
+        match wire_up_to(middle) {
+            Some(wire) => good = (middle, wire),
+            None => bad = middle,
+        }
+    }
+    Some(good).filter(|(_, wire)| !wire.is_empty())
+}
+
+/// Python writes `NaN` and `Infinity` bare, where protobuf's JSON has them in quotes. `found` gets the offset of each.
+pub fn quote_bare_numbers(json: &str, mut found: impl FnMut(usize)) -> String {
+    let (mut quoted, mut copied) = (String::new(), 0);
+    for (at, _) in structure(json) {
+        let is_here = |word: &&str| at >= copied && json.as_bytes()[at..].starts_with(word.as_bytes());
+        if let Some(word) = ["NaN", "Infinity", "-Infinity"].into_iter().find(is_here) {
+            found(at);
+            quoted.extend([&json[copied..at], "\"", word, "\""]);
+            copied = at + word.len();
+        }
+    }
+    quoted + &json[copied..]
+}
 
 /// A wire form without its last, partial value, and with the lengths around that made true. `None` if it is whole.
 pub fn wire(bytes: &[u8], message: &MessageDescriptor) -> Option<Vec<u8>> {

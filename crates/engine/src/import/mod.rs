@@ -9,6 +9,7 @@ mod fault;
 mod limits;
 mod loader;
 mod mend;
+mod messages;
 mod op_profile;
 mod response;
 mod runs;

@@ -114,7 +114,7 @@ impl Walk {
         }
         let unlisted = walk.own_values(root)[0];
         if unlisted > walk.values(root)[0] * ROUNDING {
-            walk.add_unlisted(None, NOT_LISTED, [unlisted, 0.0, 0.0, 0.0, 0.0, 0.0]);
+            walk.add_unlisted(NOT_LISTED, [unlisted, 0.0, 0.0, 0.0, 0.0, 0.0]);
         }
         if shape == Shape::Flat {
             walk.ops.link_operands(|_, _| Vec::new());
@@ -174,8 +174,8 @@ impl Walk {
                 let category = self.category(&described.category);
                 self.add_as_written(node, Some(described), Some(category), own);
             }
-            (_, None) if has_own_time && has_timed_children => self.add_unlisted(Some(&node.name), NOT_LISTED, own),
-            (_, None) if has_own_time => self.add_unlisted(None, &node.name, own),
+            (_, None) if has_own_time && has_timed_children => self.add_remainder(&node.name, own),
+            (_, None) if has_own_time => self.add_unlisted(&node.name, own),
             (_, None) => {}
         }
         for child in &node.children {
@@ -203,11 +203,18 @@ impl Walk {
     }
 
     /// Time that the file gives to a group and to none of the ops in it.
-    fn add_unlisted(&mut self, group: Option<&str>, name: &str, own: Values) {
-        let kind = self.ops.strings.intern(group.unwrap_or(name));
-        let parent = group.filter(|_| self.shape == Shape::ByCategory).map(|group| self.category(group));
-        let scope = group.filter(|_| self.shape == Shape::Flat).map(|_| self.ops.strings.intern(name));
-        let name = self.ops.intern_within(scope, group.filter(|_| scope.is_some()).unwrap_or(name));
+    fn add_unlisted(&mut self, name: &str, own: Values) {
+        let name = self.ops.strings.intern(name);
+        self.add(Op { name, kind: name, ..Op::default() }, own);
+    }
+
+    /// As [`Self::add_unlisted`], for a group that does list some ops.
+    fn add_remainder(&mut self, group: &str, own: Values) {
+        let (kind, unlisted) = (self.ops.strings.intern(group), self.ops.strings.intern(NOT_LISTED));
+        let (name, parent) = match self.shape {
+            Shape::Flat => (self.ops.intern_within(Some(unlisted), group), None),
+            _ => (unlisted, Some(self.category(group))),
+        };
         self.add(Op { name, kind, parent, ..Op::default() }, own);
     }
 }

@@ -2,7 +2,7 @@
 
 use super::Fault;
 use super::stream::{CHUNK_BYTES, Pending, Reader, Source};
-use encoding_rs::{Encoding, UTF_8};
+use encoding_rs::{Decoder, Encoding, UTF_8};
 use flate2::{Decompress, FlushDecompress, Status};
 
 pub const GZIP_MAGIC: [u8; 2] = [0x1f, 0x8b];
@@ -26,7 +26,10 @@ pub(crate) async fn unpack(mut reader: Reader<'_>) -> Result<Reader<'_>, Fault> 
         Some((encoding, mark_len)) if encoding == UTF_8 => _ = reader.consume(mark_len),
         Some((encoding, mark_len)) => {
             reader.consume(mark_len);
-            reader = Reader::new(Box::new(Transcode { packed: reader, encoding }))
+            reader = Reader::new(Box::new(Transcode {
+                packed: reader,
+                decoder: Some(encoding.new_decoder_without_bom_handling()),
+            }))
         }
         // No message begins with a zero byte, but the five-byte frame of a saved gRPC body does.
         None if matches!(reader.available(), [0, _, _, _, _, tag, ..] if *tag != 0) => _ = reader.consume(5),
@@ -103,19 +106,22 @@ impl Source for Inflate<'_> {
 /// UTF-16 as UTF-8.
 struct Transcode<'a> {
     packed: Reader<'a>,
-    encoding: &'static Encoding,
+    /// `None` after the end.
+    decoder: Option<Decoder>,
 }
 
 impl Source for Transcode<'_> {
     fn read<'a>(&'a mut self, buffer: &'a mut Vec<u8>) -> Pending<'a, usize> {
         Box::pin(async move {
-            let mut units = crate::text::code_units(self.packed.want(4).await?, self.encoding);
-            // The other half of a pair is in the next chunk.
-            if units.len() > 1 {
-                units.pop_if(|unit| (0xd800..0xdc00).contains(unit));
+            let mut text = String::new();
+            while text.is_empty()
+                && let Some(decoder) = &mut self.decoder
+            {
+                let size = self.packed.want(1).await?.len();
+                text.reserve(decoder.max_utf8_buffer_length(size).unwrap_or_default());
+                _ = decoder.decode_to_string(self.packed.consume(size), &mut text, size == 0);
+                self.decoder.take_if(|_| size == 0);
             }
-            self.packed.consume(units.len() * 2);
-            let text = String::from_utf16_lossy(&units);
             buffer.extend_from_slice(text.as_bytes());
             self.packed.damage.take_if(|_| text.is_empty()).map_or(Ok(text.len()), Err)
         })

@@ -160,6 +160,11 @@ impl Options {
         if let Value::Number(&number) = self.value(field) { number } else { 0 }
     }
 
+    /// Whether `select` names a column.
+    pub fn selects(&self, word: &str) -> bool {
+        self.select.iter().any(|selected| selected == word)
+    }
+
     /// The fields in which the two differ.
     pub fn differences<'a>(&'a self, other: &'a Self) -> impl Iterator<Item = Field> + 'a {
         Field::ALL.into_iter().filter(|&field| self.get(field) != other.get(field))

@@ -22,10 +22,10 @@ impl OutputKind {
     pub fn extension(self) -> &'static str {
         match self {
             Self::Text => "txt",
-            Self::Json => "json",
+            Self::Json => "tree.json",
             Self::Csv => "csv",
-            Self::Timeline => "trace.json",
-            Self::Pprof => "pb.gz",
+            Self::Timeline => "timeline.json",
+            Self::Pprof => "pprof.gz",
         }
     }
 }

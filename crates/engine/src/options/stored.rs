@@ -85,7 +85,7 @@ fn parse(bytes: &[u8]) -> Result<(DynamicMessage, Vec<String>), FormError> {
     if let Some(message) = binary.filter(|message| message.unknown_fields().next().is_none()) {
         return Ok((message, Vec::new()));
     }
-    let text = crate::text::decode(bytes);
+    let (text, ..) = encoding_rs::UTF_8.decode(bytes);
     let not_options = |cause: &dyn std::fmt::Display| FormError::new(format_args!("not an OptionsProto: {cause}"));
     if text.contains(char::REPLACEMENT_CHARACTER)
         || text.contains(|character: char| character.is_control() && !character.is_whitespace())

@@ -117,6 +117,22 @@ pub struct Process {
     pub steps: Vec<Step>,
 }
 
+impl Process {
+    /// Its peak FLOP/s, if it states them.
+    pub(crate) fn peak_flops(&self) -> Option<f64> {
+        self.rate("peak_teraflops_per_second", 1e12)
+    }
+
+    /// The peak bytes per second of its main memory, if it states them.
+    pub(crate) fn peak_bandwidth(&self) -> Option<f64> {
+        self.rate("peak_hbm_bw_gigabytes_per_second", 1e9)
+    }
+
+    pub(crate) fn rate(&self, fact: &str, unit: f64) -> Option<f64> {
+        Some(Arg::find(&self.facts, fact)?.parse::<f64>().ok()? * unit).filter(|&rate| rate > 0.0 && rate.is_finite())
+    }
+}
+
 #[derive(Clone, Debug)]
 pub struct Track {
     pub name: String,

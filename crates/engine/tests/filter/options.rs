@@ -93,3 +93,18 @@ tf.compat.v1.profiler.profile(graph, run_meta, cmd="op", options=options)
 "#;
     assert_eq!(options.to_python(View::Op), expected);
 }
+
+#[test]
+fn the_builders_outputs_name_their_destinations() {
+    use opscope_engine::options::{Output, OutputKind, ProfileOptionBuilder as Builder};
+    let file = |kind| Output::File(kind, "a:b".into());
+    for (builder, expected) in [
+        (Builder::new().with_file_output("a:b"), file(OutputKind::Text)),
+        (Builder::new().with_timeline_output("a:b"), file(OutputKind::Timeline)),
+        (Builder::new().with_pprof_output("a:b"), file(OutputKind::Pprof)),
+        (Builder::new().with_empty_output(), Output::None),
+        (Builder::new().with_empty_output().with_stdout_output(), Output::Print(OutputKind::Text)),
+    ] {
+        assert_eq!(builder.build().destination(), Ok(expected));
+    }
+}

@@ -85,6 +85,7 @@ impl Rows for Compared<'_> {
         let text = match (column, value) {
             (_, None) => if self.weight(node) > 0.0 { "new" } else { "" }.into(),
             (2, Some(value)) => signed(value, self.amount(value.abs())),
+            (3, Some(value)) if value != 0.0 && value.abs() < 0.0005 => "≈0%".into(),
             (3, Some(value)) => signed(value, units::percent(value.abs())),
             (_, Some(value)) => self.amount(value),
         };

@@ -14,6 +14,7 @@ pub use top_down::TopDown;
 
 use crate::names::fingerprint;
 use crate::protocol::{Cell, RowKey, Sort, TreeColumn};
+use opscope_engine::names::within;
 use opscope_engine::tree::NodeId;
 
 pub trait Rows {
@@ -64,11 +65,6 @@ fn column(id: &str, title: &str, definition: &str) -> TreeColumn {
         order_by: None,
         is_ascending: None,
     }
-}
-
-/// The part of a scope's name that follows its parent's.
-fn within<'a>(name: &'a str, parent: &str) -> &'a str {
-    name.strip_prefix(parent).and_then(|rest| rest.strip_prefix('/')).filter(|rest| !rest.is_empty()).unwrap_or(name)
 }
 
 pub fn key_of(rows: &dyn Rows, node: NodeId) -> RowKey {

@@ -30,7 +30,7 @@ pub struct TopDown<'a> {
 impl<'a> TopDown<'a> {
     pub fn new(tree: &'a Tree) -> Self {
         let (select, primary) = (&tree.options().select, measures::primary(tree));
-        let is_wanted = |word: &str| select.is_empty() || select.iter().any(|selected| selected == word);
+        let is_wanted = |word: &str| select.is_empty() || tree.options().selects(word);
         let is_split = tree.has(Metric::AcceleratorTime) && tree.total(Metric::AcceleratorTime, NodeId::ROOT) > 0;
         let has_column = |statistic: &Statistic| match statistic.metric {
             _ if *statistic == primary => true,

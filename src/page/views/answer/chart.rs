@@ -66,6 +66,12 @@ fn draw(canvas: &HtmlCanvasElement, chart: &Chart) -> Option<Vec<Spot>> {
     pen(canvas).clear_rect(0.0, 0.0, canvas.width().into(), canvas.height().into());
     let size = |pixels: f64| (pixels * ratio) as u32;
     let (across, up) = ranges(chart.kind, shapes.iter().flatten().flatten().copied())?;
+    // With no more labels than powers of ten, they fall on those.
+    let labels = |range: &Range<f64>, room: usize| match (range.end.floor() - range.start.ceil() + 1.0) as usize {
+        powers @ 2.. if chart.kind == ChartKind::LogScatter => room.min(powers),
+        _ => room,
+    };
+    let (x_labels, y_labels) = (labels(&across, (canvas.width() / size(100.0).max(1)).max(2) as usize), labels(&up, 6));
     let area = CanvasBackend::with_canvas_object(canvas.clone())?.into_drawing_area();
     let mut builder = ChartBuilder::on(&area);
     builder.margin(size(10.0)).margin_right(size(30.0)).x_label_area_size(size(38.0)).y_label_area_size(size(100.0));
@@ -88,8 +94,8 @@ fn draw(canvas: &HtmlCanvasElement, chart: &Chart) -> Option<Vec<Spot>> {
     };
     let font = (FONT, 12.0 * ratio).into_font().color(&color(palette.faint));
     (plot.configure_mesh().max_light_lines(0).bold_line_style(color(palette.band)).axis_style(color(palette.line)))
-        .x_labels((canvas.width() / size(100.0).max(1)).max(2) as usize)
-        .y_labels(6)
+        .x_labels(x_labels)
+        .y_labels(y_labels)
         .label_style(font)
         .x_desc(&chart.x.title)
         .y_desc(&chart.y.title)

@@ -1,5 +1,6 @@
 //! The timeline. Panning and zooming draw straight to the canvas, and reach the state only once they pause.
 
+mod frames;
 mod input;
 mod layout;
 mod markup;
@@ -12,22 +13,17 @@ use crate::desk::{Basis, Desk, DeskProps};
 use crate::link::Latest;
 use crate::marks;
 use gloo::events::EventListener;
-use gloo::render::{AnimationFrame, request_animation_frame};
+use gloo::render::AnimationFrame;
 use gloo::timers::callback::Timeout;
 use input::{Drag, Input};
-use layout::{Arrangement, Id, LANE_HEIGHT, Layout, Row};
+use layout::{Arrangement, LANE_HEIGHT, Layout, Row};
 use opscope_engine::timeline::{Selection, Span};
-use opscope_session::protocol::{
-    Found, Frame, GetFrame, GetLanes, GetMatch, Lanes, Matches, Pick, Search, SliceKey, Window,
-};
-use paint::{Picture, Scene};
+use opscope_session::protocol::{Found, Frame, GetFrame, GetLanes, GetMatch, Lanes, Matches, Pick, Search, SliceKey};
+use paint::Picture;
 use viewport::Viewport;
-use web_sys::{Element, HtmlCanvasElement, HtmlElement};
+use web_sys::Element;
 use yew::prelude::*;
 
-/// A frame reaches this share of the view past each side, so that a short pan needs no new one.
-const SIDE_MARGIN: f64 = 0.1;
-const VERTICAL_MARGIN: f64 = 60.0;
 const PAUSE_MILLIS: u32 = 250;
 
 pub enum Message {
@@ -264,78 +260,6 @@ impl TimelineView {
     fn pan_to(&mut self, context: &Context<Self>, span: Span) {
         if self.viewport.across(span.end as f64) < 0.0 || self.viewport.across(span.start as f64) > 1.0 {
             self.move_to(context, self.viewport.panned(self.viewport.across(span.start as f64) - 0.4));
-        }
-    }
-
-    /// What a frame must have to be sharp now, with margins around the view.
-    fn needed(&self, desk: &Desk, side: f64, vertical: f64) -> GetFrame {
-        let ((width, height), rows) = (self.size(), self.rows(vertical));
-        let pixels = (width * gloo::utils::window().device_pixel_ratio()).round();
-        let pixel = self.viewport.length / pixels;
-        // On a grid of whole pixels, so that panning does not make thin slices shimmer.
-        let start = (self.viewport.time_at(-side) / pixel).floor() * pixel;
-        let lanes = rows.iter().flat_map(|row| row.lanes_between(-vertical, height + vertical)).collect();
-        let counters =
-            rows.iter().filter_map(|row| if let Id::Counter(id) = row.id { Some(id) } else { None }).collect();
-        let window = Window { start, pixel, width: (pixels * (1.0 + 2.0 * side)) as u32 + 1 };
-        GetFrame { window, lanes, counters, pick: desk.state.pick.clone(), search: self.search.clone() }
-    }
-
-    fn is_enough(&self, desk: &Desk, held: &Option<(Basis, GetFrame)>) -> bool {
-        let (Some((basis, held)), needed) = (held, self.needed(desk, 0.0, 0.0)) else { return false };
-        let end = |window: Window| window.start + window.pixel * f64::from(window.width);
-        let covers = held.window.pixel == needed.window.pixel
-            && held.window.start <= needed.window.start
-            && end(held.window) >= end(needed.window);
-        let has_rows = needed.lanes.iter().all(|lane| held.lanes.contains(lane))
-            && needed.counters.iter().all(|id| held.counters.contains(id));
-        covers && has_rows && *basis == desk.basis() && (&held.pick, &held.search) == (&needed.pick, &needed.search)
-    }
-
-    /// Asks for a new frame if the last will not do, and meanwhile draws what there is.
-    fn refresh(&mut self, context: &Context<Self>) {
-        let (desk, link) = (&context.props().desk, context.link().clone());
-        if self.lanes.is_some() && !self.is_enough(desk, &self.requested) {
-            let asked = (desk.basis(), self.needed(desk, SIDE_MARGIN, VERTICAL_MARGIN));
-            let (answer, link) = (desk.ask(asked.1.clone()), link.clone());
-            self.requested = Some(asked.clone());
-            self.jobs.frame.run(async move {
-                answer
-                    .await
-                    .into_iter()
-                    .for_each(|frame| link.send_message(Message::Frame(frame, Box::new(asked.clone()))))
-            });
-        }
-        self.next_paint.get_or_insert_with(|| request_animation_frame(move |_| link.send_message(Message::Paint)));
-    }
-
-    fn paint(&mut self, context: &Context<Self>) {
-        self.next_paint = None;
-        let desk = &context.props().desk;
-        let Some(((canvas, picture), (lanes, basis))) =
-            self.canvas.cast::<HtmlCanvasElement>().zip(self.picture.as_ref()).zip(self.lanes.as_ref())
-        else {
-            return;
-        };
-        let range = self.measuring.as_ref().unwrap_or(&desk.query().selection);
-        paint::paint(
-            &canvas,
-            Scene {
-                viewport: self.viewport,
-                layout: &self.layout,
-                scrolled: self.scrolled(),
-                picture,
-                picked: picked(desk),
-                range,
-            },
-        );
-        if let Some(brush) = self.brush.cast::<HtmlElement>() {
-            let [left, right] = [0.0, 1.0]
-                .map(|edge| Viewport::from(lanes.extent).across(self.viewport.time_at(edge)).clamp(0.0, 1.0) * 100.0);
-            brush.style().set_css_text(&format!("left:{left}%;width:{}%", right - left));
-        }
-        if *basis == desk.basis() && self.is_enough(desk, &self.pictured) {
-            marks::sharp_frame_drawn();
         }
     }
 }

@@ -9,7 +9,7 @@ pub(crate) use names::is_waiting;
 pub use names::short_kernel_name;
 
 use crate::profile::{Metric, Metrics, OpId, Ops, StrId};
-use crate::timeline::{Arg, CallTotals, Role, Selection, Timeline};
+use crate::timeline::{CallTotals, Role, Selection, Timeline};
 use crate::tree::View;
 use crate::units::PS_PER_SECOND;
 use std::cell::{OnceCell, RefCell};
@@ -82,14 +82,7 @@ impl Table {
 
     /// Which metrics are present does not depend on the totals, so that columns do not come and go with a step.
     pub fn metrics(&self, timeline: &Timeline, totals: &CallTotals) -> Metrics {
-        let peak = |facts: &[Arg], name, unit: f64| {
-            Some(Arg::find(facts, name)?.parse::<f64>().ok()? * unit).filter(|&peak| peak > 0.0)
-        };
-        let peaks = timeline.processes.iter().map(|process| {
-            let flops = peak(&process.facts, "peak_teraflops_per_second", 1e12);
-            (flops, peak(&process.facts, "peak_hbm_bw_gigabytes_per_second", 1e9))
-        });
-        let peaks: Vec<_> = peaks.collect();
+        let peaks: Vec<_> = timeline.processes.iter().map(|it| (it.peak_flops(), it.peak_bandwidth())).collect();
         // The costs of a loop repeat those of its body.
         let mut holds_ops = vec![false; timeline.calls.len()];
         // An op of no length can fall within its neighbour, which makes that no loop.

@@ -116,3 +116,34 @@ fn events_whose_names_were_cut_off_keep_their_times() {
     assert_eq!(slices(&profile), "event 2 0..20, event 1 0..20");
     assert_eq!(troubles(&profile), [(Trouble::CutOff, 1)]);
 }
+
+#[test]
+fn a_garbled_op_profile_gives_the_ops_before_the_damage_in_every_form() {
+    let text = written("a.op_profile.txtpb");
+    let binary = wire(Format::OpProfile, &text);
+    let json = opscope_engine::proto::wire_to_json(Format::OpProfile.message().unwrap(), &binary).unwrap();
+    for (form, junk) in [(&binary[..], b"\xff\xff\xff"), (text.as_bytes(), b"\"=\""), (json.as_bytes(), b"\"=\"")] {
+        let (mut garbled, at) = (form.to_vec(), memchr::memmem::find(form, b"data formatting").unwrap());
+        garbled[at..at + junk.len()].copy_from_slice(junk);
+        let profile = open(garbled);
+        assert_eq!(view(&profile, View::Category), "convolution=750000 -%fusion=750000 --%add=0");
+        assert_eq!(troubles(&profile), [(Trouble::Damaged, 1)]);
+    }
+}
+
+#[test]
+fn a_bare_nan_in_an_op_profile_costs_no_op() {
+    let op = r#"{"name": "NaN", "metrics": {"flops": NaN, "memoryBandwidth": -Infinity, "rawTime": 5e6}}"#;
+    let text = format!(r#"{{"byCategory": {{"children": [{op}]}}}}"#);
+    let profile = open(&text);
+    assert_eq!((&*view(&profile, View::Category), troubles(&profile)), ("NaN=5", vec![(Trouble::BareWord, 2)]));
+    assert_eq!(profile.notices[0].offset, text.find("NaN,").map(|offset| offset as u64));
+}
+
+#[test]
+fn each_event_with_a_flawed_name_is_counted() {
+    for (name, kind) in [(&b"a\x01"[..], Trouble::ControlByte), (b"a\xff", Trouble::NotUtf8)] {
+        let event = [br#"{"ph": "X", "ts": 0, "dur": 1, "name": ""#, name, b"\"},"].concat();
+        assert_eq!(troubles(&open([&b"["[..], &event.repeat(3)].concat())), [(kind, 3)]);
+    }
+}

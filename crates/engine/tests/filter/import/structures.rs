@@ -108,6 +108,15 @@ proptest! {
     }
 
     #[test]
+    fn the_order_in_the_file_does_not_matter(spans in vec((1..40_i64, 0..9_i64), 0..200)) {
+        let mut sorted = spans.clone();
+        sorted.sort_by_key(|&(start, duration)| (start, -duration));
+        let [shuffled, sorted] = [spans, sorted].map(|spans| thread(&spans, |_| 0).timeline);
+        prop_assert_eq!((shuffled.slices.start, shuffled.slices.end), (sorted.slices.start, sorted.slices.end));
+        prop_assert_eq!((shuffled.slices.call, shuffled.calls), (sorted.slices.call, sorted.calls));
+    }
+
+    #[test]
     fn self_time_goes_to_the_innermost_slice(spans in nested_spans(), start in 0..130_i64, len in 1..200_i64) {
         let profile = thread(&spans, |n| n % 3);
         let timeline = &profile.timeline;

@@ -1,0 +1,77 @@
+//! Names, cut down to what tells them apart.
+
+const LONG_SIGNATURE: usize = 54;
+/// Keeps the work on a very long path in bounds.
+const MAX_PATH_PARTS: usize = 128;
+
+/// The part of a scope's name that follows its parent's.
+pub fn within<'a>(name: &'a str, parent: &str) -> &'a str {
+    name.strip_prefix(parent).and_then(|rest| rest.strip_prefix('/')).filter(|rest| !rest.is_empty()).unwrap_or(name)
+}
+
+/// At most `room` characters. A long C++ signature loses its namespaces, a path its dullest parts, and whatever is still
+/// too long its middle.
+pub fn shortened(name: &str, room: usize) -> String {
+    if name.len() > LONG_SIGNATURE && name.contains("::") && name.contains(['<', '(']) && !name.contains('/') {
+        without_middle(without_namespaces(name), room, room * 3 / 4)
+    } else if name.len() > room && name.contains('/') {
+        without_middle(without_dull_parts(name, room), room, room / 4)
+    } else {
+        without_middle(name.to_owned(), room, room / 2)
+    }
+}
+
+fn without_namespaces(signature: &str) -> String {
+    let signature = signature.trim_start_matches("void ").replace("(anonymous namespace)::", "");
+    let unscoped = |part: &'_ str| match part.strip_suffix("::") {
+        Some(scoped) => scoped.trim_end_matches(|c: char| c.is_alphanumeric() || c == '_').to_owned(),
+        None => part.to_owned(),
+    };
+    signature.split_inclusive("::").map(unscoped).collect()
+}
+
+/// What tells a long path from its neighbours is its end, and its numbered parts, such as `layer_7`.
+fn without_dull_parts(path: &str, room: usize) -> String {
+    let mut parts: Vec<_> = path.rsplitn(MAX_PATH_PARTS, '/').collect();
+    parts.reverse();
+    let has_number = |&index: &usize| parts[index].contains(|character: char| character.is_ascii_digit());
+    let (numbered, plain): (Vec<_>, Vec<_>) = (0..parts.len() - 1).partition(has_number);
+    let joined =
+        |parts: &[&str]| parts.chunk_by(|a, b| (*a, *b) == ("…", "…")).map(|run| run[0]).collect::<Vec<_>>().join("/");
+    for index in plain.into_iter().chain(numbered) {
+        if joined(&parts).chars().nth(room).is_some() {
+            parts[index] = "…";
+        }
+    }
+    joined(&parts)
+}
+
+/// `head` is how many characters to keep at the start.
+fn without_middle(text: String, room: usize, head: usize) -> String {
+    if text.chars().nth(room).is_none() {
+        return text;
+    }
+    let tail: Vec<_> = text.chars().rev().take(room.saturating_sub(head + 1)).collect();
+    text.chars().take(head).chain(['…']).chain(tail.into_iter().rev()).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_kernel_keeps_its_functor() {
+        let name = "void at::native::(anonymous namespace)::elementwise<4, at::native::CUDAFunctor_add<float> >(int)";
+        assert_eq!(shortened(name, 160), "elementwise<4, CUDAFunctor_add<float> >(int)");
+        assert_eq!(shortened(name, 20), "elementwise<4, …int)");
+        assert_eq!(shortened("aten::addmm", 11), "aten::addmm");
+        assert_eq!(shortened(&"é".repeat(2000), 5), "éé…éé");
+    }
+
+    #[test]
+    fn a_long_path_keeps_its_numbers_and_its_end() {
+        let path = "replica_6/span_labeler/encoder/transformer/layer_15/dropout/random_uniform/RandomUniform";
+        assert_eq!(shortened(path, 54), "replica_6/…/layer_15/…/random_uniform/RandomUniform");
+        assert_eq!(shortened(path, 12), "…/R…mUniform");
+    }
+}

@@ -1,0 +1,90 @@
+//! Keeps the picture sharp: asks for a frame when the last no longer covers the view, and draws the newest.
+
+use super::layout::Id;
+use super::paint::{self, Scene};
+use super::viewport::Viewport;
+use super::{Message, TimelineView, picked};
+use crate::desk::{Basis, Desk};
+use crate::marks;
+use gloo::render::request_animation_frame;
+use opscope_session::protocol::{GetFrame, Window};
+use web_sys::{HtmlCanvasElement, HtmlElement};
+use yew::prelude::*;
+
+/// A frame reaches this share of the view past each side, so that a short pan needs no new one.
+const SIDE_MARGIN: f64 = 0.1;
+const VERTICAL_MARGIN: f64 = 60.0;
+
+impl TimelineView {
+    /// What a frame must have to be sharp now, with margins around the view.
+    fn needed(&self, desk: &Desk, side: f64, vertical: f64) -> GetFrame {
+        let ((width, height), rows) = (self.size(), self.rows(vertical));
+        let pixels = (width * gloo::utils::window().device_pixel_ratio()).round();
+        let pixel = self.viewport.length / pixels;
+        // On a grid of whole pixels, so that panning does not make thin slices shimmer.
+        let start = (self.viewport.time_at(-side) / pixel).floor() * pixel;
+        let lanes = rows.iter().flat_map(|row| row.lanes_between(-vertical, height + vertical)).collect();
+        let counters =
+            rows.iter().filter_map(|row| if let Id::Counter(id) = row.id { Some(id) } else { None }).collect();
+        let window = Window { start, pixel, width: (pixels * (1.0 + 2.0 * side)) as u32 + 1 };
+        GetFrame { window, lanes, counters, pick: desk.state.pick.clone(), search: self.search.clone() }
+    }
+
+    fn is_enough(&self, desk: &Desk, held: &Option<(Basis, GetFrame)>) -> bool {
+        let (Some((basis, held)), needed) = (held, self.needed(desk, 0.0, 0.0)) else { return false };
+        let end = |window: Window| window.start + window.pixel * f64::from(window.width);
+        let covers = held.window.pixel == needed.window.pixel
+            && held.window.start <= needed.window.start
+            && end(held.window) >= end(needed.window);
+        let has_rows = needed.lanes.iter().all(|lane| held.lanes.contains(lane))
+            && needed.counters.iter().all(|id| held.counters.contains(id));
+        covers && has_rows && *basis == desk.basis() && (&held.pick, &held.search) == (&needed.pick, &needed.search)
+    }
+
+    /// Asks for a new frame if the last will not do, and meanwhile draws what there is.
+    pub(super) fn refresh(&mut self, context: &Context<Self>) {
+        let (desk, link) = (&context.props().desk, context.link().clone());
+        if self.lanes.is_some() && !self.is_enough(desk, &self.requested) {
+            let asked = (desk.basis(), self.needed(desk, SIDE_MARGIN, VERTICAL_MARGIN));
+            let (answer, link) = (desk.ask(asked.1.clone()), link.clone());
+            self.requested = Some(asked.clone());
+            self.jobs.frame.run(async move {
+                answer
+                    .await
+                    .into_iter()
+                    .for_each(|frame| link.send_message(Message::Frame(frame, Box::new(asked.clone()))))
+            });
+        }
+        self.next_paint.get_or_insert_with(|| request_animation_frame(move |_| link.send_message(Message::Paint)));
+    }
+
+    pub(super) fn paint(&mut self, context: &Context<Self>) {
+        self.next_paint = None;
+        let desk = &context.props().desk;
+        let Some(((canvas, picture), (lanes, basis))) =
+            self.canvas.cast::<HtmlCanvasElement>().zip(self.picture.as_ref()).zip(self.lanes.as_ref())
+        else {
+            return;
+        };
+        let range = self.measuring.as_ref().unwrap_or(&desk.query().selection);
+        paint::paint(
+            &canvas,
+            Scene {
+                viewport: self.viewport,
+                layout: &self.layout,
+                scrolled: self.scrolled(),
+                picture,
+                picked: picked(desk),
+                range,
+            },
+        );
+        if let Some(brush) = self.brush.cast::<HtmlElement>() {
+            let [left, right] = [0.0, 1.0]
+                .map(|edge| Viewport::from(lanes.extent).across(self.viewport.time_at(edge)).clamp(0.0, 1.0) * 100.0);
+            brush.style().set_css_text(&format!("left:{left}%;width:{}%", right - left));
+        }
+        if *basis == desk.basis() && self.is_enough(desk, &self.pictured) {
+            marks::sharp_frame_drawn();
+        }
+    }
+}
