@@ -13,6 +13,7 @@ const FILTERS = [
   ["show_name_regexes", [".*add.*", ".*soft.*", ".*(norm|gelu)_?\\d*", ""]],
   ["hide_name_regexes", [".*view.*", ".*block_[0-5].*", ""]],
   ["max_depth", ["3", "5", ""]],
+  ["account_type_regexes", ["kernel|MatMul", ""]],
 ];
 
 /** @param {number[]} values */
@@ -20,7 +21,7 @@ function spread(values) {
   const sorted = values.toSorted((a, b) => a - b);
   /** @param {number} share */
   const at = (share) => Number(sorted[Math.ceil(share * sorted.length) - 1].toFixed(1));
-  return { median: at(0.5), p95: at(0.95), worst: at(1), samples: values.length };
+  return { median: at(0.5), p95: at(0.95), worst: at(1), over100: values.filter((value) => value > 100).length, samples: values.length };
 }
 
 /**
@@ -40,9 +41,12 @@ async function measured(page, name, act) {
 /** @param {Page} page */
 async function filters(page) {
   const times = [];
+  const more = page.getByRole("button", { name: "More filters" });
   for (const [field, values] of FILTERS) {
+    if (await page.locator(`[name=${field}]`).isHidden()) await more.click();
     for (const value of values) times.push(await measured(page, "opscope:filter", () => page.fill(`[name=${field}]`, value)));
   }
+  await more.click();
   return spread(times);
 }
 

@@ -14,7 +14,7 @@ use prost::Message;
 
 /// Enough for a browser to optimise what runs for each event.
 const EVENTS: i64 = 20_000;
-const NAMES: i64 = 500;
+const NAMES: i64 = 1000;
 
 /// Each event's name, start and duration. They nest four deep, and the innermost come last.
 fn events() -> impl Iterator<Item = (i64, i64, i64)> {

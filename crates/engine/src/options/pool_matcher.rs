@@ -4,7 +4,7 @@
 //! most strings far sooner than trying each would.
 
 use super::Patterns;
-use crate::profile::{StrId, Strings};
+use crate::profile::{Op, StrId, Strings};
 use regex_syntax::hir::literal::{Extractor, Literal};
 use regex_syntax::hir::{Hir, HirKind};
 
@@ -48,6 +48,15 @@ impl<'a> PoolMatcher<'a> {
             Some(answer) => *answer,
             unknown => *unknown.insert((self.test)(&self.strings[id])),
         }
+    }
+
+    /// Whether any of [`Op::types`] matches. It is written out because it runs for every op.
+    #[inline(always)]
+    pub fn matches_a_type_of(&mut self, op: &Op) -> bool {
+        self.matches(op.kind)
+            || op.device.is_some_and(|name| self.matches(name))
+            || op.category.is_some_and(|name| self.matches(name))
+            || op.details.as_ref().is_some_and(|details| details.types.iter().any(|&name| self.matches(name)))
     }
 }
 

@@ -201,7 +201,7 @@ impl Filter<'_> {
         let (mut types, mut categories) =
             (PoolMatcher::whole(&patterns, &ops.strings), PoolMatcher::whole(&patterns, &self.timeline.strings));
         for ((call, record), is_shown) in self.timeline.calls.iter().zip(&self.scopes.records).zip(is_shown) {
-            let by_op = record.is_some_and(|record| ops[record].types().any(|name| types.matches(name)));
+            let by_op = record.is_some_and(|record| types.matches_a_type_of(&ops[record]));
             *is_shown &= by_op || categories.matches(self.timeline.label(call).category);
         }
         Ok(())

@@ -23,12 +23,13 @@ impl Accounts {
         let picks = picks(ops, view, types);
         let is_just_everything = types.matches_everything() && types.split().len() == 1;
         let is_empty_accounted = if view.is_grouped() { is_just_everything } else { types.matches(SCOPE_TYPE) };
-        let is_accounted: Vec<bool> = (0..layout.len())
-            .map(|node| match layout.members.of(NodeId::new(node)) {
-                [] => is_empty_accounted && node > 0,
-                members => members.iter().any(|op| picks[op.index()] > 0),
-            })
-            .collect();
+        let mut is_accounted = vec![false; layout.len()];
+        if is_empty_accounted {
+            (1..layout.len()).for_each(|node| is_accounted[node] = layout.members.of(NodeId::new(node)).is_empty());
+        }
+        for (node, &picks) in layout.nodes.iter().zip(&picks) {
+            node.iter().for_each(|node| is_accounted[node.index()] |= picks > 0);
+        }
         let mut survives = is_accounted.clone();
         if view != View::Graph {
             for node in (1..layout.len()).rev() {
@@ -41,10 +42,11 @@ impl Accounts {
         let mut own = Metrics::new(layout.len());
         for metric in metrics.present() {
             let sums = own.column_mut(metric);
-            for ((&value, &picks), node) in metrics.column(metric).into_iter().flatten().zip(&picks).zip(&layout.nodes)
-            {
+            let values = metrics.column(metric).unwrap_or_default();
+            for ((&value, &picks), node) in values.iter().zip(&picks).zip(&layout.nodes) {
                 let Some(node) = node.map(NodeId::index) else { continue };
                 let value = match if counts_survivors { survives[node].into() } else { picks } {
+                    0 => continue,
                     1 => value,
                     times => value.saturating_mul(times.into()),
                 };
@@ -64,7 +66,7 @@ fn picks(ops: &Ops, view: View, types: &Patterns) -> Vec<u16> {
         let is_everything = list.matches_everything();
         let mut matcher = PoolMatcher::whole(list, &ops.strings);
         for (op, picks) in ops.records.iter().zip(&mut picks) {
-            *picks = picks.saturating_add((is_everything || op.types().any(|name| matcher.matches(name))).into());
+            *picks = picks.saturating_add((is_everything || matcher.matches_a_type_of(op)).into());
         }
     }
     picks

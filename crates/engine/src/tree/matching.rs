@@ -4,7 +4,7 @@ use super::{ROOT_NAME, layout::Layout};
 use crate::{
     batch::in_batches,
     options::{Field, OptionsError, Patterns, PoolMatcher},
-    profile::{StrId, Strings},
+    profile::Strings,
 };
 
 /// One list of name regexes, and the nodes that it matches.
@@ -43,13 +43,5 @@ impl NameMatches {
             by_node[0] = patterns.matches(ROOT_NAME);
         }
         Ok(Some(Self { field: self.field, patterns, by_node, regexes }))
-    }
-}
-
-/// Whether `patterns` match a part of any of `names`.
-pub(super) fn matches_in_part(patterns: &Patterns, strings: &Strings, mut names: impl Iterator<Item = StrId>) -> bool {
-    !patterns.is_empty() && {
-        let mut matcher = PoolMatcher::anywhere(patterns, strings);
-        names.any(|name| matcher.matches(name))
     }
 }

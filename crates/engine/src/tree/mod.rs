@@ -13,12 +13,12 @@ mod view;
 pub use view::View;
 
 use crate::{
-    options::{Field, Options, OptionsError, Patterns},
+    options::{Field, Options, OptionsError, Patterns, PoolMatcher},
     profile::{Metric, Metrics, OpId, Ops, define_id},
 };
 use account::{Accounts, running_sums, subtree_sums, sum_subtrees};
 use layout::Layout;
-use matching::{NameMatches, matches_in_part};
+use matching::NameMatches;
 use show::Shown;
 use std::rc::Rc;
 
@@ -260,11 +260,14 @@ impl Tree {
     /// The regex lists that match nothing, but would if they did not have to match whole names.
     pub fn unanchored_hints(&self) -> Vec<Field> {
         let strings = &self.ops.strings;
-        let needs_types = !self.accounts.picks.iter().any(|&picks| picks > 0)
-            && matches_in_part(&self.types, strings, self.ops.records.iter().flat_map(|op| op.types()));
-        let names = self.names.iter().filter(|names| {
-            !names.by_node.contains(&true)
-                && matches_in_part(&names.patterns, strings, self.layout.names[1..].iter().copied())
+        let needs_types = !self.accounts.picks.iter().any(|&picks| picks > 0) && {
+            let mut matcher = PoolMatcher::anywhere(&self.types, strings);
+            self.ops.records.iter().any(|op| matcher.matches_a_type_of(op))
+        };
+        let unmatched = self.names.iter().filter(|names| !names.patterns.is_empty() && !names.by_node.contains(&true));
+        let names = unmatched.filter(|names| {
+            let mut matcher = PoolMatcher::anywhere(&names.patterns, strings);
+            self.layout.names[1..].iter().any(|&name| matcher.matches(name))
         });
         needs_types.then_some(Field::AccountTypeRegexes).into_iter().chain(names.map(|names| names.field)).collect()
     }

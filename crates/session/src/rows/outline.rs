@@ -43,9 +43,11 @@ impl Outline {
         let mut pending = vec![(NodeId::ROOT, 0)];
         while let Some((node, depth)) = pending.pop() {
             self.listed.push((node, depth));
-            if self.is_open(node) && rows.has_children(node) {
+            if rows.has_children(node) && self.is_open(node) {
                 let children = sorted_children(rows, node, sort);
-                if self.hot.contains(&node) && (depth as usize) < HOT_PATH_DEPTH {
+                let can_go_deeper =
+                    (depth as usize) < HOT_PATH_DEPTH && children.iter().any(|&it| rows.has_children(it));
+                if can_go_deeper && self.hot.contains(&node) {
                     self.hot.extend(hottest(rows, &children).filter(|&child| is_worth_opening(rows, child)));
                 }
                 pending.extend(children.into_iter().rev().map(|child| (child, depth + 1)));
