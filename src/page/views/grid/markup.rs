@@ -8,12 +8,15 @@ use opscope_session::protocol::{Cell, Pick, RowAction, Sort, TreeColumn, TreeRow
 use yew::prelude::*;
 
 const MAX_INDENT: u32 = 40;
+const NAME_WIDTH: u32 = 260;
 
 impl Grid {
     pub(super) fn markup(&self, context: &Context<Self>) -> Html {
         let (Props { desk, view, .. }, link, window) = (context.props(), context.link(), &self.window);
         let (scrolled, height, stretch) = self.geometry();
-        let style = widths(&window.columns);
+        // Given the sum, the browser need not measure each row for it.
+        let least_width = NAME_WIDTH + window.columns.iter().skip(1).map(|column| kind(column).1).sum::<u32>();
+        let style = format!("--least-width:{least_width}px");
         let shift = scrolled - scrolled * stretch;
         let cursor = window
             .cursor
@@ -75,26 +78,19 @@ impl Grid {
     }
 }
 
-/// The style that sizes the columns. Given their sum, the browser need not measure each row for it.
-fn widths(columns: &[TreeColumn]) -> String {
-    let (mut tracks, mut sum) = (String::new(), 0);
-    for (index, column) in columns.iter().enumerate() {
-        let (least, most) = match column.title.len() {
-            _ if index == 0 => (260, "1fr"),
-            _ if column.is_text => (160, ".5fr"),
-            0..=7 if column.id != "change" => (84, "84px"),
-            _ => (114, "114px"),
-        };
-        tracks += &format!(" minmax({least}px,{most})");
-        sum += least;
+/// A column's classes, and the least width that the style sheet gives those.
+fn kind(column: &TreeColumn) -> (&'static str, u32) {
+    match column.title.len() {
+        _ if column.is_text => ("", 160),
+        0..=7 if column.id != "change" => ("number", 84),
+        _ => ("number roomy", 114),
     }
-    format!("--columns:{tracks};--least-width:{sum}px")
 }
 
 fn cell(cell: &Cell, column: &TreeColumn) -> Html {
     let tone = cell.bar.filter(|_| column.id == "change").map(|bar| if bar < 0.0 { "faster" } else { "slower" });
     html! {
-        <div role="gridcell" class={classes!((!column.is_text).then_some("number"), cell.bar.map(|_| "bar"), tone)} data-column={column.id.clone()}
+        <div role="gridcell" class={classes!(kind(column).0, cell.bar.map(|_| "bar"), tone)} data-column={column.id.clone()}
             data-value={cell.value.map(|value| value.to_string())} style={cell.bar.map(|bar| format!("--bar:{}", f64::from(bar.abs())))}
             title={column.is_text.then(|| cell.text.clone())}>{ &cell.text }</div>
     }
@@ -112,5 +108,5 @@ fn heading(desk: &Desk, column: &TreeColumn) -> Html {
         }
     });
     let aria_sort = column.is_ascending.map(|is_ascending| if is_ascending { "ascending" } else { "descending" });
-    html! { <div role="columnheader" class={(!column.is_text).then_some("number")} aria-sort={aria_sort}>{ button(&column.title, &column.definition, onclick) }</div> }
+    html! { <div role="columnheader" class={kind(column).0} aria-sort={aria_sort}>{ button(&column.title, &column.definition, onclick) }</div> }
 }

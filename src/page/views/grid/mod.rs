@@ -130,7 +130,9 @@ impl Grid {
     fn wanted_rows(&self) -> Range<u32> {
         let (scrolled, height, stretch) = self.geometry();
         let top = (scrolled * stretch / ROW_HEIGHT) as u32;
-        top.saturating_sub(SPARE_ROWS)..top + (height / ROW_HEIGHT) as u32 + SPARE_ROWS
+        // At the top, where every profile opens, each spare row delays the first picture.
+        let spare = SPARE_ROWS.min(top + 2);
+        top.saturating_sub(spare)..top + (height / ROW_HEIGHT) as u32 + spare
     }
 
     fn fetch(&mut self, context: &Context<Self>, action: Option<RowAction>) {
