@@ -5,6 +5,7 @@
 
 mod app;
 mod browser;
+mod canvas;
 mod desk;
 mod link;
 mod marks;

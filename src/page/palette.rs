@@ -1,6 +1,6 @@
 //! Colours for canvases, which cannot use the style sheet's.
 
-use crate::browser::dark_scheme;
+use crate::canvas::dark_scheme;
 use opscope_session::protocol::{COLORS, paint};
 
 pub type Rgb = [u8; 3];

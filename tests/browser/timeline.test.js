@@ -149,6 +149,25 @@ test("thousands of tracks can be filtered, pinned and collapsed", async (viewer)
   await eventually(() => labels(viewer), ["Process 1", "Thread 4321 · Process 1"]);
 });
 
+test("the search, the tracks and the scroll position outlast a visit to another tab", async (viewer) => {
+  const threads = Array.from({ length: 200 }, (_, tid) => ({ ...slice(tid % 2 ? "odd" : "even", 0, 1 + tid), tid }));
+  await show(viewer, trace(threads));
+  await viewer.field("search").fill("odd");
+  await eventually(() => viewer.text("[data-testid=matches]"), "1 of 100");
+  await viewer.page.getByTestId("timeline").focus();
+  await viewer.keys("Escape");
+  await viewer.field("tracks").fill("Thread 1");
+  await viewer.page.getByTestId("timeline").evaluate((scroller) => scroller.scrollTo(0, 900));
+  await eventually(async () => (await labels(viewer)).includes("Thread 140"), true);
+  const before = await labels(viewer);
+  await viewer.tab("Tree");
+  await viewer.tab("Timeline");
+  await eventually(() => labels(viewer), before);
+  await eventually(() => viewer.text("[data-testid=matches]"), "100 matches");
+  await viewer.filter("min_micros", "101");
+  await eventually(() => viewer.text("[data-testid=matches]"), "50 matches");
+});
+
 test("the first view frames the work, not a stray timestamp", async (viewer) => {
   await viewer.goto("#v=1&tab=timeline");
   await viewer.open(trace([slice("stray", 0, 0), slice("work", 9e9, 1000)]));

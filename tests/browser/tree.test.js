@@ -119,7 +119,7 @@ test("a long kernel name is shortened, and copied whole", async (viewer) => {
   const name = `void at::native::kernel<${"at::native::Functor, ".repeat(90)}int>(float)`;
   await viewer.open(trace([slice(name, 0, 5)]));
   await viewer.page.locator("[aria-level='2']").click();
-  await eventually(() => selected(viewer), /^kernel<Functor, .{100,130}….*int>\(float\)$/);
+  await eventually(() => selected(viewer), /^kernel<Functor, .{140,150}…$/);
   await viewer.click("Copy name");
   await eventually(() => viewer.page.evaluate(() => navigator.clipboard.readText()), name);
 });

@@ -9,11 +9,12 @@ pub fn within<'a>(name: &'a str, parent: &str) -> &'a str {
     name.strip_prefix(parent).and_then(|rest| rest.strip_prefix('/')).filter(|rest| !rest.is_empty()).unwrap_or(name)
 }
 
-/// At most `room` characters. A long C++ signature loses its namespaces, a path its dullest parts, and whatever is still
-/// too long its middle.
+/// At most `room` characters. A long C++ signature loses its namespaces and then its end, a path its dullest parts,
+/// and anything else its middle.
 pub fn shortened(name: &str, room: usize) -> String {
-    if name.len() > LONG_SIGNATURE && name.contains("::") && name.contains(['<', '(']) && !name.contains('/') {
-        without_middle(without_namespaces(name), room, room * 3 / 4)
+    let is_signature = name.starts_with("void ") || (name.contains("::") && name.contains(['<', '(']));
+    if name.len() > LONG_SIGNATURE && is_signature && !name.contains('/') {
+        without_middle(without_namespaces(name), room, room.saturating_sub(1))
     } else if name.len() > room && name.contains('/') {
         without_middle(without_dull_parts(name, room), room, room / 4)
     } else {
@@ -63,7 +64,7 @@ mod tests {
     fn a_kernel_keeps_its_functor() {
         let name = "void at::native::(anonymous namespace)::elementwise<4, at::native::CUDAFunctor_add<float> >(int)";
         assert_eq!(shortened(name, 160), "elementwise<4, CUDAFunctor_add<float> >(int)");
-        assert_eq!(shortened(name, 20), "elementwise<4, …int)");
+        assert_eq!(shortened(name, 20), "elementwise<4, CUDA…");
         assert_eq!(shortened("aten::addmm", 11), "aten::addmm");
         assert_eq!(shortened(&"é".repeat(2000), 5), "éé…éé");
     }

@@ -15,13 +15,21 @@ pub fn color(name: &str) -> u8 {
     (fingerprint(0, name) % u32::from(COLORS)) as u8 + 1
 }
 
+/// A Python frame, `torch/nn/module.py(12): call`, loses its folders, which would leave no room for its function.
 pub fn shortened(name: &str) -> String {
-    opscope_engine::names::shortened(name, MAX_CHARACTERS)
+    let folders = name.find(".py(").and_then(|end| name[..end].rfind('/')).map_or(0, |slash| slash + 1);
+    opscope_engine::names::shortened(&name[folders..], MAX_CHARACTERS)
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_python_frame_keeps_its_file_and_function() {
+        assert_eq!(shortened("torch/nn/module.py(12): call"), "module.py(12): call");
+        assert_eq!(shortened("dense/MatMul"), "dense/MatMul");
+    }
 
     #[test]
     fn fingerprints_are_fnv() {

@@ -5,6 +5,10 @@ use crate::widgets::{button, swatch};
 use opscope_session::protocol::{Details, GetDetails, Pick};
 use yew::prelude::*;
 
+const MAX_WRAPPED_PARTS: usize = 64;
+/// A longer value goes below its name, where it has the pane's whole width.
+const NARROW_BYTES: usize = 60;
+
 #[component]
 pub fn DetailsPane(DeskProps { desk }: &DeskProps) -> Html {
     let answered = use_answer(desk, desk.state.pick.clone().map(|pick| GetDetails { pick }), false);
@@ -16,8 +20,16 @@ pub fn DetailsPane(DeskProps { desk }: &DeskProps) -> Html {
     html! { <aside class={classes!("details", answered.is_none().then_some("idle"))} aria-label="Details" tabindex="0">{ content }</aside> }
 }
 
+/// A path wraps between its parts.
+fn wrapping(text: &str) -> Html {
+    text.splitn(MAX_WRAPPED_PARTS, '/')
+        .enumerate()
+        .map(|(index, part)| html! { <>if index > 0 { { "/" }<wbr /> }{ part }</> })
+        .collect()
+}
+
 fn pairs(pairs: &[(String, String)], class: &'static str) -> Html {
-    html! { <dl {class}>{ for pairs.iter().map(|(name, value)| html! { <><dt title={name.clone()}>{ name }</dt><dd>{ value }</dd></> }) }</dl> }
+    html! { <dl {class}>{ for pairs.iter().map(|(name, value)| html! { <><dt title={name.clone()}>{ name }</dt><dd class={(value.len() > NARROW_BYTES).then_some("long")}>{ wrapping(value) }</dd></> }) }</dl> }
 }
 
 fn describe(desk: &Desk, details: &Details, pick: &Pick) -> Html {
@@ -35,7 +47,7 @@ fn describe(desk: &Desk, details: &Details, pick: &Pick) -> Html {
     let list = |(title, entries): &(String, Vec<_>)| html! { <><h3>{ title }</h3>{ pairs(entries, if title == "Arguments" { "facts" } else { "ranked" }) }</> };
     html! {
         <>
-            <h2>{ swatch(details.color) }{ &details.title }</h2>
+            <h2>{ swatch(details.color) }{ wrapping(&details.title) }</h2>
             <div class="tools">
                 { to_row }
                 if details.has_slices {

@@ -14,6 +14,7 @@ use yew::prelude::*;
 pub fn Workspace(DeskProps { desk }: &DeskProps) -> Html {
     let status = use_answer(desk, Some(GetStatus {}), desk.about().sources.is_empty());
     let status = Rc::new(status.and_then(|status| status.answer.clone().ok()).unwrap_or_default());
+    let timeline_setup = use_state(views::TimelineSetup::default);
     let (tab, keyed) = (desk.state.tab, desk.clone());
     use_memo(super::top_bar::visible_tabs(desk), move |tabs| {
         let tabs = tabs.clone();
@@ -37,7 +38,7 @@ pub fn Workspace(DeskProps { desk }: &DeskProps) -> Html {
                 <Filters desk={desk.clone()} status={status.clone()} />
             }
             <div class="panes">
-                <div class="view" role="tabpanel" aria-labelledby={format!("tab-{}", tab.title())}>{ views::view(desk, &status) }</div>
+                <div class="view" role="tabpanel" aria-labelledby={format!("tab-{}", tab.title())}>{ views::view(desk, &status, &timeline_setup) }</div>
                 if has_details {
                     <DetailsPane desk={desk.clone()} />
                 }

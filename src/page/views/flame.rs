@@ -1,12 +1,13 @@
 //! A tree as an icicle chart: the root on top, each row as wide as its total.
 
-use crate::browser::{self, fit, pen, position, use_repaint};
+use crate::browser::{self, position};
+use crate::canvas::{fit, pen, use_repaint, write_label};
 use crate::desk::{Desk, use_answer};
 use crate::palette::{FONT, Palette, css};
-use crate::widgets::{Menu, empty, tooltip};
+use crate::widgets::{Menu, Tip, empty, tooltip};
 use opscope_engine::tree::View;
 use opscope_session::protocol::{Flame, FlameBox, GetFlame, Pick};
-use web_sys::{CanvasRenderingContext2d, Element, HtmlCanvasElement};
+use web_sys::{Element, HtmlCanvasElement};
 use yew::prelude::*;
 
 const ROW_HEIGHT: f64 = 22.0;
@@ -22,18 +23,6 @@ pub struct Props {
     /// It stands in for the timeline of a file without timestamps.
     #[prop_or_default]
     pub is_timeline: bool,
-}
-
-/// Writes as much of a label as fits. Measuring thousands of them would cost more than the rest of a frame.
-pub fn write_label(pen: &CanvasRenderingContext2d, label: &str, (left, middle): (f64, f64), width: f64, ratio: f64) {
-    const CHARACTER_WIDTH: f64 = 6.4;
-    let room = ((width / ratio - 6.0) / CHARACTER_WIDTH) as usize;
-    let text = match label.char_indices().nth(room).and(label.char_indices().nth(room.saturating_sub(1))) {
-        _ if room < 3 => return,
-        Some((end, _)) => &format!("{}…", &label[..end]),
-        None => label,
-    };
-    pen.fill_text_with_max_width(text, left + 3.0 * ratio, middle, width - 5.0 * ratio).ok();
 }
 
 fn draw(canvas: &HtmlCanvasElement, flame: &Flame, cursor: Option<u32>) {
@@ -124,9 +113,7 @@ pub fn FlameView(Props { desk, view, is_comparison, is_timeline }: &Props) -> Ht
         on_box(Box::new(move |placed, _| placed.into_iter().for_each(|placed| on_select.emit(placed.clone()))));
     let ondblclick = on_box(Box::new(move |placed, _| on_zoom.emit(placed.map_or(0, |placed| placed.node))));
     let onmousemove = on_box(Box::new(move |placed, event| {
-        show_tip.set(
-            placed.map(|placed| ((event.client_x(), event.client_y()), placed.label.clone(), placed.value.clone())),
-        );
+        show_tip.set(placed.map(|placed| Tip::new(event, placed.label.clone(), placed.value.clone())));
     }));
     let oncontextmenu = on_box(Box::new(move |placed, event| {
         let Some(placed) = placed.filter(|placed| placed.node != 0) else { return };

@@ -9,6 +9,8 @@ mod row_menu;
 mod timeline;
 mod view_bar;
 
+pub use timeline::Setup as TimelineSetup;
+
 use crate::desk::Desk;
 use crate::state::Tab;
 use crate::widgets::{button, empty};
@@ -17,12 +19,12 @@ use opscope_engine::timeline::Span;
 use opscope_session::protocol::{GetPlace, GetSlice, Pick, Query, RowKey, Status};
 use yew::prelude::*;
 
-pub fn view(desk: &Desk, status: &Status) -> Html {
+pub fn view(desk: &Desk, status: &Status, setup: &TimelineSetup) -> Html {
     let (about, desk) = (desk.about(), desk.clone());
     let (has_times, view) = (!about.processes.is_empty(), status.view.map(|(view, _)| view));
     match desk.state.tab {
         Tab::Contents => html! { <contents::Contents {desk} /> },
-        Tab::Timeline if has_times => html! { <timeline::TimelineView {desk} /> },
+        Tab::Timeline if has_times => html! { <timeline::TimelineView {desk} setup={setup.clone()} /> },
         Tab::Analysis(analysis) if has_times || about.has_reports || !about.sources.is_empty() => {
             html! { <answer::AnalysisView key={analysis.name()} {desk} {analysis} /> }
         }

@@ -63,9 +63,22 @@ pub fn swatch(color: u8) -> Html {
     html! { <i class="swatch" style={format!("--hue:{}", crate::palette::hue(color))} /> }
 }
 
-/// Text that follows the pointer, at a position in the window.
-pub fn tooltip(tip: Option<&((i32, i32), String, String)>) -> Html {
-    let Some(((x, y), title, value)) = tip else { return Html::default() };
+/// Text that follows the pointer.
+pub struct Tip {
+    /// In the window.
+    at: (i32, i32),
+    title: String,
+    value: String,
+}
+
+impl Tip {
+    pub fn new(pointer: &MouseEvent, title: String, value: String) -> Self {
+        Self { at: (pointer.client_x(), pointer.client_y()), title, value }
+    }
+}
+
+pub fn tooltip(tip: Option<&Tip>) -> Html {
+    let Some(Tip { at: (x, y), title, value }) = tip else { return Html::default() };
     let width = gloo::utils::body().client_width();
     let side = if *x > width / 2 { format!("right:{}px", width - x + 12) } else { format!("left:{}px", x + 12) };
     html! { <div class="tooltip" role="tooltip" style={format!("{side};top:{}px", y + 16)}><b>{ value }</b>{ " " }{ title }</div> }

@@ -81,7 +81,7 @@ pub fn DataTable(Props { desk, name, table }: &Props) -> Html {
             </div>
             <div class="tools">
                 if rows.len() > *shown {
-                    { super::button(&format!("Show more of {} rows", units::count(rows.len() as i64)), "", Callback::from(move |_| more.set(next))) }
+                    { super::button(&format!("Show {} {} rows", if rows.len() > next { "more of" } else { "all" }, units::count(rows.len() as i64)), "", Callback::from(move |_| more.set(next))) }
                 }
                 { super::button("Save CSV", "The rows of this table, unrounded", desk.handler(move |desk, _| desk.download(file.clone(), csv.clone()))) }
             </div>

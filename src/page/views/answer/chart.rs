@@ -1,9 +1,11 @@
-use crate::browser::{fit, pen, position, use_repaint};
+use super::scale::Scale;
+use crate::browser::position;
+use crate::canvas::{fit, pen, use_repaint};
 use crate::desk::Desk;
 use crate::palette::{FONT, Palette, Rgb, css};
 use crate::views::follow;
-use crate::widgets::tooltip;
-use opscope_engine::analysis::{Axis, Chart, ChartKind, Value};
+use crate::widgets::{Tip, tooltip};
+use opscope_engine::analysis::{Axis, Chart, ChartKind, Point, Series, Value};
 use plotters::prelude::*;
 use plotters_canvas::CanvasBackend;
 use std::ops::Range;
@@ -32,9 +34,9 @@ fn color([red, green, blue]: Rgb) -> RGBColor {
 /// Each point as two corners, in the units of the axes. Logarithmic axes are linear in the logarithm.
 fn shapes(chart: &Chart) -> Vec<Vec<[(f64, f64); 2]>> {
     let mut stacked = Vec::new();
-    let of_series = |series: &opscope_engine::analysis::Series| {
+    let of_series = |series: &Series| {
         stacked.resize(stacked.len().max(series.points.len()), 0.0);
-        let corners = |(index, point): (usize, &opscope_engine::analysis::Point)| match chart.kind {
+        let corners = |(index, point): (usize, &Point)| match chart.kind {
             ChartKind::LogScatter => [(point.x.log10(), point.y.log10()); 2],
             ChartKind::Steps => [(point.x, point.y), (series.points.get(index + 1).unwrap_or(point).x, point.y)],
             ChartKind::StackedBars => {
@@ -66,20 +68,15 @@ fn draw(canvas: &HtmlCanvasElement, chart: &Chart) -> Option<Vec<Spot>> {
     pen(canvas).clear_rect(0.0, 0.0, canvas.width().into(), canvas.height().into());
     let size = |pixels: f64| (pixels * ratio) as u32;
     let (across, up) = ranges(chart.kind, shapes.iter().flatten().flatten().copied())?;
-    // With no more labels than powers of ten, they fall on those.
-    let labels = |range: &Range<f64>, room: usize| match (range.end.floor() - range.start.ceil() + 1.0) as usize {
-        powers @ 2.. if chart.kind == ChartKind::LogScatter => room.min(powers),
-        _ => room,
-    };
-    let (x_labels, y_labels) = (labels(&across, (canvas.width() / size(100.0).max(1)).max(2) as usize), labels(&up, 6));
     let area = CanvasBackend::with_canvas_object(canvas.clone())?.into_drawing_area();
     let mut builder = ChartBuilder::on(&area);
-    builder.margin(size(10.0)).margin_right(size(30.0)).x_label_area_size(size(38.0)).y_label_area_size(size(100.0));
-    let mut plot = builder.build_cartesian_2d(across, up).ok()?;
-
+    builder.margin(size(10.0)).margin_right(size(30.0)).x_label_area_size(size(38.0)).y_label_area_size(size(116.0));
     let is_log = chart.kind == ChartKind::LogScatter;
-    let tick =
-        |axis: &Axis, value: f64| axis.unit.format(&Value::Number(if is_log { 10_f64.powf(value) } else { value }));
+    let mut plot = builder.build_cartesian_2d(Scale { range: across, is_log }, Scale { range: up, is_log }).ok()?;
+
+    // Single precision rounds away what the logarithm added to a round amount.
+    let amount = |value: f64| if is_log { f64::from(10_f64.powf(value) as f32) } else { value };
+    let tick = |axis: &Axis, value: f64| axis.unit.format(&Value::Number(amount(value)));
     let bar = |value: f64| {
         chart
             .series
@@ -94,8 +91,8 @@ fn draw(canvas: &HtmlCanvasElement, chart: &Chart) -> Option<Vec<Spot>> {
     };
     let font = (FONT, 12.0 * ratio).into_font().color(&color(palette.faint));
     (plot.configure_mesh().max_light_lines(0).bold_line_style(color(palette.band)).axis_style(color(palette.line)))
-        .x_labels(x_labels)
-        .y_labels(y_labels)
+        .x_labels((canvas.width() / size(100.0).max(1)).max(2) as usize)
+        .y_labels(6)
         .label_style(font)
         .x_desc(&chart.x.title)
         .y_desc(&chart.y.title)
@@ -147,17 +144,14 @@ pub fn ChartView(Props { desk, title, chart }: &Props) -> Html {
         let at = (shown.kind != ChartKind::StackedBars)
             .then(|| format!("at {}", shown.x.unit.format(&Value::Number(point.x))));
         let caption = format!("{} {} · {}", at.unwrap_or_default(), point.label, series.name);
-        Some((
-            ((event.client_x(), event.client_y()), caption, shown.y.unit.format(&Value::Number(point.y))),
-            point.link.clone(),
-        ))
+        Some((Tip::new(&event, caption, shown.y.unit.format(&Value::Number(point.y))), point.link.clone()))
     });
     let (hovered, show, hide) = (point_at.clone(), tip.setter(), tip.setter());
     let onclick = desk.handler(move |desk, event| {
         point_at.emit(event).and_then(|(_, link)| link).iter().for_each(|link| follow(desk, link))
     });
     let palette = Palette::current();
-    let key = |(number, series): (usize, &opscope_engine::analysis::Series)| {
+    let key = |(number, series): (usize, &Series)| {
         html! { <span><i class="swatch" style={format!("background:{}", css(palette.series(number)))} />{ &series.name }</span> }
     };
     html! {

@@ -1,6 +1,7 @@
 //! Analyses and advice. The engine says what to show, so one renderer serves them all.
 
 mod chart;
+mod scale;
 
 use super::follow;
 use crate::browser::value_of;

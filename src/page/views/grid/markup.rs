@@ -8,15 +8,15 @@ use opscope_session::protocol::{Cell, Pick, RowAction, Sort, TreeColumn, TreeRow
 use yew::prelude::*;
 
 const MAX_INDENT: u32 = 40;
-const NAME_WIDTH: u32 = 260;
 
 impl Grid {
     pub(super) fn markup(&self, context: &Context<Self>) -> Html {
         let (Props { desk, view, .. }, link, window) = (context.props(), context.link(), &self.window);
         let (scrolled, height, stretch) = self.geometry();
         // Given the sum, the browser need not measure each row for it.
-        let least_width = NAME_WIDTH + window.columns.iter().skip(1).map(|column| kind(column).1).sum::<u32>();
-        let style = format!("--least-width:{least_width}px");
+        let width: u32 = window.columns.iter().skip(1).map(|column| kind(column).1).sum();
+        let deepest = window.rows.iter().map(|row| row.depth).max().unwrap_or(0);
+        let style = format!("--columns-width:{width}px;--deepest:{deepest}");
         let shift = scrolled - scrolled * stretch;
         let cursor = window
             .cursor

@@ -2,7 +2,7 @@
 
 mod markup;
 
-use crate::browser::Repaint;
+use crate::canvas::Repaint;
 use crate::desk::Desk;
 use crate::link::Latest;
 use crate::marks;

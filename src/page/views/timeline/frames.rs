@@ -44,7 +44,9 @@ impl TimelineView {
     /// Asks for a new frame if the last will not do, and meanwhile draws what there is.
     pub(super) fn refresh(&mut self, context: &Context<Self>) {
         let (desk, link) = (&context.props().desk, context.link().clone());
-        if self.lanes.is_some() && !self.is_enough(desk, &self.requested) {
+        // A filter changes which lanes are on screen, so a frame asked for sooner would often be wasted.
+ let knows_lanes = self.lanes.as_ref().is_some_and(|(_, basis)| *basis == desk.basis());
+        if knows_lanes && !self.is_enough(desk, &self.requested) {
             let asked = (desk.basis(), self.needed(desk, SIDE_MARGIN, VERTICAL_MARGIN));
             let (answer, link) = (desk.ask(asked.1.clone()), link.clone());
             self.requested = Some(asked.clone());

@@ -56,6 +56,11 @@ impl Row {
         self.top + TRACK_PADDING / 2.0 + f64::from(lane - self.lanes.start) * LANE_HEIGHT
     }
 
+    /// In a collapsed track, every slice is at the one lane that is left.
+    fn lane_top_of(&self, slice: SliceKey) -> f64 {
+        self.lane_top(self.lanes.start.saturating_add(slice.depth).min(self.lanes.end - 1))
+    }
+
     /// Its lanes that lie between two heights.
     pub fn lanes_between(&self, top: f64, bottom: f64) -> Range<u32> {
         let lane =
@@ -151,12 +156,5 @@ impl Layout {
             .find(|row| row.id == Id::Track(slice.track))
             .map(|row| row.lane_top_of(slice) + RULER_HEIGHT);
         pinned.or_else(|| Some(self.offset_of(slice)? - scrolled + self.split(height)))
-    }
-}
-
-impl Row {
-    /// In a collapsed track, every slice is at the one lane that is left.
-    fn lane_top_of(&self, slice: SliceKey) -> f64 {
-        self.lane_top(self.lanes.start.saturating_add(slice.depth).min(self.lanes.end - 1))
     }
 }

@@ -1,7 +1,8 @@
 //! The timeline's toolbar and track labels.
 
-use super::input::Input;
+use super::keys::Command;
 use super::layout::{Arrangement, Id, RULER_HEIGHT, Row};
+use super::pointer::Input;
 use super::{Message, TimelineView};
 use crate::browser::value_of;
 use crate::widgets::{button, empty, toggle, tooltip};
@@ -35,7 +36,7 @@ impl TimelineView {
                     <div class="stage" style={format!("height:{height}px")}>
                         <div class="labels">{ for self.rows(0.0).iter().map(|row| self.label(link, row, height)) }</div>
                         <canvas ref={&self.canvas} onpointerdown={pointer(Input::Down)} onpointermove={pointer(Input::Move)} onpointerup={pointer(Input::Up)}
-                            onpointerleave={pointer(|_| Input::Leave)} ondblclick={link.callback(|_| Message::Input(Input::Key("f".into(), false)))} />
+                            onpointerleave={pointer(|_| Input::Leave)} ondblclick={link.callback(|_| Message::Command(Command::FrameSelection))} />
                     </div>
                     <div style={format!("height:{overflow}px")} />
                 </div>
@@ -54,7 +55,7 @@ impl TimelineView {
         let oninput =
             link.callback(move |event: InputEvent| Message::Search(Search { text: value_of(&event), is_regex }));
         let onkeydown = link.batch_callback(|event: KeyboardEvent| match event.key().as_str() {
-            "Enter" => Some(Message::NextMatch { is_backward: event.shift_key() }),
+            "Enter" => Some(Message::Command(Command::NextMatch { is_backward: event.shift_key() })),
             "Escape" => {
                 crate::browser::focus(".timeline");
                 None
@@ -65,15 +66,17 @@ impl TimelineView {
         let on_tracks = link.callback(|event: InputEvent| {
             Message::Arrange(Box::new(move |arrangement| arrangement.filter = value_of(&event)))
         });
-        let key = |key: &'static str| link.callback(move |_| Message::Input(Input::Key(key.into(), false)));
+        let obey = |command| link.callback(move |_| Message::Command(command));
         let count = |number: u32| units::count(number.into());
         let matches = match &self.matches {
             Some(Err(problem)) => html! { <small role="alert" class="problem">{ problem }</small> },
             Some(Ok(matches)) => {
-                let text = matches
-                    .found
-                    .as_ref()
-                    .map_or("No matches".into(), |(place, _)| format!("{} of {}", count(*place), count(matches.count)));
+                let text = match (&matches.found, matches.count) {
+                    (Some((place, _)), all) => format!("{} of {}", count(*place), count(all)),
+                    (None, 0) => "No matches".into(),
+                    (None, 1) => "1 match".into(),
+                    (None, all) => format!("{} matches", count(all)),
+                };
                 html! { <span role="status" data-testid="matches">{ text }</span> }
             }
             None => Html::default(),
@@ -83,17 +86,17 @@ impl TimelineView {
             <div class="tools bar">
                 <input name="search" placeholder="Search slices" aria-label="Search slices" value={text} autocomplete="off" spellcheck="false" {oninput} {onkeydown} />
                 { toggle("Regex", "Search by regex", is_regex, link.callback(move |_| Message::Search(switched.clone()))) }
-                { button("‹", "Previous match", link.callback(|_| Message::NextMatch { is_backward: true })) }
-                { button("›", "Next match", link.callback(|_| Message::NextMatch { is_backward: false })) }
+                { button("‹", "Previous match", obey(Command::NextMatch { is_backward: true })) }
+                { button("›", "Next match", obey(Command::NextMatch { is_backward: false })) }
                 { matches }
                 <span class="spring" />
                 <span class="faint" data-testid="hidden-slices">
                     { hidden.map(|lanes| format!("{} of {} slices hidden", count(lanes.all_slices - lanes.shown_slices), count(lanes.all_slices))) }
                 </span>
                 <input name="tracks" placeholder="Filter tracks" aria-label="Filter tracks" value={self.arrangement.filter.clone()} autocomplete="off" oninput={on_tracks} />
-                { button("−", "Zoom out", key("s")) }
-                { button("+", "Zoom in", key("w")) }
-                { button("Fit", "Frame everything", key("0")) }
+                { button("−", "Zoom out", obey(Command::ZoomOut)) }
+                { button("+", "Zoom in", obey(Command::ZoomIn)) }
+                { button("Fit", "Frame everything", obey(Command::FrameEverything)) }
             </div>
         }
     }

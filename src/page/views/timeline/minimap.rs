@@ -1,6 +1,6 @@
 //! The whole capture at a glance: how busy the hosts are above, and the accelerators below.
 
-use crate::browser::{fit, pen};
+use crate::canvas::{fit, pen};
 use crate::palette::Palette;
 use opscope_session::protocol::Lanes;
 use plotters::prelude::*;

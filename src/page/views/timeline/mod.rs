@@ -1,30 +1,53 @@
 //! The timeline. Panning and zooming draw straight to the canvas, and reach the state only once they pause.
 
 mod frames;
-mod input;
+mod keys;
 mod layout;
 mod markup;
 mod minimap;
 mod paint;
+mod pointer;
 mod viewport;
 
-use crate::browser::Repaint;
-use crate::desk::{Basis, Desk, DeskProps};
+use crate::canvas::Repaint;
+use crate::desk::{Basis, Desk};
 use crate::link::Latest;
-use crate::marks;
+use crate::widgets::Tip;
+use crate::{marks, shell};
 use gloo::events::EventListener;
 use gloo::render::AnimationFrame;
 use gloo::timers::callback::Timeout;
-use input::{Drag, Input};
+use keys::Command;
 use layout::{Arrangement, LANE_HEIGHT, Layout, Row};
 use opscope_engine::timeline::{Selection, Span};
-use opscope_session::protocol::{Found, Frame, GetFrame, GetLanes, GetMatch, Lanes, Matches, Pick, Search, SliceKey};
+use opscope_session::protocol::{
+    Found, Frame, GetFrame, GetLanes, GetMatch, GetPlace, Lanes, Matches, Pick, Search, SliceKey,
+};
 use paint::Picture;
+use pointer::{Drag, Input};
+use std::cell::Cell;
+use std::rc::Rc;
 use viewport::Viewport;
 use web_sys::Element;
 use yew::prelude::*;
 
 const PAUSE_MILLIS: u32 = 250;
+
+/// What the user has set up here, kept while another tab is shown.
+#[derive(Clone, Default)]
+pub struct Setup(Rc<Cell<(Arrangement, Search, f64)>>);
+
+impl PartialEq for Setup {
+    fn eq(&self, other: &Self) -> bool {
+        Rc::ptr_eq(&self.0, &other.0)
+    }
+}
+
+#[derive(Properties, PartialEq)]
+pub struct Props {
+    pub desk: Desk,
+    pub setup: Setup,
+}
 
 pub enum Message {
     Resized,
@@ -34,13 +57,13 @@ pub enum Message {
     Lanes(Lanes, Basis),
     Frame(Frame, Box<(Basis, GetFrame)>),
     Input(Input),
-    Tip(Option<((i32, i32), String, String)>),
+    Command(Command),
+    Tip(Option<Tip>),
     /// A slice to select and to bring into view.
     Select(Option<Found>),
     Search(Search),
-    NextMatch {
-        is_backward: bool,
-    },
+    /// A slice whose lane is to be scrolled into view.
+    Reveal(Option<SliceKey>),
     Matches(Result<Matches, String>),
     Arrange(Box<dyn FnOnce(&mut Arrangement)>),
 }
@@ -69,14 +92,17 @@ pub struct TimelineView {
     measuring: Option<Selection>,
     /// From 0 at the canvas's left edge to 1 at its right.
     pointer: Option<f64>,
-    tip: Option<((i32, i32), String, String)>,
+    tip: Option<Tip>,
     /// A slice whose lane is to be scrolled into view, once the layout has it.
     must_reveal: Option<SliceKey>,
+    /// The scroll position outlasts the element, and is given to the next one once it has its tracks.
+    last_scrolled: f64,
+    has_tracks: bool,
     must_draw_minimap: bool,
     jobs: Jobs,
     next_paint: Option<AnimationFrame>,
     pause: Option<Timeout>,
-    _listeners: (Option<Repaint>, Vec<EventListener>),
+    _listeners: (Option<Repaint>, [Option<EventListener>; 2]),
 }
 
 #[derive(Default)]
@@ -98,17 +124,19 @@ fn picked(desk: &Desk) -> Option<SliceKey> {
 
 impl Component for TimelineView {
     type Message = Message;
-    type Properties = DeskProps;
+    type Properties = Props;
 
     fn create(context: &Context<Self>) -> Self {
         let desk = &context.props().desk;
         let mut view = Self { viewport: wanted_viewport(desk), settled: desk.state.viewport, ..Self::default() };
+        (view.arrangement, view.search, view.last_scrolled) = context.props().setup.0.take();
         view.fetch_lanes(context);
+        view.recount(context);
         view.reveal_pick(context);
         view
     }
 
-    fn changed(&mut self, context: &Context<Self>, old: &DeskProps) -> bool {
+    fn changed(&mut self, context: &Context<Self>, old: &Props) -> bool {
         let (desk, old) = (&context.props().desk, &old.desk);
         let is_moved = desk.state.viewport != old.state.viewport && desk.state.viewport != self.settled;
         if is_moved || desk.query().options.step != old.query().options.step {
@@ -117,7 +145,7 @@ impl Component for TimelineView {
         }
         if desk.basis() != old.basis() {
             self.fetch_lanes(context);
-            self.matches = None;
+            self.recount(context);
         }
         if let Some(slice) = picked(desk).filter(|_| desk.state.pick != old.state.pick) {
             self.must_reveal = Some(slice);
@@ -130,7 +158,10 @@ impl Component for TimelineView {
         let desk = &context.props().desk;
         match message {
             Message::Resized => (self.must_draw_minimap, self.requested) = (true, None),
-            Message::Scrolled => marks::viewport_moved(),
+            Message::Scrolled => {
+                self.last_scrolled = self.scrolled();
+                marks::viewport_moved();
+            }
             Message::Paint => {
                 self.paint(context);
                 return false;
@@ -152,6 +183,10 @@ impl Component for TimelineView {
                 return false;
             }
             Message::Input(input) => return self.handle(context, input),
+            Message::Command(command) => {
+                self.obey(context, command);
+                return self.tip.take().is_some();
+            }
             Message::Tip(tip) => self.tip = tip.filter(|_| self.pointer.is_some() && self.drag.is_none()),
             Message::Select(found) => {
                 found.into_iter().for_each(|found| desk.change(move |state| state.pick = Some(Pick::Slice(found.key))))
@@ -160,7 +195,7 @@ impl Component for TimelineView {
                 self.search = search;
                 self.find(context, None, false);
             }
-            Message::NextMatch { is_backward } => self.find(context, picked(desk), is_backward),
+            Message::Reveal(slice) => self.must_reveal = slice,
             Message::Matches(matches) => {
                 context.link().send_message(Message::Select(
                     matches.as_ref().ok().and_then(|matches| Some(matches.found.clone()?.1)),
@@ -181,15 +216,18 @@ impl Component for TimelineView {
 
     fn rendered(&mut self, context: &Context<Self>, is_first: bool) {
         if is_first {
-            self._listeners =
-                (Repaint::new(&self.scroller, context.link().callback(|()| Message::Resized)), self.listen(context));
+            let obey = context.link().callback(Message::Command);
+            let keys = shell::listen(move |event| Command::of(event).map(|command| obey.emit(command)).is_some());
+            let repaint = Repaint::new(&self.scroller, context.link().callback(|()| Message::Resized));
+            self._listeners = (repaint, [Some(keys), self.listen_to_wheel(context)]);
         }
-        if let Some((offset, scroller)) =
-            self.must_reveal.and_then(|slice| self.layout.offset_of(slice)).zip(self.scroller.cast::<Element>())
-        {
+        if self.lanes.is_some() && !std::mem::replace(&mut self.has_tracks, true) {
+            self.scroll_to(self.last_scrolled);
+        }
+        if let Some(offset) = self.must_reveal.and_then(|slice| self.layout.offset_of(slice)) {
             let room = self.size().1 - self.layout.split(self.size().1);
             if offset < self.scrolled() || offset + LANE_HEIGHT > self.scrolled() + room {
-                scroller.set_scroll_top((offset - room / 2.0) as i32);
+                self.scroll_to(offset - room / 2.0);
             }
             self.must_reveal = None;
         }
@@ -202,6 +240,11 @@ impl Component for TimelineView {
     fn view(&self, context: &Context<Self>) -> Html {
         self.markup(context)
     }
+
+    fn destroy(&mut self, context: &Context<Self>) {
+        let (arrangement, search) = (std::mem::take(&mut self.arrangement), std::mem::take(&mut self.search));
+        context.props().setup.0.set((arrangement, search, self.last_scrolled));
+    }
 }
 
 impl TimelineView {
@@ -213,6 +256,10 @@ impl TimelineView {
 
     fn scrolled(&self) -> f64 {
         self.scroller.cast::<Element>().map_or(0.0, |scroller| scroller.scroll_top().into())
+    }
+
+    fn scroll_to(&self, top: f64) {
+        self.scroller.cast::<Element>().inspect(|scroller| scroller.set_scroll_top(top as i32));
     }
 
     fn rows(&self, margin: f64) -> Vec<Row> {
@@ -234,8 +281,8 @@ impl TimelineView {
         let (desk, link) = (&context.props().desk, context.link().clone());
         self.must_reveal = picked(desk);
         if let Some(pick @ Pick::Row(_)) = desk.state.pick.clone() {
-            desk.ask_then(opscope_session::protocol::GetPlace { pick }, move |_, found| {
-                link.send_message(Message::Input(Input::Reveal(found.map(|found| found.key))))
+            desk.ask_then(GetPlace { pick }, move |_, found| {
+                link.send_message(Message::Reveal(found.map(|found| found.key)))
             });
         }
     }
@@ -246,6 +293,16 @@ impl TimelineView {
             context.link().clone(),
         );
         self.jobs.search.run(async move { link.send_message(Message::Matches(asked.await)) });
+    }
+
+    /// Counts the search's matches again, and leaves the selection alone.
+    fn recount(&self, context: &Context<Self>) {
+        if !self.search.text.is_empty() {
+            let question = GetMatch { search: self.search.clone(), from: None, is_backward: false };
+            let (asked, link) = (context.props().desk.ask(question), context.link().clone());
+            let counted = async { asked.await.map(|matches| Matches { found: None, ..matches }) };
+            self.jobs.search.run(async move { link.send_message(Message::Matches(counted.await)) });
+        }
     }
 
     fn move_to(&mut self, context: &Context<Self>, viewport: Viewport) {

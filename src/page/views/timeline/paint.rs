@@ -4,9 +4,8 @@
 
 use super::layout::{Id, LANE_HEIGHT, Layout, RULER_HEIGHT, Row};
 use super::viewport::Viewport;
-use crate::browser::{fit, pen};
+use crate::canvas::{fit, pen, write_label};
 use crate::palette::{FONT, Palette, Rgb, css, mix};
-use crate::views::flame::write_label;
 use opscope_engine::timeline::{Selection, Span};
 use opscope_engine::units;
 use opscope_session::protocol::{COUNTER_STEP, Frame, SliceKey, paint};

@@ -1,0 +1,91 @@
+//! What the keys and the toolbar's buttons do.
+
+use super::layout::RULER_HEIGHT;
+use super::viewport::Viewport;
+use super::{Message, TimelineView, picked};
+use crate::views::show_in_timeline;
+use opscope_engine::timeline::Selection;
+use opscope_session::protocol::{Direction, GetNeighbour, GetSliceAt};
+use yew::prelude::*;
+
+const ZOOM_PER_KEY: f64 = 1.3;
+const PAN_PER_KEY: f64 = 0.1;
+const SCROLL_PER_KEY: f64 = 0.8;
+
+#[derive(Clone, Copy)]
+pub enum Command {
+    ZoomIn,
+    ZoomOut,
+    /// By a share of the view.
+    Pan(f64),
+    Scroll(f64),
+    FrameSelection,
+    FrameEverything,
+    Measure,
+    NextMatch {
+        is_backward: bool,
+    },
+    Select(Direction),
+}
+
+impl Command {
+    pub fn of(event: &KeyboardEvent) -> Option<Self> {
+        Some(match event.key().to_lowercase().as_str() {
+            "w" => Self::ZoomIn,
+            "s" => Self::ZoomOut,
+            "a" => Self::Pan(-PAN_PER_KEY),
+            "d" => Self::Pan(PAN_PER_KEY),
+            "pageup" => Self::Scroll(-SCROLL_PER_KEY),
+            "pagedown" => Self::Scroll(SCROLL_PER_KEY),
+            "f" => Self::FrameSelection,
+            "0" => Self::FrameEverything,
+            "m" => Self::Measure,
+            "n" => Self::NextMatch { is_backward: event.shift_key() },
+            "arrowleft" => Self::Select(Direction::Previous),
+            "arrowright" => Self::Select(Direction::Next),
+            "arrowup" => Self::Select(Direction::Outer),
+            "arrowdown" => Self::Select(Direction::Inner),
+            "[" => Self::Select(Direction::FlowSource),
+            "]" => Self::Select(Direction::FlowTarget),
+            _ => return None,
+        })
+    }
+}
+
+impl TimelineView {
+    pub(super) fn obey(&mut self, context: &Context<Self>, command: Command) {
+        let desk = &context.props().desk;
+        let (viewport, across) = (self.viewport, self.pointer.unwrap_or(0.5));
+        match command {
+            Command::ZoomIn => self.move_to(context, viewport.zoomed(1.0 / ZOOM_PER_KEY, across)),
+            Command::ZoomOut => self.move_to(context, viewport.zoomed(ZOOM_PER_KEY, across)),
+            Command::Pan(share) => self.move_to(context, viewport.panned(share)),
+            Command::Scroll(share) => self.scroll_to(self.scrolled() + self.size().1 * share),
+            Command::FrameSelection => match (desk.state.pick.clone(), desk.query().selection.span) {
+                (Some(pick), _) => show_in_timeline(desk, pick),
+                (None, Some(range)) => desk.change(move |state| state.frame(range)),
+                (None, None) => self.obey(context, Command::FrameEverything),
+            },
+            Command::FrameEverything => self.move_to(context, Viewport::around(desk.about().activity)),
+            Command::Measure => {
+                let of_slice = picked(desk).map(|slice| slice.span).filter(|span| span.duration() > 0);
+                let span = of_slice.or(Some(viewport.span()));
+                desk.change(move |state| state.query.selection = Selection { span, tracks: Vec::new() });
+            }
+            Command::NextMatch { is_backward } => self.find(context, picked(desk), is_backward),
+            Command::Select(direction) => self.select_neighbour(context, direction),
+        }
+    }
+
+    /// With nothing selected, it starts from the first lane in view.
+    fn select_neighbour(&self, context: &Context<Self>, direction: Direction) {
+        let (desk, select) = (&context.props().desk, context.link().callback(Message::Select));
+        let first_lane = || self.rows(0.0).iter().find_map(|row| row.lanes_between(RULER_HEIGHT, self.size().1).next());
+        if let Some(of) = picked(desk) {
+            desk.ask_then(GetNeighbour { of, direction }, move |_, found| select.emit(found));
+        } else if let Some(lane) = first_lane() {
+            let question = GetSliceAt { lane, time: self.viewport.time_at(0.5), reach: self.viewport.length / 2.0 };
+            desk.ask_then(question, move |_, found| select.emit(found));
+        }
+    }
+}
