@@ -23,18 +23,22 @@ pub fn longest_start(len: usize, wire_up_to: impl Fn(usize) -> Option<Vec<u8>>) 
     Some(good).filter(|(_, wire)| !wire.is_empty())
 }
 
-/// Python writes `NaN` and `Infinity` bare, where protobuf's JSON has them in quotes. `found` gets the offset of each.
-pub fn quote_bare_numbers(json: &str, mut found: impl FnMut(usize)) -> String {
-    let (mut quoted, mut copied) = (String::new(), 0);
+/// What producers write bare, and how protobuf's JSON spells it.
+const BARE_WORDS: [(&str, &str); 4] =
+    [("NaN", r#""NaN""#), ("Infinity", r#""Infinity""#), ("-Infinity", r#""-Infinity""#), ("N/A", "null")];
+
+/// `found` gets the offset of each.
+pub fn bare_words(json: &str, mut found: impl FnMut(usize)) -> String {
+    let (mut mended, mut copied) = (String::new(), 0);
     for (at, _) in structure(json) {
-        let is_here = |word: &&str| at >= copied && json.as_bytes()[at..].starts_with(word.as_bytes());
-        if let Some(word) = ["NaN", "Infinity", "-Infinity"].into_iter().find(is_here) {
+        let is_here = |(word, _): &(&str, &str)| at >= copied && json.as_bytes()[at..].starts_with(word.as_bytes());
+        if let Some((word, spelling)) = BARE_WORDS.into_iter().find(is_here) {
             found(at);
-            quoted.extend([&json[copied..at], "\"", word, "\""]);
+            mended.extend([&json[copied..at], spelling]);
             copied = at + word.len();
         }
     }
-    quoted + &json[copied..]
+    mended + &json[copied..]
 }
 
 /// A wire form without its last, partial value, and with the lengths around that made true. `None` if it is whole.
@@ -66,8 +70,14 @@ pub fn wire(bytes: &[u8], message: &MessageDescriptor) -> Option<Vec<u8>> {
     }))
 }
 
+pub struct ClosedText {
+    pub text: String,
+    /// The original ended with a bracket open.
+    pub was_cut: bool,
+}
+
 /// A JSON or text form up to its last closing bracket, with the brackets open there closed. `None` if it has none.
-pub fn text(text: &str) -> Option<String> {
+pub fn text(text: &str) -> Option<ClosedText> {
     let (last, _) = structure(text).filter(|(_, byte)| b"}]>".contains(byte)).last()?;
     let mut closers = Vec::new();
     let mut open_at_last = Vec::new();
@@ -83,5 +93,6 @@ pub fn text(text: &str) -> Option<String> {
             open_at_last.clone_from(&closers);
         }
     }
-    (!closers.is_empty()).then(|| text[..=last].chars().chain(open_at_last.into_iter().rev()).collect())
+    let text = text[..=last].chars().chain(open_at_last.into_iter().rev()).collect();
+    Some(ClosedText { text, was_cut: !closers.is_empty() })
 }

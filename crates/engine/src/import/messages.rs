@@ -23,19 +23,20 @@ pub fn to_wire(
         return Ok((wire, Ok(())));
     }
     let text = match syntax {
-        Syntax::Json => mend::quote_bare_numbers(text, |offset| notices.add(Trouble::BareWord, Some(offset as u64))),
+        Syntax::Json => mend::bare_words(text, |offset| notices.add(Trouble::BareWord, Some(offset as u64))),
         _ => text.to_owned(),
     };
     let error = match convert(&text) {
         Ok(wire) => return Ok((wire, Ok(()))),
         Err(error) => error,
     };
-    if let Some(wire) = mend::text(&text).and_then(|text| convert(&text).ok()) {
+    if let Some(wire) = mend::text(&text).filter(|closed| closed.was_cut).and_then(|closed| convert(&closed.text).ok())
+    {
         return Ok((wire, Err(Fault::Cut)));
     }
-    let fault = limits::undecodable(format_args!("it is cut off, or no valid {}: {error}", format.title()));
+    let fault = limits::undecodable(format_args!("it is no valid {}: {error}", format.title()));
     let start = |end| match mend::text(&String::from_utf8_lossy(&text.as_bytes()[..end])) {
-        Some(closed) => convert(&closed).ok(),
+        Some(closed) => convert(&closed.text).ok(),
         None => Some(Vec::new()),
     };
     match matches!(fault, Fault::Damaged(_)).then(|| mend::longest_start(text.len(), start)).flatten() {

@@ -45,7 +45,7 @@ impl TimelineView {
     pub(super) fn refresh(&mut self, context: &Context<Self>) {
         let (desk, link) = (&context.props().desk, context.link().clone());
         // A filter changes which lanes are on screen, so a frame asked for sooner would often be wasted.
- let knows_lanes = self.lanes.as_ref().is_some_and(|(_, basis)| *basis == desk.basis());
+        let knows_lanes = self.lanes.as_ref().is_some_and(|(_, basis)| *basis == desk.basis());
         if knows_lanes && !self.is_enough(desk, &self.requested) {
             let asked = (desk.basis(), self.needed(desk, SIDE_MARGIN, VERTICAL_MARGIN));
             let (answer, link) = (desk.ask(asked.1.clone()), link.clone());

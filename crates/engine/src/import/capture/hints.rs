@@ -76,7 +76,8 @@ impl Described {
 
     pub fn take(&mut self, tables: &mut Tables, hint: Hint, value: &[u8]) {
         let Ok(text) = str::from_utf8(value) else { return };
-        if let Ok(number) = text.parse() {
+        // A trace that went through a data frame has `7.0` for `7`.
+        if let Ok(number) = text.strip_suffix(".0").unwrap_or(text).parse() {
             return self.take_number(hint, number);
         }
         let label = &mut self.label;

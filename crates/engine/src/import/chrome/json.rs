@@ -246,7 +246,8 @@ impl<'a> Token<'a> {
     }
 
     pub fn number<T: std::str::FromStr>(self) -> Option<T> {
-        str::from_utf8(self.raw).ok()?.trim().parse().ok()
+        let text = str::from_utf8(self.raw).ok()?.trim();
+        text.strip_suffix(".0").unwrap_or(text).parse().ok()
     }
 }
 

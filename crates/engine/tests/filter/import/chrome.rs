@@ -51,6 +51,16 @@ fn an_id_is_the_same_however_it_is_spelled_and_keeps_every_digit() {
 }
 
 #[test]
+fn whole_numbers_with_a_point_still_join_kernels_to_launches_and_name_ranks() {
+    let profile = open(
+        r#"{"distributedInfo": {"rank": 3.0}, "traceEvents": [
+            {"ph": "X", "cat": "cuda_runtime", "name": "launch", "pid": 1, "ts": 0, "dur": 1, "args": {"correlation": 7.0}},
+            {"ph": "X", "cat": "kernel", "name": "gemm", "pid": 0, "ts": 2, "dur": 1, "args": {"correlation": 7}}]}"#,
+    );
+    assert_eq!((profile.timeline.launches.len(), profile.timeline.hosts[0].rank), (1, Some(3)));
+}
+
+#[test]
 fn epoch_times_keep_their_nanoseconds() {
     let text = r#"[{"ph": "X", "ts": 1715000000001000.123, "dur": 0.001}, {"ph": "i", "ts": "1715000000001000.125"}]"#;
     let columns = open(text).timeline.slices;

@@ -132,11 +132,22 @@ fn a_garbled_op_profile_gives_the_ops_before_the_damage_in_every_form() {
 }
 
 #[test]
+fn damage_between_whole_fields_costs_none_before_it() {
+    let json = written("b.op_profile.json");
+    let profile = open(format!("{},}}\n", json.trim_end().strip_suffix('}').unwrap()));
+    assert_eq!(view(&profile, View::Category), view(&open(json), View::Category));
+    assert_eq!(troubles(&profile), [(Trouble::Damaged, 1)]);
+
+    let profile = open("node { name: 'a' op: 'Const' } node { name: 'b' op: 'Neg' } ? node { name: 'c' }");
+    assert_eq!((&*view(&profile, View::Scope), troubles(&profile)), ("a=0 b=0", vec![(Trouble::Damaged, 1)]));
+}
+
+#[test]
 fn a_bare_nan_in_an_op_profile_costs_no_op() {
-    let op = r#"{"name": "NaN", "metrics": {"flops": NaN, "memoryBandwidth": -Infinity, "rawTime": 5e6}}"#;
+    let op = r#"{"name": "NaN", "metrics": {"flops": NaN, "time": N/A, "memoryBandwidth": -Infinity, "rawTime": 5e6}}"#;
     let text = format!(r#"{{"byCategory": {{"children": [{op}]}}}}"#);
     let profile = open(&text);
-    assert_eq!((&*view(&profile, View::Category), troubles(&profile)), ("NaN=5", vec![(Trouble::BareWord, 2)]));
+    assert_eq!((&*view(&profile, View::Category), troubles(&profile)), ("NaN=5", vec![(Trouble::BareWord, 3)]));
     assert_eq!(profile.notices[0].offset, text.find("NaN,").map(|offset| offset as u64));
 }
 
