@@ -25,6 +25,11 @@ impl<'a> PoolMatcher<'a> {
         Self::new(patterns, strings, Box::new(patterns.matcher()))
     }
 
+    /// As [`Self::whole`], for op types. They are too few among the names to repay a search through the pool.
+    pub fn for_types(patterns: &'a Patterns, strings: &'a Strings) -> Self {
+        Self { strings, test: Box::new(patterns.matcher()), answers: vec![None; strings.len()] }
+    }
+
     /// For matches of any part of a string.
     pub fn anywhere(patterns: &'a Patterns, strings: &'a Strings) -> Self {
         Self::new(patterns, strings, Box::new(|name| patterns.matches_anywhere(name)))

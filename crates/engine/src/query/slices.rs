@@ -198,8 +198,10 @@ impl Filter<'_> {
             return Ok(());
         }
         let ops = &self.scopes.ops;
-        let (mut types, mut categories) =
-            (PoolMatcher::whole(&patterns, &ops.strings), PoolMatcher::whole(&patterns, &self.timeline.strings));
+        let (mut types, mut categories) = (
+            PoolMatcher::for_types(&patterns, &ops.strings),
+            PoolMatcher::for_types(&patterns, &self.timeline.strings),
+        );
         for ((call, record), is_shown) in self.timeline.calls.iter().zip(&self.scopes.records).zip(is_shown) {
             let by_op = record.is_some_and(|record| types.matches_a_type_of(&ops[record]));
             *is_shown &= by_op || categories.matches(self.timeline.label(call).category);

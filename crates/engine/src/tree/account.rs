@@ -32,9 +32,8 @@ impl Accounts {
         }
         let mut survives = is_accounted.clone();
         if view != View::Graph {
-            for node in (1..layout.len()).rev() {
-                survives[layout.parents[node].index()] |= survives[node];
-            }
+            let below = layout.has_descendant_among(&is_accounted);
+            survives.iter_mut().zip(below).for_each(|(survives, is_needed)| *survives |= is_needed);
         }
 
         // tfprof counts a scope that is not accounted, if anything within it is.
@@ -53,7 +52,7 @@ impl Accounts {
                 sums[node] = sums[node].saturating_add(value);
             }
         }
-        let totals = if view == View::Op { Metrics::default() } else { subtree_sums(&own, layout, &survives) };
+        let totals = if view == View::Op { Metrics::default() } else { subtree_sums(&own, layout, None) };
         Self { picks, is_accounted, survives, own, totals }
     }
 }
@@ -64,7 +63,7 @@ fn picks(ops: &Ops, view: View, types: &Patterns) -> Vec<u16> {
     let mut picks = vec![0_u16; ops.records.len()];
     for list in &lists {
         let is_everything = list.matches_everything();
-        let mut matcher = PoolMatcher::whole(list, &ops.strings);
+        let mut matcher = PoolMatcher::for_types(list, &ops.strings);
         for (op, picks) in ops.records.iter().zip(&mut picks) {
             *picks = picks.saturating_add((is_everything || matcher.matches_a_type_of(op)).into());
         }
@@ -72,22 +71,17 @@ fn picks(ops: &Ops, view: View, types: &Patterns) -> Vec<u16> {
     picks
 }
 
-/// For each node, the sum of the own values of the counted nodes in its subtree.
-pub(super) fn subtree_sums(own: &Metrics, layout: &Layout, is_counted: &[bool]) -> Metrics {
-    let mut totals = Metrics::new(own.rows());
+/// For each node, the sum of the own values of the counted nodes in its subtree. `None` counts all.
+pub(super) fn subtree_sums(own: &Metrics, layout: &Layout, is_counted: Option<&[bool]>) -> Metrics {
+    let mut totals = own.clone();
     for metric in own.present() {
-        let own = own.column(metric).unwrap_or_default();
-        sum_subtrees(totals.column_mut(metric), layout, |node| if is_counted[node] { own[node] } else { 0 });
+        let sums = totals.column_mut(metric);
+        if let Some(is_counted) = is_counted {
+            sums.iter_mut().zip(is_counted).filter(|(_, is_counted)| !**is_counted).for_each(|(sum, _)| *sum = 0);
+        }
+        layout.sum_subtrees(sums);
     }
     totals
-}
-
-/// `sums` starts as zeros.
-pub(super) fn sum_subtrees(sums: &mut [i64], layout: &Layout, own: impl Fn(usize) -> i64) {
-    for (node, parent) in layout.parents.iter().enumerate().skip(1).rev() {
-        sums[node] = sums[node].saturating_add(own(node));
-        sums[parent.index()] = sums[parent.index()].saturating_add(sums[node]);
-    }
 }
 
 /// For each row, its own value plus those of the rows after it. The root gets the sum of all.

@@ -34,6 +34,33 @@ impl Layout {
     pub fn len(&self) -> usize {
         self.parents.len()
     }
+
+    /// By node. A subtree is a range, so it is enough to know the next node that is chosen.
+    pub fn has_descendant_among(&self, is_chosen: &[bool]) -> Vec<bool> {
+        let (mut answers, mut next_chosen) = (vec![false; self.len()], u32::MAX);
+        for (node, ((answer, &end), &is_chosen)) in
+            answers.iter_mut().zip(&self.subtree_ends).zip(is_chosen).enumerate().rev()
+        {
+            *answer = next_chosen < end;
+            next_chosen = if is_chosen { node as u32 } else { next_chosen };
+        }
+        answers
+    }
+
+    /// Turns each node's own value into that of its subtree. The root has none of its own.
+    pub fn sum_subtrees(&self, sums: &mut [i64]) {
+        sums[0] = 0;
+        // A run of siblings is added up before their parent is touched.
+        let (mut parent, mut run) = (NodeId::ROOT, 0_i64);
+        for (node, &next_parent) in self.parents.iter().enumerate().skip(1).rev() {
+            if next_parent != parent {
+                sums[parent.index()] = sums[parent.index()].saturating_add(run);
+                (parent, run) = (next_parent, 0);
+            }
+            run = run.saturating_add(sums[node]);
+        }
+        sums[0] = sums[0].saturating_add(run);
+    }
 }
 
 /// Items sorted into numbered groups, in one vector.

@@ -16,7 +16,7 @@ use crate::{
     options::{Field, Options, OptionsError, Patterns, PoolMatcher},
     profile::{Metric, Metrics, OpId, Ops, define_id},
 };
-use account::{Accounts, running_sums, subtree_sums, sum_subtrees};
+use account::{Accounts, running_sums, subtree_sums};
 use layout::Layout;
 use matching::NameMatches;
 use show::Shown;
@@ -144,7 +144,7 @@ impl Tree {
             self.recounted = match self.view {
                 View::Op => Some(running_sums(&self.accounts.own, &self.children(NodeId::ROOT))),
                 View::Code => None,
-                _ => Some(subtree_sums(&self.accounts.own, &self.layout, &self.shown.is_shown)),
+                _ => Some(subtree_sums(&self.accounts.own, &self.layout, Some(&self.shown.is_shown))),
             };
         }
     }
@@ -251,8 +251,8 @@ impl Tree {
     /// tfprof's `total_definition_count` for every node: how many nodes its totals cover.
     pub fn definition_counts(&self) -> Vec<i64> {
         let is_counted = if self.recounted.is_some() { &self.shown.is_shown } else { &self.accounts.survives };
-        let mut counts = vec![0; self.node_count()];
-        sum_subtrees(&mut counts, &self.layout, |node| is_counted[node].into());
+        let mut counts: Vec<i64> = is_counted.iter().map(|&is_counted| is_counted.into()).collect();
+        self.layout.sum_subtrees(&mut counts);
         counts[0] += i64::from(self.recounted.is_some());
         counts
     }

@@ -24,16 +24,8 @@ impl Tree {
         let mut is_shown = self.pass_tests();
         is_shown[0] = true;
 
-        let mut has_shown_descendant = vec![false; is_shown.len()];
-        // A subtree is a range, so it is enough to know the next node that is shown.
-        let (mut next_shown, mut count) = (u32::MAX, 0);
-        let nodes = has_shown_descendant.iter_mut().zip(&self.layout.subtree_ends).zip(&is_shown).enumerate();
-        for (node, ((has_shown, &subtree_end), &is_shown)) in nodes.rev() {
-            *has_shown = next_shown < subtree_end;
-            next_shown = if is_shown { node as u32 } else { next_shown };
-            count += usize::from(is_shown);
-        }
-        Shown { is_shown, has_shown_descendant, count: count - 1 }
+        let count = is_shown.iter().filter(|&&is_shown| is_shown).count() - 1;
+        Shown { has_shown_descendant: self.layout.has_descendant_among(&is_shown), is_shown, count }
     }
 
     /// Thresholds that are set but have no effect, because the data lacks what they measure.
