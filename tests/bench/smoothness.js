@@ -21,7 +21,7 @@ function spread(values) {
   const sorted = values.toSorted((a, b) => a - b);
   /** @param {number} share */
   const at = (share) => Number(sorted[Math.ceil(share * sorted.length) - 1].toFixed(1));
-  return { median: at(0.5), p95: at(0.95), worst: at(1), over100: values.filter((value) => value > 100).length, samples: values.length };
+  return { median: at(0.5), p95: at(0.95), worst: at(1), samples: values.length };
 }
 
 /**
@@ -41,13 +41,18 @@ async function measured(page, name, act) {
 /** @param {Page} page */
 async function filters(page) {
   const times = [];
+  const slow = [];
   const more = page.getByRole("button", { name: "More filters" });
   for (const [field, values] of FILTERS) {
     if (await page.locator(`[name=${field}]`).isHidden()) await more.click();
-    for (const value of values) times.push(await measured(page, "opscope:filter", () => page.fill(`[name=${field}]`, value)));
+    for (const value of values) {
+      const time = await measured(page, "opscope:filter", () => page.fill(`[name=${field}]`, value));
+      times.push(time);
+      if (time > 100) slow.push(`${field}=${value}: ${Math.round(time)}`);
+    }
   }
   await more.click();
-  return spread(times);
+  return { ...spread(times), over100Ms: slow };
 }
 
 /**
