@@ -32,10 +32,19 @@ function spread(values) {
  * @returns {Promise<number>}
  */
 async function measured(page, name, act) {
-  await page.evaluate((name) => performance.clearMeasures(name), name);
+  // It listens from before the act. Polling would take the processor from what is being timed.
+  const watch = await page.evaluateHandle((name) => ({
+    duration: new Promise((done) => {
+      new PerformanceObserver((list, observer) => {
+        const [entry] = list.getEntriesByName(name);
+        if (!entry) return;
+        observer.disconnect();
+        done(entry.duration);
+      }).observe({ type: "measure" });
+    }),
+  }), name);
   await act();
-  const entry = await page.waitForFunction((name) => performance.getEntriesByName(name, "measure")[0]?.toJSON(), name, { polling: 50 });
-  return (await entry.jsonValue()).duration;
+  return watch.evaluate((watch) => watch.duration);
 }
 
 /** @param {Page} page */

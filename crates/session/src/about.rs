@@ -32,6 +32,7 @@ pub fn about(profile: &Profile) -> About {
         files: profile.files.clone(),
         format: profile.format.title().into(),
         event_count: profile.event_count(),
+        call_count: timeline.calls.len() as u32,
         notices: profile.notices.iter().map(ToString::to_string).collect(),
         parts: parts.collect(),
         has_reports: profile.parts.iter().any(|part| part.report.is_some()),

@@ -15,6 +15,8 @@ use wasm_bindgen::prelude::*;
 use web_sys::AbortController;
 use yew::prelude::*;
 
+/// A larger view gains nothing from a head start, and would take the processor from the page.
+const QUICK_VIEW_CALLS: u32 = 100_000;
 /// A worker that dies again this soon would only go on dying.
 const MILLIS_BETWEEN_RECOVERIES: f64 = 30_000.0;
 
@@ -47,8 +49,12 @@ impl App {
             _ => Vec::new(),
         };
         let shared = self.open.as_ref().filter(|_| purpose == Purpose::Baseline).map(|open| open.worker.clone());
-        let (worker, events, signal) =
-            (shared.or_else(|| self.spare.take()), context.link().callback(Message::Worker), download.signal());
+        // A new worker starts sooner than a rehearsal ends.
+        let (worker, events, signal) = (
+            shared.or_else(|| self.spare.take().filter(|spare| spare.is_idle())),
+            context.link().callback(Message::Worker),
+            download.signal(),
+        );
         self.load = Some(Load {
             purpose,
             shown: Loading { name: urls.join(", "), ..Loading::default() },
@@ -104,7 +110,9 @@ impl App {
         if about.sources.is_empty() && about.processes.is_empty() {
             state.tab = if about.has_reports { Tab::Analysis(Analysis::Reports) } else { Tab::Tree };
         }
-        worker.prepare(state.query.clone());
+        if about.call_count <= QUICK_VIEW_CALLS {
+            worker.prepare(state.query.clone());
+        }
         Address::name_profile(&load.urls, &state);
         document().set_title(&format!("{} · opscope", load.shown.name));
         (self.state, self.generation) = (Rc::new(state), self.generation + 1);

@@ -97,6 +97,10 @@ impl Worker {
         self.waiting.take();
     }
 
+    pub fn is_idle(&self) -> bool {
+        self.waiting.borrow().is_empty()
+    }
+
     pub fn is_stopped(&self) -> bool {
         self.is_stopped.get()
     }

@@ -48,7 +48,7 @@ impl Profile {
         }
         let is_context: Vec<_> =
             is_shown.iter().zip(holds_shown).map(|(&is_shown, holds)| holds && !is_shown).collect();
-        let [mut shown, mut context] = [is_shown, is_context].map(|by_call| timeline.slices_of(&by_call));
+        let [mut shown, mut context] = timeline.slices_of_both([&is_shown, &is_context]);
 
         let micros = options.min_micros.max(options.min_cpu_micros).max(self.accelerator_threshold(options));
         let (least, slices) = (micros.saturating_mul(PS_PER_US), &timeline.slices);

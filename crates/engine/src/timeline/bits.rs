@@ -30,6 +30,20 @@ impl Bits {
         bits
     }
 
+    /// Two sets from one pass. `flags` gives 1 for a member of the first, and 1 << 32 for one of the second.
+    pub(crate) fn both_matching<T: Copy>(column: &[T], flags: impl Fn(T) -> u64) -> [Self; 2] {
+        let [mut first, mut second] = [(); 2].map(|()| Self::none(column.len()));
+        in_batches(0..column.len().div_ceil(32), |halves| {
+            for half in halves {
+                let values = &column[half * 32..column.len().min(half * 32 + 32)];
+                let both = values.iter().rev().fold(0, |both, &value| both << 1 | flags(value));
+                first.words[half / 2] |= (both & 0xffff_ffff) << (half % 2 * 32);
+                second.words[half / 2] |= both >> 32 << (half % 2 * 32);
+            }
+        });
+        [first, second]
+    }
+
     /// Drops the members whose values in two columns fail.
     pub fn retain_pairs<T: Copy>(&mut self, left: &[T], right: &[T], passes: impl Fn(T, T) -> bool) {
         let len = left.len().min(right.len()).min(self.words.len() * 64);
@@ -105,4 +119,19 @@ fn masks(range: Range<usize>) -> impl DoubleEndedIterator<Item = (usize, u64)> {
         let above = (number * 64 + 64).saturating_sub(range.end);
         (number, u64::MAX << below & u64::MAX >> above)
     })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::Bits;
+
+    proptest::proptest! {
+        #![proptest_config(crate::seeded())]
+
+        #[test]
+        fn one_pass_gives_what_two_do(column in proptest::collection::vec(0..4_u64, 0..300)) {
+            let apart = [1, 2].map(|bit| Bits::matching(&column, |value| value & bit != 0));
+            proptest::prop_assert_eq!(Bits::both_matching(&column, |value| value & 1 | value >> 1 << 32), apart);
+        }
+    }
 }

@@ -38,7 +38,7 @@ pub struct Piece {
     /// The slice that gives it its colour.
     pub slice: usize,
     pub call: CallId,
-    /// That slice's duration, roughly: of the pieces in one pixel, the heaviest is drawn.
+    /// The longest duration in it, chosen or not. Of the pieces in one pixel, the heaviest is drawn.
     pub weight: f32,
 }
 
@@ -99,7 +99,7 @@ impl Lod {
             next = widest.map_or(first + 1, |(_, to)| to);
             let block = match widest {
                 Some((&block, _)) if chosen.contains(block.longest as usize) => block,
-                Some((block, _)) => Block { start: block.start, end: block.end, ..leaf(slices, first) },
+                Some((&block, _)) => Block { longest: first as u32, call: slices.call[first], ..block },
                 None => leaf(slices, first),
             };
             let Block { start, end, longest, call, weight } = block;

@@ -228,6 +228,20 @@ impl Timeline {
         }
     }
 
+    /// As [`Self::slices_of`] for two choices, reading the slices at most once.
+    pub(crate) fn slices_of_both(&self, choices: [&[bool]; 2]) -> [Bits; 2] {
+        if choices.iter().any(|is_chosen| !is_chosen.contains(&true) || !is_chosen.contains(&false)) {
+            return choices.map(|is_chosen| self.slices_of(is_chosen));
+        }
+        let flags: Vec<_> =
+            choices[0].iter().zip(choices[1]).map(|(&a, &b)| u64::from(a) | u64::from(b) << 32).collect();
+        Bits::both_matching(
+            &self.slices.call,
+            #[inline(always)]
+            |call| flags[call.index()],
+        )
+    }
+
     pub fn step(&self, number: i64) -> Option<Span> {
         self.steps.iter().find(|step| step.number == number).map(|step| step.span)
     }

@@ -12,6 +12,8 @@ pub struct About {
     pub files: Vec<String>,
     pub format: String,
     pub event_count: u64,
+    /// What the time to build a tree goes by.
+    pub call_count: u32,
     pub notices: Vec<String>,
     pub parts: Vec<PartInfo>,
     pub has_reports: bool,
