@@ -9,6 +9,7 @@ use crate::proto::tensorflow::RunMetadata;
 use crate::proto::{DESCRIPTORS, json_to_wire, text_to_wire};
 use prost::Message;
 use prost_reflect::DynamicMessage;
+use std::borrow::Cow;
 
 /// The wire form of as much of a message as can be read, and the fault if that is not all of it.
 pub fn to_wire(
@@ -19,14 +20,14 @@ pub fn to_wire(
 ) -> Result<(Vec<u8>, Result<(), Fault>), Fault> {
     let convert = if syntax == Syntax::Json { json_to_wire } else { text_to_wire };
     let convert = |text: &str| convert(format.message().unwrap_or_default(), text);
-    if let Ok(wire) = convert(text) {
-        return Ok((wire, Ok(())));
+    let (mut text, mut outcome) = (Cow::Borrowed(text), convert(text));
+    if outcome.is_err() && syntax == Syntax::Json {
+        let mended = mend::bare_words(&text, |offset| notices.add(Trouble::BareWord, Some(offset as u64)));
+        if mended != text {
+            (outcome, text) = (convert(&mended), mended.into());
+        }
     }
-    let text = match syntax {
-        Syntax::Json => mend::bare_words(text, |offset| notices.add(Trouble::BareWord, Some(offset as u64))),
-        _ => text.to_owned(),
-    };
-    let error = match convert(&text) {
+    let error = match outcome {
         Ok(wire) => return Ok((wire, Ok(()))),
         Err(error) => error,
     };

@@ -45,9 +45,8 @@ impl Outline {
             self.listed.push((node, depth));
             if rows.has_children(node) && self.is_open(node) {
                 let children = sorted_children(rows, node, sort);
-                let can_go_deeper =
-                    (depth as usize) < HOT_PATH_DEPTH && children.iter().any(|&it| rows.has_children(it));
-                if can_go_deeper && self.hot.contains(&node) {
+                let is_on_hot_path = self.hot.contains(&node) && (depth as usize) < HOT_PATH_DEPTH;
+                if is_on_hot_path && children.iter().any(|&child| rows.has_children(child)) {
                     self.hot.extend(hottest(rows, &children).filter(|&child| is_worth_opening(rows, child)));
                 }
                 pending.extend(children.into_iter().rev().map(|child| (child, depth + 1)));

@@ -69,6 +69,11 @@ pub fn is_framework_op(text: &str) -> bool {
     is_typed || text.starts_with("Iterator::")
 }
 
+/// A trace that went through a data frame has `7.0` for `7`.
+pub fn number_in<T: std::str::FromStr>(text: &str) -> Option<T> {
+    text.strip_suffix(".0").unwrap_or(text).parse().ok()
+}
+
 impl Described {
     pub fn new(label: Label) -> Self {
         Self { label, correlation: 0, name: StrId::EMPTY, op_type: StrId::EMPTY }
@@ -76,8 +81,7 @@ impl Described {
 
     pub fn take(&mut self, tables: &mut Tables, hint: Hint, value: &[u8]) {
         let Ok(text) = str::from_utf8(value) else { return };
-        // A trace that went through a data frame has `7.0` for `7`.
-        if let Ok(number) = text.strip_suffix(".0").unwrap_or(text).parse() {
+        if let Some(number) = number_in(text) {
             return self.take_number(hint, number);
         }
         let label = &mut self.label;

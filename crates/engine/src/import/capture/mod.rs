@@ -11,7 +11,7 @@ mod tables;
 
 pub use assemble::assemble;
 pub use clock::{Clock, Stamp};
-pub use hints::{Described, Hint};
+pub use hints::{Described, Hint, number_in};
 pub use tables::Tables;
 
 use crate::HashMap;

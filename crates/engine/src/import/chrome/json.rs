@@ -1,6 +1,7 @@
 //! A JSON scanner that builds no values, can stop at the end of a chunk, and forgives what producers get wrong.
 
 use crate::bytes::find_any;
+use crate::import::capture::number_in;
 use std::borrow::Cow;
 
 /// What ends a value that has no quotes.
@@ -246,8 +247,7 @@ impl<'a> Token<'a> {
     }
 
     pub fn number<T: std::str::FromStr>(self) -> Option<T> {
-        let text = str::from_utf8(self.raw).ok()?.trim();
-        text.strip_suffix(".0").unwrap_or(text).parse().ok()
+        number_in(str::from_utf8(self.raw).ok()?.trim())
     }
 }
 
