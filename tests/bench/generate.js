@@ -28,11 +28,21 @@ function written(name, events) {
 }
 
 /**
+ * Marks four steps, on a thread of their own.
+ * @param {number} length of them all
+ */
+function steps(length) {
+  const mark = { ph: "X", pid: 1, tid: 9, cat: "user_annotation", dur: length / 4 };
+  return [0, 1, 2, 3].map((step) => ({ ...mark, name: `ProfilerStep#${step}`, ts: step * mark.dur }));
+}
+
+/**
  * Training steps on four threads, each op eight frames deep and with a kernel of its own.
  * @param {number} count
  */
 export function training(count) {
   function* events() {
+    yield* steps(count * 2.5);
     for (let op = 0; op * 10 < count; op++) {
       const [ts, length, name] = [op * 25, 20 + ((op * 7919) % 71), OPS[op % OPS.length]];
       const thread = { ph: "X", pid: 1, tid: op % 4 };
@@ -45,7 +55,7 @@ export function training(count) {
       yield { ph: "X", pid: 0, tid: 7, cat: "kernel", name: `${name}_kernel`, ts: ts + 30, dur: length / 4, args: { correlation: op } };
     }
   }
-  return written(`training-${count}.json`, events());
+  return written(`training-steps-${count}.json`, events());
 }
 
 /**
@@ -54,10 +64,12 @@ export function training(count) {
  */
 export function distinctOps(count) {
   function* events() {
+    yield* steps(count * 100);
     for (let op = 0; op < count; op++) {
-      const name = `tower_${Math.floor(op / 10_000)}/layer_${Math.floor(op / 100) % 100}/${OPS[op % OPS.length]}_${op % 100}:MatMul`;
-      yield { ph: "X", pid: 1, tid: 1, name, ts: op * 100, dur: 1 + ((op * 7919) % 97) };
+      const kind = OPS[op % OPS.length];
+      const name = `tower_${Math.floor(op / 10_000)}/layer_${Math.floor(op / 100) % 100}/${kind}_${op % 100}`;
+      yield { ph: "X", pid: 1, tid: 1, name: `${name}:${kind[0].toUpperCase()}${kind.slice(1)}`, ts: op * 100, dur: 1 + ((op * 7919) % 97) };
     }
   }
-  return written(`ops-${count}.json`, events());
+  return written(`distinct-ops-${count}.json`, events());
 }

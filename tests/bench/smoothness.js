@@ -7,13 +7,35 @@ import { distinctOps, training } from "./generate.js";
 
 /** @typedef {import("playwright-core").Page} Page */
 
-/** @type {[string, string[]][]} */
-const FILTERS = [
+/**
+ * Each field's values in turn. The last one clears it.
+ * @type {[string, string[]][]}
+ */
+const ONE_AT_A_TIME = [
   ["min_micros", ["5", "20", "60", ""]],
-  ["show_name_regexes", [".*add.*", ".*soft.*", ".*(norm|gelu)_?\\d*", ""]],
-  ["hide_name_regexes", [".*view.*", ".*block_[0-5].*", ""]],
+  // With a literal, in either case, with nothing to search for, and matching no whole name.
+  ["show_name_regexes", [".*add.*", ".*(norm|gelu)_?\\d*", "(?i).*SOFT.*", ".*[a-m].\\d+", "softmax", ""]],
+  // The last regex hides every scope, which makes all ops siblings.
+  ["hide_name_regexes", [".*view.*", ".*block_[0-5].*", "(tower|Layer)_\\d+(/layer_\\d+)?", ""]],
   ["max_depth", ["3", "5", ""]],
-  ["account_type_regexes", ["kernel|MatMul", ""]],
+  ["account_type_regexes", ["kernel|Addmm|Bmm", ""]],
+  ["start_name_regexes", [".*ayer_7.*", ""]],
+  ["trim_name_regexes", [".*ayer_\\d", ""]],
+  ["min_occurrence", ["2", ""]],
+  ["step", ["1", "-1"]],
+];
+
+/**
+ * Changes that each leave the ones before in force.
+ * @type {[string, string][]}
+ */
+const PILED_UP = [
+  ["hide_name_regexes", "(tower|Layer)_\\d+(/layer_\\d+)?"],
+  ["order_by", "name"],
+  ["show_name_regexes", ".*(add|norm).*"],
+  ["min_micros", "3"],
+  ["account_type_regexes", "kernel|cpu_op|Add.*"],
+  ["order_by", "occurrence"],
 ];
 
 /** @param {number[]} values */
@@ -47,19 +69,31 @@ async function measured(page, name, act) {
   return watch.evaluate((watch) => watch.duration);
 }
 
+/**
+ * Changes the view, and leaves it time to appear.
+ * @param {Page} page
+ * @param {import("playwright-core").Locator} control
+ */
+async function settled(page, control) {
+  await control.click();
+  await page.waitForTimeout(1000);
+}
+
 /** @param {Page} page */
 async function filters(page) {
   const times = [];
   const slow = [];
   const more = page.getByRole("button", { name: "More filters" });
-  for (const [field, values] of FILTERS) {
-    if (await page.locator(`[name=${field}]`).isHidden()) await more.click();
-    for (const value of values) {
-      const time = await measured(page, "opscope:filter", () => page.fill(`[name=${field}]`, value));
-      times.push(time);
-      if (time > 100) slow.push(`${field}=${value}: ${Math.round(time)}`);
-    }
+  await more.click();
+  const alone = ONE_AT_A_TIME.flatMap(([field, values]) => values.map((value) => [field, value]));
+  for (const [field, value] of [...alone, ...PILED_UP]) {
+    const input = page.locator(`[name=${field}]`);
+    const isChoice = field === "step" || field === "order_by";
+    const time = await measured(page, "opscope:filter", () => (isChoice ? input.selectOption(value) : input.fill(value)));
+    times.push(time);
+    if (time > 100) slow.push(`${field}=${value}: ${Math.round(time)}`);
   }
+  times.push(await measured(page, "opscope:filter", () => page.getByTitle("Clear every filter").click()));
   await more.click();
   return { ...spread(times), over100Ms: slow };
 }
@@ -99,9 +133,16 @@ async function run(url, path) {
     await page.waitForFunction(() => performance.getEntriesByName("opscope:ready").length, null, { polling: 50 });
     const load = { seconds: Number(((performance.now() - start) / 1000).toFixed(2)), tasksOver50Ms: [...longTasks] };
     const treeFilter = await filters(page);
+    const invert = page.getByRole("button", { name: "Bottom up" });
+    await settled(page, invert);
+    const bottomUpFilter = await filters(page);
+    await invert.click();
+    await settled(page, page.getByRole("tab", { name: "Flame" }));
+    const flameFilter = await filters(page);
     await page.getByRole("tab", { name: "Timeline" }).click();
     await page.locator(".label").first().waitFor();
-    return { file: basename(path), load, treeFilter, timelineFilter: await filters(page), frame: await frames(page) };
+    const timelineFilter = await filters(page);
+    return { file: basename(path), load, treeFilter, bottomUpFilter, flameFilter, timelineFilter, frame: await frames(page) };
   } finally {
     await browser.close();
   }
