@@ -1,5 +1,6 @@
 //! Short strings, sixteen bytes at a time. WebAssembly's `memcmp` goes byte by byte, and memchr is slow to start.
 
+use std::cmp::Ordering;
 use wide::u8x16;
 
 /// A bit for each byte of `block` that is one of `wanted`.
@@ -43,7 +44,7 @@ pub fn differences(a: &[u8; 16], b: &[u8; 16]) -> u32 {
 
 /// How many bytes two strings share at their start.
 #[inline(always)]
-pub fn common_len(a: &[u8], b: &[u8]) -> usize {
+fn common_len(a: &[u8], b: &[u8]) -> usize {
     let len = a.len().min(b.len());
     let Some(last) = len.checked_sub(16) else {
         let mut at = 0;
@@ -62,6 +63,12 @@ pub fn common_len(a: &[u8], b: &[u8]) -> usize {
         }
     }
     len
+}
+
+#[inline(always)]
+pub fn compare(a: &[u8], b: &[u8]) -> Ordering {
+    let shared = common_len(a, b);
+    a.get(shared).cmp(&b.get(shared))
 }
 
 #[inline(always)]
@@ -85,6 +92,9 @@ mod tests {
             let (plain, marked) = (vec![b'a'; len], Vec::from_iter((0..len).map(|at| b'a' + u8::from(at == odd))));
             assert_eq!((common_len(&plain, &marked), common_len(&plain[..odd], &plain)), (odd, odd));
             assert_eq!((are_equal(&plain, &marked), are_equal(&plain[..odd], &plain)), (odd == len, odd == len));
+            for (a, b) in [(&plain[..], &marked[..]), (&marked, &plain), (&plain[..odd], &plain)] {
+                assert_eq!(compare(a, b), a.cmp(b));
+            }
             for from in 0..len + 2 {
                 assert_eq!(find_any(&marked, from, *b"xb"), (from..len).find(|&at| at == odd));
             }

@@ -2,11 +2,13 @@
 
 pub mod advice;
 pub mod analysis;
-mod batch;
+#[doc(hidden)]
+pub mod batch;
 mod bytes;
 pub mod compare;
 pub mod export;
 pub mod import;
+mod memo;
 pub mod names;
 pub mod options;
 pub mod profile;

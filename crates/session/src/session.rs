@@ -110,10 +110,13 @@ impl Session {
     fn update(&mut self, query: &Query) {
         match self.open.update(query) {
             Change::None => return,
-            Change::Filter => self.outlines[0].refresh(),
-            Change::View => self.outlines[0] = Outline::default(),
+            Change::Filter => {
+                self.outlines[0].refresh();
+                self.callers.refresh();
+            }
+            Change::View => (self.outlines[0], self.callers) = Default::default(),
         }
-        (self.outlines[1], self.callers, self.comparison, self.emphasis) = Default::default();
+        (self.outlines[1], self.comparison, self.emphasis) = Default::default();
     }
 
     fn part(&self, index: u32) -> Result<&Part, String> {
@@ -132,7 +135,7 @@ impl Session {
         let tree = self.open.tree.as_ref().ok_or("This profile holds no ops.")?;
         Ok(match self.comparison.as_ref().filter(|_| is_comparison) {
             Some(comparison) => read(&Compared(comparison), &mut self.outlines[2]),
-            None if query.is_bottom_up => read(&BottomUp::new(tree, &self.callers), &mut self.outlines[1]),
+            None if query.is_bottom_up => read(&BottomUp::new(tree, &mut self.callers), &mut self.outlines[1]),
             None => read(&TopDown::new(tree), &mut self.outlines[0]),
         })
     }
@@ -179,7 +182,7 @@ impl Session {
         let Some(wanted) = wanted.filter(|_| self.emphasis.is_none()) else { return Ok(()) };
         let profile = &self.open.profile;
         let mut bits = match &wanted {
-            Emphasised::Search(search) => canvas::matching(&profile.timeline, search)?,
+            Emphasised::Search(search) => canvas::matching(profile, search)?,
             Emphasised::Row(key) => match self.open.tree.as_ref().zip(self.row(key)) {
                 Some((tree, node)) if node != NodeId::ROOT => {
                     profile.timeline.slices_of(&profile.calls_under(tree, node))

@@ -61,7 +61,7 @@ impl Change {
     }
 
     /// Sorts the largest change first, whichever its direction.
-    fn rank(self) -> impl Ord {
+    pub fn rank(self) -> impl Ord {
         Reverse((self.difference().unsigned_abs(), self.after))
     }
 }

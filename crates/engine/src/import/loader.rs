@@ -212,6 +212,7 @@ impl Loader {
             run: plan.run,
             is_timeline_from_graph,
             tables: Default::default(),
+            slice_cache: Default::default(),
         })
     }
 }

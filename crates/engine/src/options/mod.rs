@@ -3,19 +3,19 @@
 mod builder;
 mod code;
 mod field;
+mod name_index;
 mod output;
 mod patterns;
-mod pool_matcher;
-mod resume;
 mod statistic;
 mod stored;
 mod syntax;
+mod walker;
 
 pub use builder::{Preset, ProfileOptionBuilder};
 pub use field::{Field, FieldKind, OptionsError};
+pub(crate) use name_index::NameIndex;
 pub use output::{Output, OutputKind};
 pub use patterns::Patterns;
-pub(crate) use pool_matcher::PoolMatcher;
 pub use statistic::{ORDER_WORDS, SELECT_WORDS, Statistic};
 pub use syntax::{escape, join_list, split_list};
 

@@ -1,10 +1,5 @@
-use super::{
-    Field, OptionsError,
-    pool_matcher::{Clue, clues_in},
-    resume::ResumingMatcher,
-    syntax::{Literal, as_literal, from_re2},
-};
-use memchr::memmem::Finder;
+use super::syntax::{Literal, as_literal, escape, from_re2};
+use super::{Field, OptionsError};
 use regex::{Regex, RegexBuilder};
 
 const MAX_COMPILED_BYTES: usize = 1 << 20;
@@ -18,8 +13,13 @@ enum Pattern {
     Equal(String),
     Prefix(String),
     Suffix(String),
-    Within(Box<Finder<'static>>),
-    Regex { whole: Regex, anywhere: Regex },
+    Within(String),
+    Regex {
+        whole: Regex,
+        anywhere: Regex,
+    },
+    /// Matches any part of a name.
+    Search(Regex),
 }
 
 impl Patterns {
@@ -34,27 +34,15 @@ impl Patterns {
         self.0.iter().any(|pattern| pattern.matches(name))
     }
 
-    /// The same test as [`Self::matches`], but quicker over many names.
-    pub fn matcher(&self) -> impl FnMut(&str) -> bool + '_ {
-        let resuming = self.0.iter().map(|pattern| match pattern {
-            Pattern::Regex { whole, .. } => ResumingMatcher::new(whole.as_str()),
-            _ => None,
-        });
-        let mut matchers: Vec<_> = self.0.iter().zip(resuming).collect();
-        move |name| {
-            matchers.iter_mut().any(|(pattern, resuming)| {
-                resuming.as_mut().and_then(|it| it.matches(name.as_bytes())).unwrap_or_else(|| pattern.matches(name))
-            })
-        }
-    }
-
-    /// Whether a regex matches any part of `name`.
-    pub fn matches_anywhere(&self, name: &str) -> bool {
-        self.0.iter().any(|pattern| match pattern {
-            Pattern::Equal(text) | Pattern::Prefix(text) | Pattern::Suffix(text) => name.contains(text),
-            Pattern::Within(finder) => finder.find(name.as_bytes()).is_some(),
-            Pattern::Regex { anywhere, .. } => anywhere.is_match(name),
-        })
+    /// The list that matches a name when one of these regexes matches any part of it.
+    pub fn unanchored(&self) -> Self {
+        let loosened = |pattern: &Pattern| match pattern.clone() {
+            Pattern::Equal(text) | Pattern::Prefix(text) | Pattern::Suffix(text) | Pattern::Within(text) => {
+                Pattern::Within(text)
+            }
+            Pattern::Regex { anywhere, .. } | Pattern::Search(anywhere) => Pattern::Search(anywhere),
+        };
+        Self(self.0.iter().map(loosened).collect())
     }
 
     /// An empty list matches nothing.
@@ -64,19 +52,20 @@ impl Patterns {
 
     /// Whether the list holds `.*`.
     pub fn matches_everything(&self) -> bool {
-        self.0.iter().any(|pattern| matches!(pattern, Pattern::Prefix(text) if text.is_empty()))
+        self.0.iter().any(|pattern| matches!(pattern, Pattern::Prefix(text) | Pattern::Within(text) if text.is_empty()))
     }
 
-    /// `None` if a regex has none.
-    pub(super) fn clues(&self) -> Option<Vec<Clue>> {
-        let of_pattern = |pattern: &Pattern| match pattern {
-            Pattern::Equal(text) | Pattern::Prefix(text) | Pattern::Suffix(text) => {
-                (!text.is_empty()).then(|| vec![Clue { text: text.clone().into(), is_proof: false }])
-            }
-            Pattern::Within(finder) => Some(vec![Clue { text: finder.needle().into(), is_proof: true }]),
-            Pattern::Regex { anywhere, .. } => clues_in(anywhere.as_str()),
+    /// In the regex crate's syntax, each to be matched against a whole name.
+    pub(super) fn regexes(&self) -> Vec<String> {
+        let written = |pattern: &Pattern| match pattern {
+            Pattern::Equal(text) => escape(text),
+            Pattern::Prefix(text) => format!("{}.*", escape(text)),
+            Pattern::Suffix(text) => format!(".*{}", escape(text)),
+            Pattern::Within(text) => format!(".*{}.*", escape(text)),
+            Pattern::Regex { anywhere, .. } => anywhere.as_str().to_owned(),
+            Pattern::Search(regex) => format!(".*(?:{}).*", regex.as_str()),
         };
-        Some(self.0.iter().map(of_pattern).collect::<Option<Vec<_>>>()?.into_iter().flatten().collect())
+        self.0.iter().map(written).collect()
     }
 
     /// Each regex as a list of its own.
@@ -92,8 +81,8 @@ impl Pattern {
             Self::Equal(text) => name == text,
             Self::Prefix(text) => name.starts_with(text),
             Self::Suffix(text) => name.ends_with(text),
-            Self::Within(finder) => finder.find(name.as_bytes()).is_some(),
-            Self::Regex { whole, .. } => whole.is_match(name),
+            Self::Within(text) => name.contains(text),
+            Self::Regex { whole: regex, .. } | Self::Search(regex) => regex.is_match(name),
         }
     }
 
@@ -102,7 +91,7 @@ impl Pattern {
             Some(Literal { open_start: false, text, open_end: false }) => Self::Equal(text),
             Some(Literal { open_start, text, .. }) if !open_start || text.is_empty() => Self::Prefix(text),
             Some(Literal { text, open_end: false, .. }) => Self::Suffix(text),
-            Some(Literal { text, .. }) => Self::Within(Box::new(Finder::new(&text).into_owned())),
+            Some(Literal { text, .. }) => Self::Within(text),
             None => {
                 let build = |regex: &str| {
                     RegexBuilder::new(regex).dot_matches_new_line(true).size_limit(MAX_COMPILED_BYTES).build()
@@ -131,7 +120,6 @@ fn explain(regex: &str, error: &regex::Error) -> String {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::options::escape;
 
     fn compile(regex: &str) -> Result<Patterns, OptionsError> {
         Patterns::new(Field::ShowNameRegexes, &[regex.to_owned()])
@@ -155,15 +143,6 @@ mod tests {
         ] {
             let patterns = compile(regex).unwrap();
             assert!(patterns.matches(matched) && !patterns.matches(unmatched), "{regex}");
-        }
-    }
-
-    #[test]
-    fn a_regex_with_too_many_states_still_matches() {
-        let patterns = compile("[01]*1[01]{20}").unwrap();
-        let mut matches = patterns.matcher();
-        for name in (1..3000_u64).map(|number| format!("{:064b}", number.wrapping_mul(0x9e37_79b9_7f4a_7c15))) {
-            assert_eq!(matches(&name), name.as_bytes()[43] == b'1');
         }
     }
 

@@ -21,6 +21,12 @@ impl RowHash {
     pub fn of(content: impl Hash) -> Self {
         Self(FixedState::default().hash_one(content) as u32)
     }
+
+    /// Its place among `slots`, a power of two.
+    #[inline(always)]
+    pub fn slot(self, slots: usize) -> usize {
+        self.0 as usize & (slots - 1)
+    }
 }
 
 /// The table reads a hash from both ends.

@@ -24,7 +24,7 @@ pub use ops::{Details, Frame, FrameId, Op, OpId, Ops, XlaOp};
 pub use part::Part;
 pub use strings::{StrId, Strings};
 
-use crate::query::TableCache;
+use crate::query::{SliceCache, TableCache};
 use crate::timeline::Timeline;
 use std::rc::Rc;
 
@@ -47,6 +47,7 @@ pub struct Profile {
     /// Set when the timeline only repeats the graph's step statistics.
     pub(crate) is_timeline_from_graph: bool,
     pub(crate) tables: TableCache,
+    pub(crate) slice_cache: SliceCache,
 }
 
 /// Ops with their numbers.

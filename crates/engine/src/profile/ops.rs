@@ -1,6 +1,8 @@
 use super::{StrId, Strings, define_id};
 use crate::HashMap;
-use std::{ops::Index, rc::Rc};
+use crate::batch::in_batches;
+use crate::options::{NameIndex, Patterns};
+use std::{cell::OnceCell, ops::Index, rc::Rc};
 
 define_id!(
     /// A record in an [`Ops`] table, and a row of the `Metrics` that go with it.
@@ -28,6 +30,8 @@ pub struct Ops {
     /// By full name: the full name of its scope. Top-level names have none, and can lie past the end.
     scopes: Vec<Option<StrId>>,
     frame_ids: HashMap<(Option<FrameId>, StrId), FrameId>,
+    /// Made once the table is complete, and shared.
+    name_index: OnceCell<NameIndex>,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -98,6 +102,15 @@ impl Op {
         [self.kind].into_iter().chain(self.device).chain(self.category).chain(more)
     }
 
+    /// Whether any of [`Self::types`] is chosen. It is written out because it runs for every op.
+    #[inline(always)]
+    fn has_type_among(&self, is_chosen: &[bool]) -> bool {
+        is_chosen[self.kind.index()]
+            || self.device.is_some_and(|name| is_chosen[name.index()])
+            || self.category.is_some_and(|name| is_chosen[name.index()])
+            || self.details.as_ref().is_some_and(|details| details.types.iter().any(|name| is_chosen[name.index()]))
+    }
+
     pub fn inputs(&self) -> &[OpId] {
         self.details.as_ref().map_or(&[], |details| &details.inputs)
     }
@@ -147,6 +160,43 @@ impl Ops {
     /// The scope that directly holds `name`. Its name is a strict prefix of `name`.
     pub fn scope_of(&self, name: StrId) -> Option<StrId> {
         *self.scopes.get(name.index())?
+    }
+
+    pub(crate) fn name_index(&self) -> &NameIndex {
+        self.name_index.get_or_init(|| NameIndex::new(&self.strings, |_| true))
+    }
+
+    /// By string: whether it matches.
+    pub(crate) fn matching(&self, patterns: &Patterns) -> Rc<[bool]> {
+        self.name_index().matching(&self.strings, patterns)
+    }
+
+    /// By op: whether one of its types matches.
+    pub(crate) fn with_type(&self, patterns: &Patterns) -> Vec<bool> {
+        let mut answers = vec![true; self.records.len()];
+        if !patterns.matches_everything() {
+            let types = self.matching(patterns);
+            in_batches(0..answers.len(), |batch| {
+                let ops = answers[batch.clone()].iter_mut().zip(&self.records[batch]);
+                ops.for_each(|(answer, op)| *answer = op.has_type_among(&types));
+            });
+        }
+        answers
+    }
+
+    /// By string: whether a scope around it, however far out, is chosen.
+    pub(crate) fn inside_scopes(&self, is_chosen: &[bool]) -> Vec<bool> {
+        let mut is_inside = vec![false; self.strings.len()];
+        for (name, &scope) in self.scopes.iter().enumerate() {
+            let Some(scope) = scope else { continue };
+            is_inside[name] = if scope.index() < name {
+                is_chosen[scope.index()] | is_inside[scope.index()]
+            } else {
+                // The name was first met as something else, such as a type, so its scope is not settled yet.
+                std::iter::successors(Some(scope), |&scope| self.scope_of(scope)).any(|scope| is_chosen[scope.index()])
+            };
+        }
+        is_inside
     }
 
     /// Finds the frame of this name under this caller, or adds it.

@@ -1,8 +1,6 @@
 use super::{IdIndex, RowHash, define_id};
-use crate::batch::in_batches;
 use crate::bytes::are_equal;
-use memchr::memmem::Finder;
-use std::ops::Index;
+use std::ops::{Index, Range};
 
 define_id!(
     /// A string in one [`Strings`] pool. Ids are dense, so a vector can stand in for a map.
@@ -57,25 +55,19 @@ impl Strings {
     /// Quicker than indexing, which checks for the bounds of characters.
     #[inline(always)]
     pub(crate) fn bytes(&self, id: StrId) -> &[u8] {
-        &self.text.as_bytes()[self.bounds[id.index()]..self.bounds[id.index() + 1]]
+        &self.text()[self.place_of(id)]
     }
 
-    /// Visits the strings that hold `part`, which is not empty.
-    pub(crate) fn for_each_holding(&self, part: &[u8], mut visit: impl FnMut(StrId)) {
-        let finder = Finder::new(part);
-        in_batches(0..self.len(), |batch| {
-            let (text, mut next) = (&self.text.as_bytes()[..self.bounds[batch.end]], batch.start);
-            while let Some(found) = finder.find(&text[self.bounds[next]..]) {
-                let start = self.bounds[next] + found;
-                while self.bounds[next] <= start {
-                    next += 1;
-                }
-                // What runs on into the next string is no find, and no later one would fit either.
-                if start + part.len() <= self.bounds[next] {
-                    visit(StrId::new(next - 1));
-                }
-            }
-        });
+    /// All the strings, end to end.
+    #[inline(always)]
+    pub(crate) fn text(&self) -> &[u8] {
+        self.text.as_bytes()
+    }
+
+    /// Where a string is in [`Self::text`].
+    #[inline(always)]
+    pub(crate) fn place_of(&self, id: StrId) -> Range<usize> {
+        self.bounds[id.index()]..self.bounds[id.index() + 1]
     }
 
     #[allow(clippy::len_without_is_empty)] // It always holds the empty string.
@@ -94,6 +86,6 @@ impl Index<StrId> for Strings {
 
     #[inline(always)]
     fn index(&self, id: StrId) -> &str {
-        &self.text[self.bounds[id.index()]..self.bounds[id.index() + 1]]
+        &self.text[self.place_of(id)]
     }
 }

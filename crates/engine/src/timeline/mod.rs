@@ -228,6 +228,18 @@ impl Timeline {
         }
     }
 
+    /// The slices that take at least so long.
+    pub(crate) fn slices_lasting(&self, least: Picos) -> Bits {
+        let mut bits = Bits::all(self.slice_count());
+        bits.retain_pairs(
+            &self.slices.start,
+            &self.slices.end,
+            #[inline(always)]
+            move |start, end| end - start >= least,
+        );
+        bits
+    }
+
     /// As [`Self::slices_of`] for two choices, reading the slices at most once.
     pub(crate) fn slices_of_both(&self, choices: [&[bool]; 2]) -> [Bits; 2] {
         if choices.iter().any(|is_chosen| !is_chosen.contains(&true) || !is_chosen.contains(&false)) {

@@ -2,7 +2,8 @@
 
 use super::{NodeId, SCOPE_TYPE, View, layout::Layout};
 use crate::{
-    options::{Patterns, PoolMatcher},
+    batch::in_batches,
+    options::Patterns,
     profile::{Metrics, Ops},
 };
 
@@ -38,22 +39,27 @@ impl Accounts {
 
         // tfprof counts a scope that is not accounted, if anything within it is.
         let counts_survivors = ops.is_tfprof && view == View::Scope;
+        let survivors = |node: &Option<NodeId>| node.is_some_and(|node| survives[node.index()]).into();
+        let counts = if counts_survivors { &layout.nodes.iter().map(survivors).collect() } else { &picks };
         let mut own = Metrics::new(layout.len());
         for metric in metrics.present() {
-            let sums = own.column_mut(metric);
-            let values = metrics.column(metric).unwrap_or_default();
-            for ((&value, &picks), node) in values.iter().zip(&picks).zip(&layout.nodes) {
-                let Some(node) = node.map(NodeId::index) else { continue };
-                let value = match if counts_survivors { survives[node].into() } else { picks } {
-                    0 => continue,
-                    1 => value,
-                    times => value.saturating_mul(times.into()),
-                };
-                sums[node] = sums[node].saturating_add(value);
-            }
+            let (sums, values) = (own.column_mut(metric), metrics.column(metric).unwrap_or_default());
+            in_batches(0..counts.len(), |ops| {
+                add_to(sums, &layout.nodes[ops.clone()], &values[ops.clone()], &counts[ops])
+            });
         }
         let totals = if view == View::Op { Metrics::default() } else { subtree_sums(&own, layout, None) };
         Self { picks, is_accounted, survives, own, totals }
+    }
+}
+
+#[inline(always)]
+fn add_to(sums: &mut [i64], nodes: &[Option<NodeId>], values: &[i64], counts: &[u16]) {
+    for ((node, &value), &count) in nodes.iter().zip(values).zip(counts) {
+        let Some(node) = node else { continue };
+        // No branch could foresee which ops count.
+        let value = if count <= 1 { value * i64::from(count) } else { value.saturating_mul(count.into()) };
+        sums[node.index()] = sums[node.index()].saturating_add(value);
     }
 }
 
@@ -62,11 +68,8 @@ fn picks(ops: &Ops, view: View, types: &Patterns) -> Vec<u16> {
     let lists = if ops.is_tfprof && view.is_grouped() { types.split() } else { vec![types.clone()] };
     let mut picks = vec![0_u16; ops.records.len()];
     for list in &lists {
-        let is_everything = list.matches_everything();
-        let mut matcher = PoolMatcher::for_types(list, &ops.strings);
-        for (op, picks) in ops.records.iter().zip(&mut picks) {
-            *picks = picks.saturating_add((is_everything || matcher.matches_a_type_of(op)).into());
-        }
+        let matches = picks.iter_mut().zip(ops.with_type(list));
+        matches.for_each(|(picks, matches)| *picks = picks.saturating_add(matches.into()));
     }
     picks
 }

@@ -3,8 +3,8 @@
 use super::{ROOT_NAME, layout::Layout};
 use crate::{
     batch::in_batches,
-    options::{Field, OptionsError, Patterns, PoolMatcher},
-    profile::Strings,
+    options::{Field, OptionsError, Patterns},
+    profile::Ops,
 };
 
 /// One list of name regexes, and the nodes that it matches.
@@ -22,26 +22,25 @@ impl NameMatches {
     }
 
     /// The matches of `regexes`, unless they are the ones held.
-    pub fn changed_to(
-        &self,
-        regexes: Vec<String>,
-        strings: &Strings,
-        layout: &Layout,
-    ) -> Result<Option<Self>, OptionsError> {
+    pub fn changed_to(&self, regexes: Vec<String>, ops: &Ops, layout: &Layout) -> Result<Option<Self>, OptionsError> {
         if regexes == self.regexes {
             return Ok(None);
         }
         let patterns = Patterns::new(self.field, &regexes)?;
-        let mut by_node = vec![patterns.matches_everything(); layout.len()];
-        if !patterns.matches_everything() && !patterns.is_empty() {
-            let mut matcher = PoolMatcher::whole(&patterns, strings);
-            in_batches(0..layout.len(), |nodes| {
-                for node in nodes {
-                    by_node[node] = matcher.matches(layout.names[node]);
-                }
-            });
-            by_node[0] = patterns.matches(ROOT_NAME);
-        }
+        let by_node = nodes_matching(&patterns, ops, layout);
         Ok(Some(Self { field: self.field, patterns, by_node, regexes }))
     }
+}
+
+pub(super) fn nodes_matching(patterns: &Patterns, ops: &Ops, layout: &Layout) -> Vec<bool> {
+    let mut by_node = vec![patterns.matches_everything(); layout.len()];
+    if !patterns.matches_everything() && !patterns.is_empty() {
+        let by_name = ops.matching(patterns);
+        in_batches(0..layout.len(), |batch| {
+            let nodes = by_node[batch.clone()].iter_mut().zip(&layout.names[batch]);
+            nodes.for_each(|(matches, name)| *matches = by_name[name.index()]);
+        });
+        by_node[0] = patterns.matches(ROOT_NAME);
+    }
+    by_node
 }

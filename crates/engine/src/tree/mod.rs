@@ -13,12 +13,12 @@ mod view;
 pub use view::View;
 
 use crate::{
-    options::{Field, Options, OptionsError, Patterns, PoolMatcher},
+    options::{Field, Options, OptionsError, Patterns},
     profile::{Metric, Metrics, OpId, Ops, define_id},
 };
 use account::{Accounts, running_sums, subtree_sums};
 use layout::Layout;
-use matching::NameMatches;
+use matching::{NameMatches, nodes_matching};
 use show::Shown;
 use std::rc::Rc;
 
@@ -68,6 +68,8 @@ impl Tree {
     /// A tree with nothing hidden. `metrics` has a row for each op.
     pub fn new(ops: Rc<Ops>, view: View, metrics: Metrics) -> Self {
         let layout = Layout::new(&ops, view);
+        // Now, so that the first regex is as quick as the later ones.
+        ops.name_index();
         let names = [Field::StartNameRegexes, Field::TrimNameRegexes, Field::ShowNameRegexes, Field::HideNameRegexes]
             .map(|field| NameMatches::new(field, &layout));
         let mut tree = Self {
@@ -100,7 +102,7 @@ impl Tree {
             .then(|| Patterns::new(Field::AccountTypeRegexes, &options.account_type_regexes))
             .transpose()?;
         let changes = (self.names.iter())
-            .map(|names| names.changed_to(options.get(names.field), &self.ops.strings, &self.layout))
+            .map(|names| names.changed_to(options.get(names.field), &self.ops, &self.layout))
             .collect::<Result<Vec<_>, _>>()?;
         let has_new_reach = changes[..2].iter().any(Option::is_some) || options.max_depth != self.options.max_depth;
         for (names, changed) in self.names.iter_mut().zip(changes) {
@@ -183,6 +185,7 @@ impl Tree {
     }
 
     /// Shown or not.
+    #[inline]
     pub fn parent(&self, node: NodeId) -> Option<NodeId> {
         (node != NodeId::ROOT).then(|| self.layout.parents[node.index()])
     }
@@ -211,11 +214,13 @@ impl Tree {
         self.accounts.is_accounted[node.index()]
     }
 
+    #[inline]
     pub fn is_shown(&self, node: NodeId) -> bool {
         self.shown.is_shown[node.index()]
     }
 
     /// Whether anything is shown below it.
+    #[inline]
     pub fn has_children(&self, node: NodeId) -> bool {
         self.shown.has_shown_descendant[node.index()]
     }
@@ -224,6 +229,7 @@ impl Tree {
         self.metrics.has(metric)
     }
 
+    #[inline]
     pub fn own(&self, metric: Metric, node: NodeId) -> i64 {
         self.accounts.own.get(metric, node.index())
     }
@@ -231,7 +237,12 @@ impl Tree {
     /// With its descendants. In the op view, with the rows after it.
     #[inline]
     pub fn total(&self, metric: Metric, node: NodeId) -> i64 {
-        self.recounted.as_ref().unwrap_or(&self.accounts.totals).get(metric, node.index())
+        self.totals().get(metric, node.index())
+    }
+
+    #[inline(always)]
+    fn totals(&self) -> &Metrics {
+        self.recounted.as_ref().unwrap_or(&self.accounts.totals)
     }
 
     /// Outside tfprof data a record is an arbitrary bundle of runs, so it is the runs that occur.
@@ -257,18 +268,17 @@ impl Tree {
         counts
     }
 
+    /// By node: whether its name matches.
+    pub(crate) fn matching(&self, patterns: &Patterns) -> Vec<bool> {
+        nodes_matching(patterns, &self.ops, &self.layout)
+    }
+
     /// The regex lists that match nothing, but would if they did not have to match whole names.
     pub fn unanchored_hints(&self) -> Vec<Field> {
-        let strings = &self.ops.strings;
-        let needs_types = !self.accounts.picks.iter().any(|&picks| picks > 0) && {
-            let mut matcher = PoolMatcher::anywhere(&self.types, strings);
-            self.ops.records.iter().any(|op| matcher.matches_a_type_of(op))
-        };
+        let needs_types = !self.accounts.picks.iter().any(|&picks| picks > 0)
+            && self.ops.with_type(&self.types.unanchored()).contains(&true);
         let unmatched = self.names.iter().filter(|names| !names.patterns.is_empty() && !names.by_node.contains(&true));
-        let names = unmatched.filter(|names| {
-            let mut matcher = PoolMatcher::anywhere(&names.patterns, strings);
-            self.layout.names[1..].iter().any(|&name| matcher.matches(name))
-        });
+        let names = unmatched.filter(|names| self.matching(&names.patterns.unanchored())[1..].contains(&true));
         needs_types.then_some(Field::AccountTypeRegexes).into_iter().chain(names.map(|names| names.field)).collect()
     }
 }

@@ -1,7 +1,8 @@
 //! `order_by`. Siblings are sorted when someone asks for them, so a filter never sorts the whole tree.
 
-use super::{NodeId, Tree, View};
-use crate::{batch::in_batches, options::Statistic, profile::Metric};
+use super::{NodeId, Tree, View, show::Shown};
+use crate::{batch::in_batches, bytes, options::Statistic, profile::Metric};
+use std::cmp::Ordering;
 
 impl Tree {
     /// The shown nodes that have `node` as their nearest shown ancestor, in order.
@@ -9,18 +10,29 @@ impl Tree {
         if self.view == View::Op && node == NodeId::ROOT {
             return self.rows.iter().copied().filter(|&row| self.is_shown(row)).collect();
         }
-        let mut children = Vec::new();
-        let mut next = node.index() + 1;
-        while next < self.layout.subtree_ends[node.index()] as usize {
-            if self.shown.is_shown[next] {
-                children.push(NodeId::new(next));
-            } else if self.shown.has_shown_descendant[next] {
-                next += 1;
-                continue;
-            }
-            next = self.layout.subtree_ends[next] as usize;
-        }
+        let mut children = self.unsorted_children(node);
         self.sort(&mut children);
+        children
+    }
+
+    /// As [`Self::children`], but by number, for those who need only some in [`Self::order`].
+    pub fn unsorted_children(&self, node: NodeId) -> Vec<NodeId> {
+        let mut children = Vec::new();
+        let (Shown { is_shown, has_shown_descendant, .. }, ends) = (&self.shown, &self.layout.subtree_ends);
+        let mut next = node.index() + 1;
+        in_batches(next..ends[node.index()] as usize, |batch| {
+            while next < batch.end {
+                if is_shown[next] {
+                    children.push(NodeId::new(next));
+                }
+                let (is_passed_through, end) = (has_shown_descendant[next] & !is_shown[next], ends[next] as usize);
+                // After a leaf, the next step need not wait for its end to be loaded.
+                next += 1;
+                if end > next && !is_passed_through {
+                    next = std::hint::black_box(end);
+                }
+            }
+        });
         children
     }
 
@@ -43,23 +55,48 @@ impl Tree {
         })
     }
 
-    /// Stable, so ties keep the order in which the view was built.
-    pub(super) fn sort(&self, nodes: &mut [NodeId]) {
-        let word = self.options.order_by.as_str();
-        let mut descend = |key: &dyn Fn(NodeId) -> i64| sort_descending(nodes, key);
-        let counts_runs = word == "occurrence" && self.counts_runs();
-        match Statistic::from_word(word) {
-            Some(statistic) if self.view == View::Op => descend(&|node| self.own(statistic.metric, node)),
-            Some(statistic) => descend(&|node| self.total(statistic.metric, node)),
-            None if counts_runs && matches!(self.view, View::Op | View::Calls) => {
-                descend(&|node| self.own(Metric::Runs, node));
-            }
-            None if counts_runs => descend(&|node| self.total(Metric::Runs, node)),
-            None if word == "occurrence" && self.view.is_grouped() => descend(&|node| self.occurrence(node)),
-            None if word.is_empty() => {}
-            None => nodes.sort_by_key(|&node| self.name(node)),
+    /// Compares siblings by `order_by`. Those that tie go by number, which is the order in which the view was built.
+    pub fn order(&self) -> Box<dyn Fn(NodeId, NodeId) -> Ordering + '_> {
+        let name = |node: NodeId| self.ops.strings.bytes(self.layout.names[node.index()]);
+        match self.sort_key() {
+            SortKey::Largest(Some(values)) => Box::new(|a, b| values[b.index()].cmp(&values[a.index()])),
+            SortKey::Largest(None) => Box::new(|_, _| Ordering::Equal),
+            SortKey::Occurrence => Box::new(|a, b| self.occurrence(b).cmp(&self.occurrence(a))),
+            SortKey::Name => Box::new(move |a, b| bytes::compare(name(a), name(b))),
         }
     }
+
+    fn sort_key(&self) -> SortKey<'_> {
+        let word = self.options.order_by.as_str();
+        let counts_runs = word == "occurrence" && self.counts_runs();
+        let (own, totals) = (&self.accounts.own, self.totals());
+        SortKey::Largest(match Statistic::from_word(word) {
+            Some(statistic) if self.view == View::Op => own.column(statistic.metric),
+            Some(statistic) => totals.column(statistic.metric),
+            None if counts_runs && matches!(self.view, View::Op | View::Calls) => own.column(Metric::Runs),
+            None if counts_runs => totals.column(Metric::Runs),
+            None if word == "occurrence" && self.view.is_grouped() => return SortKey::Occurrence,
+            None if word.is_empty() => None,
+            None => return SortKey::Name,
+        })
+    }
+
+    /// Stable.
+    pub(super) fn sort(&self, nodes: &mut [NodeId]) {
+        match self.sort_key() {
+            SortKey::Largest(Some(values)) => sort_descending(nodes, &|node| values[node.index()]),
+            SortKey::Largest(None) => {}
+            SortKey::Occurrence => sort_descending(nodes, &|node| self.occurrence(node)),
+            SortKey::Name => nodes.sort_by_key(|&node| self.name(node)),
+        }
+    }
+}
+
+enum SortKey<'a> {
+    /// By node. `None` if all tie.
+    Largest(Option<&'a [i64]>),
+    Occurrence,
+    Name,
 }
 
 /// Hiding the scopes can leave a million siblings, which a radix sort takes in a few passes.

@@ -7,6 +7,7 @@ mod import;
 mod options;
 mod properties;
 mod sketch;
+mod slices;
 mod tfprof_cases;
 mod tfprof_files;
 mod views;

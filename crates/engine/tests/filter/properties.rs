@@ -203,9 +203,8 @@ proptest! {
         let (expected, patterns) = (Regex::new(&format!("^(?:{regex})$")), Patterns::new(Field::ShowNameRegexes, &[regex]));
         prop_assert_eq!(patterns.is_ok(), expected.is_ok());
         if let (Ok(expected), Ok(patterns)) = (expected, patterns) {
-            let mut matches = patterns.matcher();
             for name in names.iter().map(|name| name.concat()) {
-                prop_assert_eq!([patterns.matches(&name), matches(&name)], [expected.is_match(&name); 2]);
+                prop_assert_eq!(patterns.matches(&name), expected.is_match(&name));
             }
         }
     }

@@ -3,19 +3,14 @@
 use super::{Canvas, found};
 use crate::protocol::{Matches, Search};
 use opscope_engine::options::{Field, Patterns, escape};
-use opscope_engine::timeline::{Bits, Lane, SliceId, Timeline};
+use opscope_engine::profile::Profile;
+use opscope_engine::timeline::{Bits, Lane, SliceId};
 
 /// The slices whose name or op holds the text, in either case, or has a match of the regex.
-pub fn matching(timeline: &Timeline, search: &Search) -> Result<Bits, String> {
+pub fn matching(profile: &Profile, search: &Search) -> Result<Bits, String> {
     let regex = if search.is_regex { search.text.clone() } else { format!("(?i){}", escape(&search.text)) };
     let patterns = Patterns::new(Field::ShowNameRegexes, &[regex]).map_err(|error| error.message)?;
-    let matches = |label: &opscope_engine::timeline::Label| {
-        [label.title, label.name, label.framework_op]
-            .into_iter()
-            .any(|name| patterns.matches_anywhere(&timeline.strings[name]))
-    };
-    let by_label: Vec<_> = timeline.labels.iter().map(matches).collect();
-    Ok(timeline.slices_of(&timeline.calls.iter().map(|call| by_label[call.label.index()]).collect::<Vec<_>>()))
+    Ok(profile.slices_named(&patterns.unanchored()))
 }
 
 impl Canvas<'_> {

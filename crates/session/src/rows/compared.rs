@@ -1,4 +1,4 @@
-use super::{ROOT_LABEL, Rows, column, within};
+use super::{Order, ROOT_LABEL, Rows, column, within};
 use crate::measures::{amount, quantity};
 use crate::protocol::{Cell, TreeColumn};
 use opscope_engine::compare::Comparison;
@@ -44,6 +44,10 @@ impl Rows for Compared<'_> {
 
     fn children(&self, node: NodeId) -> Vec<NodeId> {
         self.0.children(node).to_vec()
+    }
+
+    fn order(&self) -> Order<'_> {
+        Box::new(|a, b| self.0.total(a).rank().cmp(&self.0.total(b).rank()))
     }
 
     /// The sum, so that what is gone has a box too.

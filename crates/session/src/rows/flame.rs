@@ -1,6 +1,8 @@
+use super::order::order_of;
 use super::{Rows, key_of};
 use crate::names::{color, shortened};
 use crate::protocol::{Flame, FlameBox};
+use opscope_engine::batch::in_batches;
 use opscope_engine::tree::NodeId;
 use std::collections::VecDeque;
 
@@ -28,6 +30,7 @@ pub fn flame(rows: &dyn Rows, focus: u32, width: u32) -> Flame {
     above.extend((focus != NodeId::ROOT).then_some(NodeId::ROOT));
     let mut boxes: Vec<_> = above.iter().rev().zip(0..).map(|(&node, depth)| placed(node, depth, 0.0, 1.0)).collect();
 
+    let order = order_of(rows, None);
     let mut pending = VecDeque::from([(focus, above.len() as u32, 0.0, 1.0)]);
     while let Some((node, depth, mut left, extent)) = pending.pop_front().filter(|_| boxes.len() < MAX_BOXES) {
         boxes.push(placed(node, depth, left, extent));
@@ -35,14 +38,28 @@ pub fn flame(rows: &dyn Rows, focus: u32, width: u32) -> Flame {
             continue;
         }
         let children = rows.children(node);
-        let whole = rows.weight(node).max(children.iter().map(|&child| rows.weight(child)).sum());
-        for child in children {
+        let whole = rows.weight(node).max(total_weight(rows, &children));
+        // What is too narrow to draw is not worth sorting, and gathers at the right.
+        let mut wide = weighing_at_least(rows, &children, whole / extent / f64::from(width));
+        wide.sort_by(|&a, &b| order(a, b));
+        for child in wide {
             let share = rows.weight(child) / whole * extent;
-            if share * f64::from(width) >= 1.0 {
-                pending.push_back((child, depth + 1, left, share));
-            }
+            pending.push_back((child, depth + 1, left, share));
             left += share;
         }
     }
     Flame { boxes, measure: rows.measure(NodeId::ROOT).0 }
+}
+
+fn total_weight(rows: &dyn Rows, nodes: &[NodeId]) -> f64 {
+    let mut total = 0.0;
+    in_batches(0..nodes.len(), |batch| total += nodes[batch].iter().map(|&node| rows.weight(node)).sum::<f64>());
+    total
+}
+
+/// What weighs nothing is left out too.
+fn weighing_at_least(rows: &dyn Rows, nodes: &[NodeId], least: f64) -> Vec<NodeId> {
+    let (mut heavy, least) = (Vec::new(), least.max(f64::MIN_POSITIVE));
+    in_batches(0..nodes.len(), |batch| heavy.extend(nodes[batch].iter().filter(|&&node| rows.weight(node) >= least)));
+    heavy
 }

@@ -1,21 +1,28 @@
 //! Trees as rows of a grid or as a flame graph: a view, its bottom-up form, or a comparison.
 
 mod bottom_up;
+mod callers;
 mod compared;
 mod flame;
+mod listing;
+mod order;
 mod outline;
 mod top_down;
 
-pub use bottom_up::{BottomUp, Callers};
+pub use bottom_up::BottomUp;
+pub use callers::Callers;
 pub use compared::Compared;
 pub use flame::flame;
 pub use outline::Outline;
 pub use top_down::TopDown;
 
 use crate::names::fingerprint;
-use crate::protocol::{Cell, RowKey, Sort, TreeColumn};
+use crate::protocol::{Cell, RowKey, TreeColumn};
 use opscope_engine::names::within;
 use opscope_engine::tree::NodeId;
+use std::cmp::Ordering;
+
+pub type Order<'a> = Box<dyn Fn(NodeId, NodeId) -> Ordering + 'a>;
 
 pub trait Rows {
     /// Shown or not. Nodes count from the root, 0.
@@ -26,8 +33,10 @@ pub trait Rows {
     /// Shown or not.
     fn parent(&self, node: NodeId) -> Option<NodeId>;
     fn has_children(&self, node: NodeId) -> bool;
-    /// The shown ones, in the order of `order_by`.
+    /// The shown ones, unsorted.
     fn children(&self, node: NodeId) -> Vec<NodeId>;
+    /// That of siblings. Those that tie go by number.
+    fn order(&self) -> Order<'_>;
     /// What its box in a flame graph is as wide as.
     fn weight(&self, node: NodeId) -> f64;
     /// What the weights are, and a node's in words.
@@ -85,23 +94,4 @@ pub fn find(rows: &dyn Rows, key: &RowKey) -> Option<NodeId> {
     named.sort_by(|&a, &b| rows.weight(b).total_cmp(&rows.weight(a)));
     let exact = named.iter().take(10_000).find(|&&node| key_of(rows, node).lineage == key.lineage);
     exact.or(named.first()).copied()
-}
-
-fn sorted_children(rows: &dyn Rows, node: NodeId, sort: Option<&Sort>) -> Vec<NodeId> {
-    let mut children = rows.children(node);
-    let Some(sort) = sort else { return children };
-    let columns = rows.columns();
-    match columns.iter().position(|column| column.id == sort.column) {
-        Some(column) if columns[column].is_text => children.sort_by_cached_key(|&node| rows.cell(column, node).text),
-        Some(column) => {
-            let value = |node| rows.value(column, node).unwrap_or(f64::NEG_INFINITY);
-            children.sort_by(|&a, &b| value(a).total_cmp(&value(b)));
-        }
-        None if sort.column == NAME_COLUMN => children.sort_by_key(|&node| rows.name(node)),
-        None => return children,
-    }
-    if !sort.is_ascending {
-        children.reverse();
-    }
-    children
 }

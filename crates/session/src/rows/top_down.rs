@@ -1,13 +1,12 @@
 //! A view's rows, with a column for each thing that the file knows or that `select` asks for.
 
-use super::{ROOT_LABEL, Rows, column, within};
+use super::{Order, ROOT_LABEL, Rows, column, within};
 use crate::measures::{self, amount, quantity};
 use crate::protocol::{Cell, TreeColumn};
 use opscope_engine::options::Statistic;
 use opscope_engine::profile::{Metric, OpId};
 use opscope_engine::tree::{NodeId, Tree, View};
 use opscope_engine::units;
-use std::cmp::Reverse;
 use std::collections::BTreeSet;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -67,6 +66,7 @@ impl<'a> TopDown<'a> {
     }
 
     /// A row of the op view has a running total, which says nothing of the row itself.
+    #[inline]
     pub fn total(&self, metric: Metric, node: NodeId) -> i64 {
         let is_row = self.tree.view() == View::Op && node != NodeId::ROOT;
         if is_row { self.tree.own(metric, node) } else { self.tree.total(metric, node) }
@@ -165,13 +165,17 @@ impl Rows for TopDown<'_> {
     }
 
     fn children(&self, node: NodeId) -> Vec<NodeId> {
-        let mut children = self.tree.children(node);
-        // What has no accelerator time ties, and is best read in order of CPU time.
-        if self.tree.options().order_by == "accelerator_micros" && self.tree.view() != View::Op {
-            let idle = children.partition_point(|&child| self.total(Metric::AcceleratorTime, child) > 0);
-            children[idle..].sort_by_key(|&child| Reverse(self.total(Metric::Time, child)));
+        self.tree.unsorted_children(node)
+    }
+
+    fn order(&self) -> Order<'_> {
+        let order = self.tree.order();
+        if self.tree.options().order_by != "accelerator_micros" || self.tree.view() == View::Op {
+            return order;
         }
-        children
+        // What has no accelerator time ties, and is best read in order of CPU time.
+        let idle_time = |node| (self.total(Metric::AcceleratorTime, node) <= 0).then(|| self.total(Metric::Time, node));
+        Box::new(move |a, b| order(a, b).then_with(|| idle_time(b).cmp(&idle_time(a))))
     }
 
     fn weight(&self, node: NodeId) -> f64 {

@@ -1,19 +1,30 @@
 //! Keeps the picture sharp: asks for a frame when the last no longer covers the view, and draws the newest.
 
-use super::layout::Id;
+use super::layout::{Id, Row};
 use super::paint::{self, Scene};
 use super::viewport::Viewport;
 use super::{Message, TimelineView, picked};
 use crate::desk::{Basis, Desk};
 use crate::marks;
 use gloo::render::request_animation_frame;
-use opscope_session::protocol::{GetFrame, Window};
+use opscope_engine::timeline::Selection;
+use opscope_session::protocol::{GetFrame, SliceKey, Window};
 use web_sys::{HtmlCanvasElement, HtmlElement};
 use yew::prelude::*;
 
 /// A frame reaches this share of the view past each side, so that a short pan needs no new one.
 const SIDE_MARGIN: f64 = 0.1;
 const VERTICAL_MARGIN: f64 = 60.0;
+
+/// How the picture was last put on the canvas. Doing the same again would take the processor from the worker.
+#[derive(PartialEq)]
+pub struct Painted {
+    viewport: Viewport,
+    size: (f64, f64),
+    rows: Vec<Row>,
+    picked: Option<SliceKey>,
+    range: Selection,
+}
 
 impl TimelineView {
     /// What a frame must have to be sharp now, with margins around the view.
@@ -69,17 +80,12 @@ impl TimelineView {
             return;
         };
         let range = self.measuring.as_ref().unwrap_or(&desk.query().selection);
-        paint::paint(
-            &canvas,
-            Scene {
-                viewport: self.viewport,
-                layout: &self.layout,
-                scrolled: self.scrolled(),
-                picture,
-                picked: picked(desk),
-                range,
-            },
-        );
+        let (viewport, scrolled, picked) = (self.viewport, self.scrolled(), picked(desk));
+        let painted = Some(Painted { viewport, size: self.size(), rows: self.rows(0.0), picked, range: range.clone() });
+        if painted != self.painted {
+            paint::paint(&canvas, Scene { viewport, layout: &self.layout, scrolled, picture, picked, range });
+            self.painted = painted;
+        }
         if let Some(brush) = self.brush.cast::<HtmlElement>() {
             let [left, right] = [0.0, 1.0]
                 .map(|edge| Viewport::from(lanes.extent).across(self.viewport.time_at(edge)).clamp(0.0, 1.0) * 100.0);

@@ -82,6 +82,7 @@ pub struct TimelineView {
     arrangement: Arrangement,
     layout: Layout,
     picture: Option<Picture>,
+    painted: Option<frames::Painted>,
     /// What the picture shows, and what was last asked for.
     pictured: Option<(Basis, GetFrame)>,
     requested: Option<(Basis, GetFrame)>,
@@ -178,7 +179,7 @@ impl Component for TimelineView {
             }
             Message::Frame(frame, asked) => {
                 self.picture = Some(Picture::new(frame, self.picture.take()));
-                self.pictured = Some(*asked);
+                (self.pictured, self.painted) = (Some(*asked), None);
                 self.paint(context);
                 return false;
             }

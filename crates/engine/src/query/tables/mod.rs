@@ -1,6 +1,7 @@
 //! A timeline's calls as op records, so that the one tree filter serves timelines too.
 
 mod calls;
+mod metrics;
 mod names;
 mod scopes;
 mod xla_ops;
@@ -8,11 +9,11 @@ mod xla_ops;
 pub(crate) use names::is_waiting;
 pub use names::short_kernel_name;
 
-use crate::profile::{Metric, Metrics, OpId, Ops, StrId};
+use crate::memo::Memo;
+use crate::profile::{OpId, Ops, StrId};
 use crate::timeline::{CallTotals, Role, Selection, Timeline};
 use crate::tree::View;
-use crate::units::PS_PER_SECOND;
-use std::cell::{OnceCell, RefCell};
+use std::cell::OnceCell;
 use std::rc::Rc;
 use xla_ops::XlaOps;
 
@@ -24,6 +25,7 @@ pub struct Table {
     pub records: Vec<Option<OpId>>,
     /// By call: whether its slices are runs of its record, and not only a part of one.
     pub is_run: Vec<bool>,
+    shares: OnceCell<metrics::Shares>,
 }
 
 /// Tables are built when a view first needs them.
@@ -33,7 +35,7 @@ pub struct TableCache {
     xla_ops: OnceCell<XlaOps>,
     supported: OnceCell<[bool; View::ALL.len()]>,
     whole: OnceCell<Rc<CallTotals>>,
-    last: RefCell<Option<(Selection, Rc<CallTotals>)>>,
+    last: Memo<Selection, CallTotals>,
 }
 
 impl TableCache {
@@ -68,57 +70,19 @@ impl TableCache {
         if *selection == Selection::default() {
             return self.whole.get_or_init(|| Rc::new(timeline.totals(selection))).clone();
         }
-        let mut last = self.last.borrow_mut();
-        last.take_if(|(known, _)| known != selection);
-        last.get_or_insert_with(|| (selection.clone(), Rc::new(timeline.totals(selection)))).1.clone()
+        self.last.get(selection.clone(), || timeline.totals(selection))
     }
 }
 
 impl Table {
     fn new(ops: Ops, assigned: Vec<Option<(OpId, bool)>>) -> Self {
         let is_run = assigned.iter().map(|record| record.is_some_and(|(_, is_run)| is_run)).collect();
-        Self { ops: Rc::new(ops), records: assigned.into_iter().map(|record| Some(record?.0)).collect(), is_run }
-    }
-
-    /// Which metrics are present does not depend on the totals, so that columns do not come and go with a step.
-    pub fn metrics(&self, timeline: &Timeline, totals: &CallTotals) -> Metrics {
-        let peaks: Vec<_> = timeline.processes.iter().map(|it| (it.peak_flops(), it.peak_bandwidth())).collect();
-        // The costs of a loop repeat those of its body.
-        let mut holds_ops = vec![false; timeline.calls.len()];
-        // An op of no length can fall within its neighbour, which makes that no loop.
-        let timed = timeline.calls.iter().zip(&totals.time).filter(|&(_, &time)| time > 0);
-        for (call, _) in timed.filter(|(call, _)| timeline.label(call).flops.is_some()) {
-            call.parent.into_iter().for_each(|parent| holds_ops[parent.index()] = true);
+        Self {
+            ops: Rc::new(ops),
+            records: assigned.into_iter().map(|record| Some(record?.0)).collect(),
+            is_run,
+            shares: OnceCell::new(),
         }
-
-        let mut metrics = Metrics::new(self.ops.records.len());
-        metrics.column_mut(Metric::Time);
-        metrics.column_mut(Metric::Runs);
-        for (index, call) in timeline.calls.iter().enumerate() {
-            let Some(row) = self.records[index].map(OpId::index) else { continue };
-            let side = if call.role.is_on_device() { Metric::AcceleratorTime } else { Metric::CpuTime };
-            metrics.add(side, row, totals.self_time[index]);
-            metrics.add(Metric::Time, row, totals.self_time[index]);
-            if !self.is_run[index] {
-                continue;
-            }
-            metrics.add(Metric::Runs, row, totals.runs[index]);
-            let (label, (peak_flops, peak_bytes)) = (timeline.label(call), peaks[call.process.index()]);
-            let runs = if holds_ops[index] { 0 } else { totals.runs[index] };
-            let at_peak = |amount: Option<i64>, peak: Option<f64>| {
-                Some((amount? as f64 / peak? * PS_PER_SECOND as f64).round() as i64)
-            };
-            let costs = [
-                (Metric::FloatOps, label.flops),
-                (Metric::Bytes, label.bytes),
-                (Metric::ComputeBoundTime, at_peak(label.flops, peak_flops)),
-                (Metric::MemoryBoundTime, at_peak(label.hbm_bytes.or(label.bytes), peak_bytes)),
-            ];
-            for (metric, each) in costs.into_iter().filter_map(|(metric, each)| Some((metric, each?))) {
-                metrics.add(metric, row, each.saturating_mul(runs));
-            }
-        }
-        metrics
     }
 }
 

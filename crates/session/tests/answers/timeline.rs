@@ -1,10 +1,10 @@
 //! Frames and searches against a plain scan of the events.
 
+use crate::{ask, seeded};
 use opscope_engine::import::open_bytes;
 use opscope_session::Session;
 use opscope_session::protocol::*;
 use proptest::prelude::*;
-use proptest::test_runner::RngSeed;
 
 const PS_PER_US: f64 = 1e6;
 
@@ -23,16 +23,12 @@ fn session(events: &[Event]) -> Session {
     Session::new(open_bytes("trace.json", format!("[{}]", events.join(",")).as_bytes()).unwrap())
 }
 
-fn ask<Q: Question>(session: &mut Session, query: &Query, question: Q) -> Q::Answer {
-    decode(&pollster::block_on(session.answer(query, &question.into())).unwrap()).unwrap()
-}
-
 fn events() -> impl Strategy<Value = Vec<Event>> {
     prop::collection::vec((0..20_000_u32, prop_oneof![30 => 0..6_u32, 1 => 0..3000_u32], any::<bool>()), 1..1500)
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig { cases: 40, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]
+    #![proptest_config(seeded())]
 
     #[test]
     fn a_frame_is_inked_where_shown_slices_are_and_nowhere_else(events in events(), start in 0.0..15_000.0, pixel in 0.5..400.0_f64) {

@@ -1,0 +1,87 @@
+//! The order of siblings. A filter can leave a million of them, of which a screen shows the first few.
+
+use super::{NAME_COLUMN, Order, Rows};
+use crate::protocol::Sort;
+use opscope_engine::tree::NodeId;
+use std::cell::RefCell;
+use std::collections::HashMap;
+use std::rc::Rc;
+
+const BLOCK: usize = 256;
+
+/// By the column that the user chose, if it exists, and then as the rows have it. No two nodes tie.
+pub fn order_of<'a>(rows: &'a dyn Rows, sort: Option<&Sort>) -> Order<'a> {
+    let (own, by_column) = (rows.order(), sort.and_then(|sort| by_column(rows, &sort.column)));
+    match (by_column, sort.is_some_and(|sort| sort.is_ascending)) {
+        (None, _) => Box::new(move |a, b| own(a, b).then(a.cmp(&b))),
+        (Some(first), true) => Box::new(move |a, b| first(a, b).then_with(|| own(a, b)).then(a.cmp(&b))),
+        (Some(first), false) => Box::new(move |a, b| first(b, a).then_with(|| own(a, b)).then(a.cmp(&b))),
+    }
+}
+
+fn by_column<'a>(rows: &'a dyn Rows, id: &str) -> Option<Order<'a>> {
+    if id == NAME_COLUMN {
+        return Some(Box::new(|a, b| rows.name(a).cmp(rows.name(b))));
+    }
+    let (column, described) = rows.columns().into_iter().enumerate().find(|(_, column)| column.id == id)?;
+    if described.is_text {
+        let texts = RefCell::new(HashMap::<NodeId, Rc<str>>::new());
+        let text =
+            move |node| texts.borrow_mut().entry(node).or_insert_with(|| rows.cell(column, node).text.into()).clone();
+        return Some(Box::new(move |a, b| text(a).cmp(&text(b))));
+    }
+    let value = move |node| rows.value(column, node).unwrap_or(f64::NEG_INFINITY);
+    Some(Box::new(move |a, b| value(a).total_cmp(&value(b))))
+}
+
+/// The first `count` of `nodes`, in order. Most of the others are compared only once.
+pub fn leading(nodes: &[NodeId], count: usize, order: &Order) -> Vec<NodeId> {
+    let cut = |kept: &mut Vec<NodeId>| {
+        kept.sort_by(|&a, &b| order(a, b));
+        kept.truncate(count);
+    };
+    // Blocks are taken from all over. In turn, nodes that came in reverse order would each be kept for a while.
+    let blocks = nodes.len().div_ceil(BLOCK).next_power_of_two();
+    let stride = (blocks * 5 / 8) | 1;
+    let (mut kept, mut last) = (Vec::new(), None);
+    for turn in 0..blocks {
+        let block = nodes.chunks(BLOCK).nth(turn.wrapping_mul(stride) % blocks).unwrap_or_default();
+        keep_those_before(last, block, order, &mut kept);
+        if kept.len() / 2 > count {
+            cut(&mut kept);
+            last = kept.last().copied();
+        }
+    }
+    cut(&mut kept);
+    kept
+}
+
+#[inline(never)]
+fn keep_those_before(last: Option<NodeId>, nodes: &[NodeId], order: &Order, kept: &mut Vec<NodeId>) {
+    for &node in nodes {
+        if last.is_none_or(|last| order(node, last).is_lt()) {
+            kept.push(node);
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use proptest::prelude::*;
+    use proptest::test_runner::RngSeed;
+
+    proptest! {
+        #![proptest_config(ProptestConfig { cases: 60, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]
+
+        #[test]
+        fn the_leading_nodes_are_those_of_a_full_sort(keys in prop::collection::vec(0..500_u32, 0..4000), count in prop_oneof![0..20_usize, 0..5000_usize]) {
+            let order: Order = Box::new(|a, b| (keys[a.index()], a).cmp(&(keys[b.index()], b)));
+            let nodes: Vec<_> = (0..keys.len()).map(NodeId::new).collect();
+            let mut sorted = nodes.clone();
+            sorted.sort_by_key(|node| keys[node.index()]);
+            sorted.truncate(count);
+            prop_assert_eq!(leading(&nodes, count, &order), sorted);
+        }
+    }
+}
