@@ -36,6 +36,7 @@ pub fn filter_changed() {
 
 /// A view calls this when it has drawn the answer to the current query.
 pub fn view_drawn() {
+    crate::state::Address::catch_up();
     let (was_loaded, was_filtering) = (IS_LOADED.get(), IS_FILTERING.get());
     if !was_loaded && !was_filtering {
         return;

@@ -93,6 +93,7 @@ impl Component for App {
                 self.set_state(state);
             }
             Message::Navigated => {
+                self.address.navigated();
                 let (state, problem) = State::from_fragment(&Address::fragment());
                 self.error = problem.or(self.error.take());
                 self.set_state(State { run: self.state.run.clone(), ..state });

@@ -20,7 +20,8 @@ pub(super) struct Accounts {
 }
 
 impl Accounts {
-    pub fn new(ops: &Ops, view: View, layout: &Layout, metrics: &Metrics, types: &Patterns) -> Self {
+    /// Without numbers, until [`Self::sum`].
+    pub fn new(ops: &Ops, view: View, layout: &Layout, types: &Patterns) -> Self {
         let picks = picks(ops, view, types);
         let is_just_everything = types.matches_everything() && types.split().len() == 1;
         let is_empty_accounted = if view.is_grouped() { is_just_everything } else { types.matches(SCOPE_TYPE) };
@@ -36,20 +37,26 @@ impl Accounts {
             let below = layout.has_descendant_among(&is_accounted);
             survives.iter_mut().zip(below).for_each(|(survives, is_needed)| *survives |= is_needed);
         }
+        Self { picks, is_accounted, survives, ..Self::default() }
+    }
 
+    pub fn sum(&mut self, ops: &Ops, view: View, layout: &Layout, metrics: &Metrics) {
+        // Freed first, so that two sets of columns never exist at once.
+        (self.own, self.totals) = (Metrics::new(layout.len()), Metrics::default());
+        let Self { picks, survives, own, totals, .. } = self;
         // tfprof counts a scope that is not accounted, if anything within it is.
         let counts_survivors = ops.is_tfprof && view == View::Scope;
         let survivors = |node: &Option<NodeId>| node.is_some_and(|node| survives[node.index()]).into();
-        let counts = if counts_survivors { &layout.nodes.iter().map(survivors).collect() } else { &picks };
-        let mut own = Metrics::new(layout.len());
+        let counts = if counts_survivors { &layout.nodes.iter().map(survivors).collect() } else { &*picks };
         for metric in metrics.present() {
             let (sums, values) = (own.column_mut(metric), metrics.column(metric).unwrap_or_default());
             in_batches(0..counts.len(), |ops| {
                 add_to(sums, &layout.nodes[ops.clone()], &values[ops.clone()], &counts[ops])
             });
         }
-        let totals = if view == View::Op { Metrics::default() } else { subtree_sums(&own, layout, None) };
-        Self { picks, is_accounted, survives, own, totals }
+        if view != View::Op {
+            *totals = subtree_sums(own, layout, None);
+        }
     }
 }
 

@@ -39,6 +39,7 @@ pub(crate) const SCOPE_TYPE: &str = "_kTFScopeParent";
 #[derive(Clone, Copy, PartialEq, PartialOrd)]
 enum Stage {
     Account,
+    Sum,
     Order,
     Reach,
     Show,
@@ -93,7 +94,7 @@ impl Tree {
     /// Swaps the numbers, as for another step, and keeps the options.
     pub fn set_metrics(&mut self, metrics: Metrics) {
         self.metrics = metrics;
-        self.refresh(Stage::Account);
+        self.refresh(Stage::Sum);
     }
 
     /// Filters the tree. `step` is the caller's to resolve, into metrics. On an error the last result stays.
@@ -115,7 +116,7 @@ impl Tree {
                 self.types = types;
                 Stage::Account
             }
-            None if options.order_by != self.options.order_by => Stage::Order,
+            None if self.view == View::Op && options.order_by != self.options.order_by => Stage::Order,
             None if has_new_reach => Stage::Reach,
             None => Stage::Show,
         };
@@ -127,9 +128,10 @@ impl Tree {
     fn refresh(&mut self, first_stale: Stage) {
         self.recounted = None;
         if first_stale == Stage::Account {
-            // Freed first, so that two sets of columns never exist at once.
-            self.accounts = Accounts::default();
-            self.accounts = Accounts::new(&self.ops, self.view, &self.layout, &self.metrics, &self.types);
+            self.accounts = Accounts::new(&self.ops, self.view, &self.layout, &self.types);
+        }
+        if first_stale <= Stage::Sum {
+            self.accounts.sum(&self.ops, self.view, &self.layout, &self.metrics);
         }
         if first_stale <= Stage::Order && self.view == View::Op {
             let mut rows: Vec<_> =
@@ -138,7 +140,9 @@ impl Tree {
             self.accounts.totals = running_sums(&self.accounts.own, &rows);
             self.rows = rows;
         }
-        if first_stale <= Stage::Reach {
+        // Outside the op view, reach depends on neither the numbers nor their order.
+        if matches!(first_stale, Stage::Account | Stage::Reach) || (first_stale < Stage::Reach && self.view == View::Op)
+        {
             self.is_in_reach = if self.view == View::Op { self.rows_in_reach() } else { self.branches_in_reach() };
         }
         self.shown = self.find_shown();

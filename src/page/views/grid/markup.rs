@@ -13,10 +13,8 @@ impl Grid {
     pub(super) fn markup(&self, context: &Context<Self>) -> Html {
         let (Props { desk, view, .. }, link, window) = (context.props(), context.link(), &self.window);
         let (scrolled, height, stretch) = self.geometry();
-        // Given the sum, the browser need not measure each row for it.
-        let width: u32 = window.columns.iter().skip(1).map(|column| kind(column).1).sum();
-        let deepest = window.rows.iter().map(|row| row.depth).max().unwrap_or(0);
-        let style = format!("--columns-width:{width}px;--deepest:{deepest}");
+        let widths = least_width(&window.columns, window.rows.iter().map(|row| row.depth).max().unwrap_or(0));
+        let rows_style = format!("{widths};height:{}px", (f64::from(window.row_count) * ROW_HEIGHT).min(MAX_HEIGHT));
         let shift = scrolled - scrolled * stretch;
         let cursor = window
             .cursor
@@ -26,11 +24,11 @@ impl Grid {
         html! {
             <>
                 if !window.note.is_empty() { <p class="note">{ &window.note }</p> }
-                <div ref={&self.scroller} class="grid" role="treegrid" aria-label="Ops" tabindex="0" {style}
+                <div ref={&self.scroller} class="grid" role="treegrid" aria-label="Ops" tabindex="0"
                     aria-rowcount={(window.row_count + 1).to_string()} aria-activedescendant={cursor.map(|at| format!("row-{at}"))}
                     onscroll={link.callback(|_| Message::Scrolled)} onkeydown={link.callback(Message::Key)}>
-                    <div role="row" class="head" aria-rowindex="1">{ for window.columns.iter().map(|column| heading(desk, column)) }</div>
-                    <div role="rowgroup" style={format!("height:{}px", (f64::from(window.row_count) * ROW_HEIGHT).min(MAX_HEIGHT))}>
+                    <div role="row" class="row head" aria-rowindex="1" style={widths}>{ for window.columns.iter().map(|column| heading(desk, column)) }</div>
+                    <div role="rowgroup" class="rows" style={rows_style}>
                         { for window.rows.iter().zip(window.first..).filter(|_| height > 0.0).map(|(row, position)| self.row(context, row, position, shift)) }
                     </div>
                 </div>
@@ -62,15 +60,15 @@ impl Grid {
             Message::Act(RowAction::Toggle(position))
         });
         html! {
-            <div role="row" key={position} id={format!("row-{position}")} data-name={row.name.clone()} aria-level={(row.depth + 1).to_string()}
+            <div role="row" class="row" key={position} id={format!("row-{position}")} data-name={row.name.clone()} aria-level={(row.depth + 1).to_string()}
                 aria-rowindex={(position + 2).to_string()} aria-selected={is_selected.to_string()} aria-expanded={row.is_expanded.map(|is| is.to_string())}
                 style={format!("top:{}px", f64::from(position) * ROW_HEIGHT + shift)} oncontextmenu={menu.clone()} ondblclick={toggle.clone()}
                 onclick={link.callback(move |_| Message::Act(RowAction::MoveTo(position)))}>
-                <div role="gridcell" class="name" style={format!("--depth:{}", row.depth.min(MAX_INDENT))} title={row.name.clone()}>
+                <div role="gridcell" class="cell name" style={format!("--depth:{}", row.depth.min(MAX_INDENT))} title={row.name.clone()}>
                     <i class="twisty" onclick={toggle} ondblclick={|event: MouseEvent| event.stop_propagation()} />
                     if position > 0 { { swatch(row.color) } }
-                    <span>{ &row.label }</span>
-                    if menu.is_some() { <button type="button" tabindex="-1" aria-label="Row menu" onclick={menu} /> }
+                    <span class="row-label">{ &row.label }</span>
+                    if menu.is_some() { <button type="button" class="row-menu" tabindex="-1" aria-label="Row menu" onclick={menu} /> }
                 </div>
                 { for row.cells.iter().zip(&self.window.columns[1..]).map(|(content, column)| cell(content, column)) }
             </div>
@@ -78,12 +76,21 @@ impl Grid {
     }
 }
 
-/// A column's classes, and the least width that the style sheet gives those.
+/// Given the sum of the columns, the browser need not measure each row for it.
+fn least_width(columns: &[TreeColumn], deepest: u32) -> String {
+    let numbers: u32 = columns.iter().map(|column| kind(column).1).sum();
+    let texts = columns.iter().skip(1).filter(|column| column.is_text).count();
+    let name = 200 + deepest * 12;
+    format!("min-width:calc(clamp(260px,{name}px,42vw) + {numbers}px + {texts} * var(--text-column))")
+}
+
+/// A column's classes, and the width that the style sheet gives those, if it is fixed.
 fn kind(column: &TreeColumn) -> (&'static str, u32) {
     match column.title.len() {
-        _ if column.is_text => ("", 160),
-        0..=7 if column.id != "change" => ("number", 84),
-        _ => ("number roomy", 114),
+        _ if column.id == "name" => ("cell name", 0),
+        _ if column.is_text => ("cell text", 0),
+        0..=7 if column.id != "change" => ("cell number", 84),
+        _ => ("cell number roomy", 114),
     }
 }
 

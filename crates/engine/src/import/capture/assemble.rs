@@ -43,6 +43,7 @@ pub fn assemble(tables: Tables, mut captures: Vec<Capture>) -> Result<(Timeline,
     for track in on_host.into_iter().chain(on_device) {
         nester.lay_out(&mut timeline, track)?;
     }
+    timeline.launches = nester.launches(&timeline.lanes);
     timeline.launches.sort_unstable_by_key(|&(_, kernel)| kernel);
     timeline.lod = Lod::new(&timeline.slices);
     landmarks::find(&mut timeline);

@@ -16,9 +16,20 @@ const MAX_ERAS: usize = 15;
 pub struct Stamp(u64);
 
 struct Era {
-    centre: i128,
-    earliest: i128,
+    /// The time that offset 0 stands for.
+    first: i128,
+    least_offset: u64,
     stamps: u64,
+}
+
+impl Era {
+    /// `None` if the time is of another era.
+    #[inline(always)]
+    fn take(&mut self, time: i128) -> Option<u64> {
+        let offset = u64::try_from(time - self.first).ok().filter(|&offset| offset < 1 << OFFSET_BITS)?;
+        (self.least_offset, self.stamps) = (self.least_offset.min(offset), self.stamps + 1);
+        Some(offset)
+    }
 }
 
 #[derive(Default)]
@@ -39,47 +50,38 @@ impl Clock {
     #[inline(always)]
     pub fn stamp(&mut self, time: i128) -> Stamp {
         // Nearly every time is of the first era.
-        if let Some(era) = self.eras.first_mut()
-            && let offset @ 0..ERA_LENGTH = time - era.centre + REACH
-        {
-            (era.earliest, era.stamps) = (era.earliest.min(time), era.stamps + 1);
-            return Stamp(offset as u64);
+        match self.eras.first_mut().and_then(|era| era.take(time)) {
+            Some(offset) => Stamp(offset),
+            None => self.stamp_in_any_era(time),
         }
-        self.stamp_in_any_era(time)
     }
 
     #[inline(never)]
     fn stamp_in_any_era(&mut self, time: i128) -> Stamp {
-        let known = self.eras.iter().position(|era| (-REACH..REACH).contains(&(time - era.centre)));
-        let number = known.unwrap_or(self.eras.len());
-        if number == MAX_ERAS {
-            return Stamp((MAX_ERAS as u64) << OFFSET_BITS);
+        let known = self.eras.iter_mut().enumerate().find_map(|(number, era)| Some((number, era.take(time)?)));
+        let (number, offset) = known.unwrap_or((self.eras.len(), REACH as u64));
+        if known.is_none() && number < MAX_ERAS {
+            self.eras.push(Era { first: time - REACH, least_offset: offset, stamps: 1 });
         }
-        if known.is_none() {
-            self.eras.push(Era { centre: time, earliest: time, stamps: 0 });
-        }
-        let era = &mut self.eras[number];
-        era.earliest = era.earliest.min(time);
-        era.stamps += 1;
-        Stamp((number as u64) << OFFSET_BITS | (time - era.centre + REACH) as u64)
+        Stamp((number as u64) << OFFSET_BITS | offset)
     }
 
     /// The era with most of the times, and those that continue it. A tie goes to the later, as zeros are strays.
     fn kept(&self) -> impl Iterator<Item = (usize, &Era)> {
-        let main = self.eras.iter().max_by_key(|era| (era.stamps, era.centre)).map_or(0, |era| era.centre);
-        self.eras.iter().enumerate().filter(move |(_, era)| (era.centre - main).abs() < ERA_LENGTH)
+        let main = self.eras.iter().max_by_key(|era| (era.stamps, era.first)).map_or(0, |era| era.first);
+        self.eras.iter().enumerate().filter(move |(_, era)| (era.first - main).abs() < ERA_LENGTH)
     }
 
     /// The first time that is no stray.
     pub fn earliest(&self) -> i128 {
-        self.kept().map(|(_, era)| era.earliest).min().unwrap_or(0)
+        self.kept().map(|(_, era)| era.first + i128::from(era.least_offset)).min().unwrap_or(0)
     }
 
     /// Puts [`Self::earliest`] at `start`.
     pub fn rebase(&self, start: Picos) -> Rebase {
         let mut shifts = [None; MAX_ERAS + 1];
         for (number, era) in self.kept() {
-            shifts[number] = Some((era.centre - REACH - self.earliest()) as Picos + start);
+            shifts[number] = Some((era.first - self.earliest()) as Picos + start);
         }
         Rebase { shifts, start, has_strays: self.kept().count() < self.eras.len() }
     }

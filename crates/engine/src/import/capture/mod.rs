@@ -4,6 +4,7 @@ mod assemble;
 mod clock;
 mod hints;
 mod landmarks;
+mod lanes;
 mod nest;
 mod order;
 mod roles;
@@ -104,6 +105,11 @@ impl RawTrack {
     #[inline(always)]
     fn slice(&self, index: u32) -> &RawSlice {
         &self.chunks[index as usize / CHUNK_SLICES][index as usize % CHUNK_SLICES]
+    }
+
+    #[inline(always)]
+    fn slice_mut(&mut self, index: u32) -> &mut RawSlice {
+        &mut self.chunks[index as usize / CHUNK_SLICES][index as usize % CHUNK_SLICES]
     }
 
     fn len(&self) -> usize {

@@ -1,20 +1,19 @@
 //! Nests the slices of a track, gives each a call and a lane, and writes them lane by lane.
 
 use super::clock::Rebase;
+use super::lanes::{Lanes, Seat};
 use super::order::TimeOrder;
 use super::roles::{self, TrackKind};
 use super::{RawSlice, RawTrack};
 use crate::HashMap;
-use crate::batch::{BATCH, in_batches};
+use crate::batch::in_batches;
 use crate::import::{Fault, limits};
 use crate::profile::{IdIndex, RowHash};
-use crate::timeline::{Call, CallId, Lane, ProcessId, Role, SliceId, Slices, Timeline, TrackId};
+use crate::timeline::{Call, CallId, LabelId, Lane, ProcessId, Role, SliceId, Slices, Timeline, TrackId};
 use crate::units::{PS_PER_US, Picos};
 
 /// Producers round starts and durations apart, so a child can end this much after its parent.
 const ROUNDING: Picos = PS_PER_US;
-/// Bounds the search for a free lane where very many slices overlap.
-const MAX_LANE_PROBES: usize = 128;
 
 /// A track that is ready to be laid out.
 pub struct Placed<'a> {
@@ -33,8 +32,10 @@ pub struct Nester {
     successors: Vec<CallId>,
     /// For each label, its role where it was last seen.
     roles: Vec<Option<(TrackKind, bool, Role)>>,
-    /// By host and correlation id.
-    launches: HashMap<(usize, u64), SliceId>,
+    /// By host and correlation id. These seats count lanes through the whole timeline.
+    launches: HashMap<(usize, u64), (CallId, Seat)>,
+    /// Each launch with a slice that it launched.
+    launched: Vec<[Seat; 2]>,
 }
 
 /// How far one track has been nested.
@@ -42,54 +43,30 @@ pub struct Nester {
 struct Nesting {
     lanes: Lanes,
     stack: Vec<Open>,
-    /// In time order.
-    placements: Vec<Placement>,
-}
-
-#[derive(Clone, Copy)]
-struct Placement {
-    /// In the track.
-    index: u32,
-    call: CallId,
-    lane: u32,
+    previous: Option<CallId>,
 }
 
 struct Open {
     end: Picos,
     call: CallId,
-    lane: usize,
+    lane: u32,
 }
 
-/// The end of the last slice in each lane, and how many slices it has.
-#[derive(Default)]
-struct Lanes {
-    lanes: Vec<(Picos, usize)>,
-    cursor: usize,
-}
-
-impl Lanes {
+/// A nested slice needs its label and its correlation no more, and keeps its call and its seat in their place. New
+/// memory for those would take longer to touch than nesting does.
+impl RawSlice {
     #[inline(always)]
-    fn place(&mut self, from: usize, start: Picos, end: Picos) -> usize {
-        let lane =
-            if self.lanes.get(from).is_some_and(|lane| lane.0 <= start) { from } else { self.free_lane(from, start) };
-        self.lanes[lane] = (end, self.lanes[lane].1 + 1);
-        lane
+    fn settle(&mut self, call: CallId, seat: Seat) {
+        (self.label, self.correlation) =
+            (LabelId::new(call.index()), u64::from(seat.lane) << 32 | u64::from(seat.place));
     }
 
-    #[inline(never)]
-    fn free_lane(&mut self, from: usize, start: Picos) -> usize {
-        let count = self.lanes.len();
-        let is_free = |lane: &usize| self.lanes[*lane].0 <= start;
-        let near = (from..count).take(MAX_LANE_PROBES).find(is_free);
-        let far = || (self.cursor.max(from)..count).chain(from..count).take(MAX_LANE_PROBES).find(is_free);
-        let lane = near.or_else(far).unwrap_or(count);
-        if near.is_none() {
-            self.cursor = if lane < count { lane } else { (self.cursor + MAX_LANE_PROBES) % (count + 1) };
-        }
-        if lane == count {
-            self.lanes.push((0, 0));
-        }
-        lane
+    #[inline(always)]
+    fn settled(&self) -> (CallId, Seat) {
+        (
+            CallId::new(self.label.index()),
+            Seat { lane: (self.correlation >> 32) as u32, place: self.correlation as u32 },
+        )
     }
 }
 
@@ -122,52 +99,68 @@ impl Nester {
 
     /// Tracks with launches must come before those with their kernels.
     #[inline(never)]
-    pub fn lay_out(&mut self, timeline: &mut Timeline, track: Placed) -> Result<(), Fault> {
-        let (mut order, len) = (TimeOrder::new(&track.raw, track.rebase), track.raw.len());
-        let mut nesting = Nesting { placements: Vec::with_capacity(len), ..Nesting::default() };
-        let mut batch = Vec::new();
-        while nesting.placements.len() < len {
-            order.fill(&mut batch);
-            self.nest(timeline, &track, &batch, &mut nesting);
+    pub fn lay_out(&mut self, timeline: &mut Timeline, mut track: Placed) -> Result<(), Fault> {
+        let (mut order, mut nesting, mut batch) =
+            (TimeOrder::new(&track.raw, track.rebase), Nesting::default(), Vec::new());
+        while order.fill(&track.raw, track.rebase, &mut batch) {
+            self.nest(timeline, &mut track, &batch, &mut nesting);
             limits::CALLS.check(timeline.calls.len() as u64)?;
         }
 
-        let (mut next_rows, mut row, first_lane) = (Vec::new(), timeline.slice_count(), timeline.lanes.len());
-        for (_, len) in nesting.lanes.lanes {
+        let (mut row, first_lane) = (timeline.slice_count(), timeline.lanes.len());
+        for len in nesting.lanes.lengths() {
             timeline.lanes.push(Lane { track: track.id, slices: row..row + len });
-            next_rows.push(row);
             row += len;
         }
         timeline.tracks[track.id.index()].lanes = first_lane..timeline.lanes.len();
         in_batches(timeline.slice_count()..row, |batch| lengthen(&mut timeline.slices, batch.end));
-        for placements in nesting.placements.chunks(BATCH) {
-            self.write(timeline, &track, placements, &mut next_rows);
+        for slices in track.raw.chunks {
+            write(&mut timeline.slices, &timeline.lanes[first_lane..], &slices, track.rebase);
         }
         Ok(())
     }
 
+    /// Each launch with a slice that it launched, once every track is laid out.
+    pub fn launches(self, lanes: &[Lane]) -> Vec<(SliceId, SliceId)> {
+        let slice = |seat| SliceId::new(row_of(lanes, seat));
+        self.launched.into_iter().map(|[launch, kernel]| (slice(launch), slice(kernel))).collect()
+    }
+
     #[inline(never)]
-    fn nest(&mut self, timeline: &mut Timeline, track: &Placed, batch: &[(Picos, u32)], nesting: &mut Nesting) {
-        let Nesting { lanes, stack, placements } = nesting;
+    fn nest(&mut self, timeline: &mut Timeline, track: &mut Placed, batch: &[(Picos, u32)], nesting: &mut Nesting) {
+        let Nesting { lanes, stack, previous } = nesting;
         for &(start, index) in batch {
-            let slice = track.raw.slice(index);
+            let slice = track.raw.slice_mut(index);
             let end = start + slice.duration;
             while stack.last().is_some_and(|open| !holds(open.end, start, end)) {
                 stack.pop();
             }
             let role = self.role(timeline, track.kind, slice);
-            let launch = self.launch_of(track.host, role, slice).map(|launch| timeline.slices.call[launch.index()]);
+            let seat = lanes.seat(stack.last().map_or(0, |open| open.lane as usize + 1), start, end);
+            let in_timeline = Seat { lane: timeline.lanes.len() as u32 + seat.lane, ..seat };
+            let launch =
+                if role.is_on_device() { self.link((track.host, slice.correlation), in_timeline) } else { None };
             let parent = launch.or(stack.last().map(|open| open.call));
             let wanted =
                 Call { parent, label: slice.label, process: track.process, role, depth: stack.len() as u32 + 1 };
-            let call = self.call(&mut timeline.calls, wanted, placements.last().map(|previous| previous.call));
-            let lane = lanes.place(stack.last().map_or(0, |open| open.lane + 1), start, end);
-            placements.push(Placement { index, call, lane: lane as u32 });
+            let call = self.call(&mut timeline.calls, wanted, *previous);
+            *previous = Some(call);
+            if role == Role::Launch && slice.correlation != 0 {
+                self.launches.entry((track.host, slice.correlation)).or_insert((call, in_timeline));
+            }
+            slice.settle(call, seat);
             // Kernels that overlap ran side by side.
             if !role.is_on_device() || track.kind == TrackKind::XlaOps {
-                stack.push(Open { end, call, lane });
+                stack.push(Open { end, call, lane: seat.lane });
             }
         }
+    }
+
+    /// Ties a kernel to its launch, and returns the launch's call.
+    fn link(&mut self, correlation: (usize, u64), kernel: Seat) -> Option<CallId> {
+        let &(call, launch) = self.launches.get(&correlation)?;
+        self.launched.push([launch, kernel]);
+        Some(call)
     }
 
     /// Programs repeat themselves, so what followed the previous call last time usually spares the look-up.
@@ -191,31 +184,20 @@ impl Nester {
         previous.into_iter().for_each(|previous| self.successors[previous.index()] = call);
         call
     }
+}
 
-    #[inline(never)]
-    fn write(&mut self, timeline: &mut Timeline, track: &Placed, placements: &[Placement], next_rows: &mut [usize]) {
-        let columns = &mut timeline.slices;
-        for &Placement { index, call, lane } in placements {
-            let (slice, row) = (track.raw.slice(index), next_rows[lane as usize]);
-            next_rows[lane as usize] += 1;
-            let start = track.rebase.time(slice.start);
-            (columns.start[row], columns.end[row]) = (start, start + slice.duration);
-            (columns.call[row], columns.args[row]) = (call, slice.args);
-            if slice.correlation != 0 {
-                let role = timeline.calls[call.index()].role;
-                if role == Role::Launch {
-                    self.launches.entry((track.host, slice.correlation)).or_insert(SliceId::new(row));
-                }
-                timeline
-                    .launches
-                    .extend(self.launch_of(track.host, role, slice).map(|launch| (launch, SliceId::new(row))));
-            }
-        }
-    }
+#[inline(always)]
+fn row_of(lanes: &[Lane], seat: Seat) -> usize {
+    lanes[seat.lane as usize].slices.start + seat.place as usize
+}
 
-    #[inline(always)]
-    fn launch_of(&self, host: usize, role: Role, slice: &RawSlice) -> Option<SliceId> {
-        role.is_on_device().then(|| self.launches.get(&(host, slice.correlation)).copied()).flatten()
+#[inline(never)]
+fn write(columns: &mut Slices, lanes: &[Lane], slices: &[RawSlice], rebase: &Rebase) {
+    for slice in slices {
+        let ((call, seat), start) = (slice.settled(), rebase.time(slice.start));
+        let row = row_of(lanes, seat);
+        (columns.start[row], columns.end[row]) = (start, start + slice.duration);
+        (columns.call[row], columns.args[row]) = (call, slice.args);
     }
 }
 

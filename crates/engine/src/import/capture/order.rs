@@ -52,14 +52,12 @@ impl Ord for Head {
     }
 }
 
-pub struct TimeOrder<'a> {
-    track: &'a RawTrack,
-    rebase: &'a Rebase,
+pub struct TimeOrder {
     heads: BinaryHeap<Head>,
 }
 
-impl<'a> TimeOrder<'a> {
-    pub fn new(track: &'a RawTrack, rebase: &'a Rebase) -> Self {
+impl TimeOrder {
+    pub fn new(track: &RawTrack, rebase: &Rebase) -> Self {
         let (mut heads, mut last) = (Vec::<Head>::new(), None);
         in_batches(0..track.len(), |batch| {
             for index in batch {
@@ -70,25 +68,26 @@ impl<'a> TimeOrder<'a> {
                 }
             }
         });
-        let mut order = Self { track, rebase, heads: BinaryHeap::with_capacity(heads.len()) };
+        let mut order = Self { heads: BinaryHeap::with_capacity(heads.len()) };
         in_batches(0..heads.len(), |batch| heads[batch].iter().for_each(|&head| order.heads.push(head)));
         order
     }
 
-    /// Replaces `batch` with the next slices: each one's start, and its position in the track.
+    /// Replaces `batch` with the next slices: each one's start, and its position in the track. False at the end.
     #[inline(never)]
-    pub fn fill(&mut self, batch: &mut Vec<(Picos, u32)>) {
+    pub fn fill(&mut self, track: &RawTrack, rebase: &Rebase, batch: &mut Vec<(Picos, u32)>) -> bool {
         batch.clear();
         while batch.len() < BATCH
             && let Some(mut top) = self.heads.peek_mut()
         {
             batch.push((top.start, top.index));
             if top.index + 1 < top.run_end {
-                *top = head(self.track, self.rebase, top.index + 1, top.run_end);
+                *top = head(track, rebase, top.index + 1, top.run_end);
             } else {
                 PeekMut::pop(top);
             }
         }
+        !batch.is_empty()
     }
 }
 

@@ -2,11 +2,15 @@
 
 use super::meanings::stat_bit;
 use super::plane::Plane;
-use super::stats::usual_stat;
+use super::stats::{ID_TAG, STAT_TAG};
 use crate::import::Fault;
 use crate::import::capture::{RawSlice, TrackIndex};
 use crate::import::wire::{self, Value};
 use crate::profile::Trouble;
+
+const EVENT_TAG: u8 = 4 << 3 | 2;
+/// A mask, and what it leaves of the first bytes of a stat that is short and begins with its id, as most do.
+const USUAL_STAT: (u32, u32) = (0x00ff_80ff, u32::from_le_bytes([STAT_TAG, 0, ID_TAG, 0]));
 
 #[derive(Default)]
 struct Event {
@@ -14,27 +18,34 @@ struct Event {
     start: i64,
     duration: i64,
     is_total: bool,
-    /// The bytes left at the first stat, and after the last. Times are left out because they would not compress.
-    before_stats: usize,
-    after_stats: usize,
+    /// From the first stat to the end of the last. Times are left out because they would not compress.
+    stats_start: usize,
+    stats_end: usize,
     stat_bits: u64,
 }
 
 impl Event {
+    /// Reads the first `len` of `bytes`. Looking past its end spares checks, and changes no result.
     #[inline(always)]
-    fn read(mut rest: &[u8]) -> Option<Self> {
-        let mut event = Self::default();
-        while !rest.is_empty() {
-            let left = rest.len();
-            let stat_id = if let Some((id, _)) = usual_stat(&mut rest) {
-                id
-            } else if let [tag @ (0x08 | 0x10 | 0x18), number @ ..] = rest {
+    fn read(bytes: &[u8], len: usize) -> Option<Self> {
+        let (mut event, mut at) = (Self { stats_start: len, ..Self::default() }, 0);
+        while at < len {
+            let (mut rest, field_start) = (&bytes[at..], at);
+            let head = rest.first_chunk().map_or(0, |&head| u32::from_le_bytes(head));
+            let stat_id = if head & USUAL_STAT.0 == USUAL_STAT.1 {
+                at += 2 + usize::from((head >> 8) as u8);
+                // The first byte of an id has all that `stat_bit` reads.
+                u64::from(head >> 24)
+            } else if let tag @ (0x08 | 0x10 | 0x18) = head as u8 {
                 // A shortcut for the varints in fields 1 to 3.
-                rest = number;
+                rest = &rest[1..];
                 event.take_number(u32::from(tag >> 3), wire::varint(&mut rest)?);
+                at = bytes.len() - rest.len();
                 continue;
             } else {
-                match wire::field(&mut rest)? {
+                let field = wire::field(&mut rest)?;
+                at = bytes.len() - rest.len();
+                match field {
                     (4, _, stat) => wire::number_field(stat, 1),
                     (number, Value::Varint(value), _) => {
                         event.take_number(number, value);
@@ -43,10 +54,10 @@ impl Event {
                     _ => continue,
                 }
             };
-            (event.before_stats, event.after_stats) = (event.before_stats.max(left), rest.len());
+            (event.stats_start, event.stats_end) = (event.stats_start.min(field_start), at);
             event.stat_bits |= stat_bit(stat_id);
         }
-        Some(event)
+        (at == len).then_some(event)
     }
 
     #[inline(always)]
@@ -70,29 +81,51 @@ pub fn add_events(
     fields: &[u8],
     offset: u64,
 ) -> Result<usize, Fault> {
-    let (mut rest, mut taken) = (fields, 0);
-    while let Some((4, Value::Bytes(_), event)) = wire::field(&mut rest) {
-        add_event(plane, track, origin, event, offset + taken as u64)?;
-        taken = fields.len() - rest.len();
+    let mut taken = 0;
+    while let [EVENT_TAG, rest @ ..] = &fields[taken..]
+        && let mut rest = rest
+        && let Some(len) = wire::varint(&mut rest).filter(|&len| len <= rest.len() as u64)
+    {
+        add(plane, track, origin, (rest, len as usize), offset + taken as u64)?;
+        taken = fields.len() - rest.len() + len as usize;
     }
     Ok(taken)
 }
 
 #[inline(never)]
 pub fn add_event(plane: &mut Plane, track: TrackIndex, origin: i128, bytes: &[u8], offset: u64) -> Result<(), Fault> {
-    let event = Event::read(bytes).ok_or_else(|| Fault::Damaged(format!("the event at byte {offset} is garbled")))?;
+    add(plane, track, origin, (bytes, bytes.len()), offset)
+}
+
+#[inline(always)]
+fn add(
+    plane: &mut Plane,
+    track: TrackIndex,
+    origin: i128,
+    (bytes, len): (&[u8], usize),
+    offset: u64,
+) -> Result<(), Fault> {
+    let Some(event) = Event::read(bytes, len) else { return Err(garbled(offset)) };
     if event.is_total {
         plane.tables.notices.add(Trouble::UntimedTotal, Some(offset));
         return Ok(());
     }
-    let stats = &bytes[bytes.len() - event.before_stats..bytes.len() - event.after_stats];
+    let args = match event.stats_end.saturating_sub(event.stats_start) {
+        0 => None,
+        len => Some(plane.tables.args.push_start_of(&bytes[event.stats_start..], len)),
+    };
     let slice = RawSlice {
         start: plane.capture.clock.stamp(origin + i128::from(event.start)),
         duration: plane.tables.duration(Some(event.duration.into()), Some(offset)),
         label: plane.provisional_label(event.metadata_id),
-        args: if stats.is_empty() { None } else { Some(plane.tables.args.push(stats)) },
+        args,
         correlation: event.stat_bits,
     };
     plane.capture.push(track, slice);
     plane.tables.count_event(plane.capture)
+}
+
+#[cold]
+fn garbled(offset: u64) -> Fault {
+    Fault::Damaged(format!("the event at byte {offset} is garbled"))
 }

@@ -33,7 +33,7 @@ pub struct Plane<'a> {
     used_ids: Vec<u64>,
     provisional: HashMap<u64, LabelId>,
     /// Spares most events the look-up.
-    recent_labels: Vec<Option<(u64, LabelId)>>,
+    recent_labels: Box<[Option<(u64, LabelId)>; RECENT_LABELS]>,
 }
 
 fn map_entry(entry: &[u8]) -> Result<(u64, &[u8]), Fault> {
@@ -67,7 +67,7 @@ impl<'a> Plane<'a> {
             codec,
             used_ids,
             provisional,
-            recent_labels: vec![None; RECENT_LABELS],
+            recent_labels: Box::new([None; RECENT_LABELS]),
         }
     }
 
@@ -80,17 +80,19 @@ impl<'a> Plane<'a> {
 
     #[inline(always)]
     pub fn provisional_label(&mut self, metadata_id: u64) -> LabelId {
-        let recent = &mut self.recent_labels[metadata_id as usize % RECENT_LABELS];
-        match *recent {
+        match self.recent_labels[metadata_id as usize % RECENT_LABELS] {
             Some((id, label)) if id == metadata_id => label,
-            _ => {
-                let label = *self.provisional.entry(metadata_id).or_insert_with(|| {
-                    self.used_ids.push(metadata_id);
-                    LabelId::new(self.used_ids.len() - 1)
-                });
-                recent.insert((metadata_id, label)).1
-            }
+            _ => self.look_up_label(metadata_id),
         }
+    }
+
+    #[inline(never)]
+    fn look_up_label(&mut self, metadata_id: u64) -> LabelId {
+        let label = *self.provisional.entry(metadata_id).or_insert_with(|| {
+            self.used_ids.push(metadata_id);
+            LabelId::new(self.used_ids.len() - 1)
+        });
+        self.recent_labels[metadata_id as usize % RECENT_LABELS].insert((metadata_id, label)).1
     }
 
     pub fn add_event_metadata(&mut self, entry: &[u8]) -> Result<(), Fault> {

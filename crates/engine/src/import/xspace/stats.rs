@@ -5,8 +5,8 @@ use crate::timeline::{Arg, ArgsCodec};
 use crate::{HashMap, units};
 use std::cell::OnceCell;
 
-const STAT_TAG: u8 = 4 << 3 | 2;
-const ID_TAG: u8 = 1 << 3;
+pub const STAT_TAG: u8 = 4 << 3 | 2;
+pub const ID_TAG: u8 = 1 << 3;
 
 #[derive(Clone, Copy)]
 pub enum StatValue<'a> {
@@ -39,7 +39,7 @@ pub fn stat(bytes: &[u8]) -> (u64, StatValue<'_>) {
 
 /// The next of an event's fields, if it is a short stat that begins with a small id, as most are.
 #[inline(always)]
-pub fn usual_stat<'a>(fields: &mut &'a [u8]) -> Option<(u64, &'a [u8])> {
+fn usual_stat<'a>(fields: &mut &'a [u8]) -> Option<(u64, &'a [u8])> {
     let [STAT_TAG, len @ 2..0x80, ID_TAG, low, high, ..] = **fields else { return None };
     let id = match (low, high) {
         (0..0x80, _) => u64::from(low),
