@@ -41,6 +41,11 @@ impl Watch {
         self.bytes_read.take()
     }
 
+    /// For bytes that will be read again.
+    pub fn retreat(&self, bytes: u64) {
+        self.bytes_read.update(|read| read - bytes);
+    }
+
     pub fn advance(&self, bytes: u64) -> Result<(), Fault> {
         self.bytes_read.update(|read| read + bytes);
         if Date::now() - self.last_report.get() > MILLIS_BETWEEN_REPORTS {

@@ -9,21 +9,42 @@ use js_sys::{Array, Reflect, Uint8Array};
 use opscope_engine::import::{Fault, GZIP_MAGIC, Pending, Source, gunzip};
 use std::rc::Rc;
 use wasm_bindgen::prelude::*;
-use wasm_bindgen_futures::JsFuture;
 use web_sys::{Blob, MessageEvent, Url, Worker};
 
 /// A smaller file is read before another worker would have started.
 const SMALLEST_FILE_BYTES: f64 = 2e6;
 const BATCHES_AHEAD: usize = 2;
 
-pub async fn is_worthwhile(file: &Blob) -> bool {
-    let Some(head) = file.slice_with_i32_and_i32(0, 2).ok().filter(|_| file.size() >= SMALLEST_FILE_BYTES) else {
-        return false;
-    };
-    JsFuture::from(head.array_buffer()).await.is_ok_and(|head| Uint8Array::new(&head).to_vec() == GZIP_MAGIC)
+/// A file's bytes, inflated if it turns out to be a large gzip file.
+pub fn source(file: &Blob, watch: Rc<Watch>) -> Result<Box<dyn Source>, Fault> {
+    let inner = Box::new(FileSource::new(file, watch.clone())?);
+    let unseen = (file.size() >= SMALLEST_FILE_BYTES).then(|| (file.clone(), watch));
+    Ok(Box::new(MaybeGzip { inner, unseen }))
 }
 
-pub struct Inflater {
+/// Looks at the first chunk. Asking the browser for the first bytes alone would hold up every load.
+struct MaybeGzip {
+    inner: Box<dyn Source>,
+    unseen: Option<(Blob, Rc<Watch>)>,
+}
+
+impl Source for MaybeGzip {
+    fn read<'a>(&'a mut self, buffer: &'a mut Vec<u8>) -> Pending<'a, usize> {
+        let Some((file, watch)) = self.unseen.take() else { return self.inner.read(buffer) };
+        Box::pin(async move {
+            let (start, size) = (buffer.len(), self.inner.read(buffer).await?);
+            if !buffer[start..].starts_with(&GZIP_MAGIC) {
+                return Ok(size);
+            }
+            buffer.truncate(start);
+            watch.retreat(size as u64);
+            self.inner = Box::new(Inflater::start(&file, watch)?);
+            self.inner.read(buffer).await
+        })
+    }
+}
+
+struct Inflater {
     worker: Worker,
     script_url: String,
     batches: mpsc::UnboundedReceiver<JsValue>,
@@ -37,7 +58,7 @@ fn lend(worker: &Worker, spent: &Arrived) -> Result<(), JsValue> {
 }
 
 impl Inflater {
-    pub fn start(file: &Blob, watch: Rc<Watch>) -> Result<Self, Fault> {
+    fn start(file: &Blob, watch: Rc<Watch>) -> Result<Self, Fault> {
         let start = || {
             // The page's script for this worker leaves its source and module here.
             let program: Array = Reflect::get(&js_sys::global(), &"program".into())?.unchecked_into();

@@ -5,7 +5,6 @@ mod inflater;
 
 use file_source::{FileSource, Watch};
 use futures::{StreamExt, channel::mpsc};
-use inflater::Inflater;
 use js_sys::{Array, Uint8Array};
 use opscope_engine::import::{self, Input};
 use opscope_session::protocol::{Order, Report, decode, encode};
@@ -68,11 +67,8 @@ async fn carry_out(message: &JsValue, session: &mut Option<Session>, watch: &Rc<
     grow_heap(blobs.iter().map(Blob::size).sum());
     let mut inputs = Vec::new();
     for ((name, is_in_folder), file) in files.into_iter().zip(blobs) {
-        let (watch, is_large_gzip) = (watch.clone(), inflater::is_worthwhile(&file).await);
-        let input = Input::new(name, move || match is_large_gzip {
-            true => Ok(Box::new(Inflater::start(&file, watch.clone())?)),
-            false => Ok(Box::new(FileSource::new(&file, watch.clone())?)),
-        });
+        let watch = watch.clone();
+        let input = Input::new(name, move || inflater::source(&file, watch.clone()));
         inputs.push(if is_in_folder { input.found_in_folder() } else { input });
     }
     let profile = import::open(inputs, run.as_deref()).await.map_err(|error| error.to_string())?;

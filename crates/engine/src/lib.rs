@@ -7,6 +7,7 @@ pub mod batch;
 mod bytes;
 pub mod compare;
 pub mod export;
+mod flags;
 pub mod import;
 mod memo;
 pub mod names;

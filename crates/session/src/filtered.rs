@@ -62,10 +62,13 @@ impl Filtered {
         if change == Change::View || measured != self.measured {
             self.tree.take_if(|_| change == Change::View);
             if let Some((view, source)) = view {
-                let Measured { ops, metrics } = profile.measure(source, view, measured.0, &measured.1);
+                let measure = || profile.measure(source, view, measured.0, &measured.1);
                 match &mut self.tree {
-                    Some(tree) => tree.set_metrics(metrics),
-                    None => self.tree = Some(Tree::new(ops, view, metrics)),
+                    Some(tree) => tree.remeasure(|| measure().metrics),
+                    None => {
+                        let Measured { ops, metrics } = measure();
+                        self.tree = Some(Tree::new(ops, view, metrics));
+                    }
                 }
             }
         }

@@ -26,6 +26,7 @@ pub use lod::{Lod, Piece};
 pub use program::{Instruction, Program, SourceLine, shape_text};
 pub use totals::{CallTotals, Selection};
 
+use crate::flags;
 use crate::profile::{Strings, define_id};
 use crate::units::Picos;
 use serde::{Deserialize, Serialize};
@@ -217,10 +218,10 @@ impl Timeline {
 
     /// The slices of the chosen calls.
     pub fn slices_of(&self, is_chosen: &[bool]) -> Bits {
-        match (is_chosen.contains(&true), is_chosen.contains(&false)) {
-            (false, _) => Bits::none(self.slice_count()),
-            (true, false) => Bits::all(self.slice_count()),
-            (true, true) => Bits::matching(
+        match flags::count(is_chosen) {
+            0 => Bits::none(self.slice_count()),
+            all if all == is_chosen.len() => Bits::all(self.slice_count()),
+            _ => Bits::matching(
                 &self.slices.call,
                 #[inline(always)]
                 move |call| is_chosen[call.index()],
@@ -242,15 +243,15 @@ impl Timeline {
 
     /// As [`Self::slices_of`] for two choices, reading the slices at most once.
     pub(crate) fn slices_of_both(&self, choices: [&[bool]; 2]) -> [Bits; 2] {
-        if choices.iter().any(|is_chosen| !is_chosen.contains(&true) || !is_chosen.contains(&false)) {
+        if choices.iter().any(|is_chosen| [0, is_chosen.len()].contains(&flags::count(is_chosen))) {
             return choices.map(|is_chosen| self.slices_of(is_chosen));
         }
-        let flags: Vec<_> =
+        let both: Vec<_> =
             choices[0].iter().zip(choices[1]).map(|(&a, &b)| u64::from(a) | u64::from(b) << 32).collect();
         Bits::both_matching(
             &self.slices.call,
             #[inline(always)]
-            |call| flags[call.index()],
+            |call| both[call.index()],
         )
     }
 

@@ -13,6 +13,8 @@ pub(super) struct Layout {
     /// By op.
     pub nodes: Vec<Option<NodeId>>,
     pub members: Groups<OpId>,
+    /// Whether a node other than the root has no members.
+    pub is_bare: Vec<bool>,
 }
 
 impl Layout {
@@ -191,6 +193,7 @@ impl Draft {
         }
         let nodes: Vec<_> = self.nodes.iter().map(|node| node.map(|node| renumbered[node.index()])).collect();
         let members = Groups::new(count, (0..nodes.len()).filter_map(|op| Some((nodes[op]?, OpId::new(op)))));
-        Layout { parents, names, subtree_ends, nodes, members }
+        let is_bare = (0..count).map(|node| node > 0 && members.of(NodeId::new(node)).is_empty()).collect();
+        Layout { parents, names, subtree_ends, nodes, members, is_bare }
     }
 }

@@ -1,26 +1,29 @@
 //! Groups ops into a tree, and filters it as tfprof does.
 //!
-//! A filter has stages, and each is redone only when its inputs change: `layout` (the view), `account` (the metrics
-//! and op types), `matching` (one list of name regexes) and `show` (everything else).
+//! A filter has stages, and each is redone only when its inputs change: `layout` (the view), `account` (the op
+//! types), `sums` (the metrics), `matching` (one list of name regexes) and `show` (everything else).
 
 mod account;
 mod layout;
 mod matching;
 mod order;
 mod show;
+mod sums;
 mod view;
 
 pub use view::View;
 
 use crate::{
+    flags,
     options::{Field, Options, OptionsError, Patterns},
     profile::{Metric, Metrics, OpId, Ops, define_id},
 };
-use account::{Accounts, running_sums, subtree_sums};
+use account::Accounts;
 use layout::Layout;
 use matching::{NameMatches, nodes_matching};
 use show::Shown;
 use std::rc::Rc;
+use sums::{Columns, Sums};
 
 define_id!(
     /// A node of one [`Tree`], whatever the options. Parents come before their children.
@@ -61,8 +64,7 @@ pub struct Tree {
     /// By node: whether start, trim and depth let it be shown.
     is_in_reach: Vec<bool>,
     shown: Shown,
-    /// Set when the totals cover only what is shown.
-    recounted: Option<Metrics>,
+    sums: Sums,
 }
 
 impl Tree {
@@ -85,7 +87,7 @@ impl Tree {
             rows: Vec::new(),
             is_in_reach: Vec::new(),
             shown: Shown::default(),
-            recounted: None,
+            sums: Sums::default(),
         };
         tree.apply(&Options::default()).expect("the default options are valid");
         tree
@@ -93,7 +95,13 @@ impl Tree {
 
     /// Swaps the numbers, as for another step, and keeps the options.
     pub fn set_metrics(&mut self, metrics: Metrics) {
-        self.metrics = metrics;
+        self.remeasure(|| metrics);
+    }
+
+    /// As [`Self::set_metrics`], but frees the old numbers first. Their memory is quicker to use than new memory.
+    pub fn remeasure(&mut self, measure: impl FnOnce() -> Metrics) {
+        (self.metrics, self.sums) = Default::default();
+        self.metrics = measure();
         self.refresh(Stage::Sum);
     }
 
@@ -126,33 +134,25 @@ impl Tree {
     }
 
     fn refresh(&mut self, first_stale: Stage) {
-        self.recounted = None;
+        self.sums.recounted = Columns::default();
         if first_stale == Stage::Account {
             self.accounts = Accounts::new(&self.ops, self.view, &self.layout, &self.types);
         }
         if first_stale <= Stage::Sum {
-            self.accounts.sum(&self.ops, self.view, &self.layout, &self.metrics);
+            self.sums = Sums::default();
         }
-        if first_stale <= Stage::Order && self.view == View::Op {
+        if self.view == View::Op && first_stale <= Stage::Order {
             let mut rows: Vec<_> =
                 (1..self.node_count()).map(NodeId::new).filter(|&row| self.is_accounted(row)).collect();
             self.sort(&mut rows);
-            self.accounts.totals = running_sums(&self.accounts.own, &rows);
-            self.rows = rows;
+            (self.rows, self.sums.accounted) = (rows, Columns::default());
         }
-        // Outside the op view, reach depends on neither the numbers nor their order.
-        if matches!(first_stale, Stage::Account | Stage::Reach) || (first_stale < Stage::Reach && self.view == View::Op)
-        {
-            self.is_in_reach = if self.view == View::Op { self.rows_in_reach() } else { self.branches_in_reach() };
+        if self.view == View::Op && first_stale <= Stage::Reach {
+            self.is_in_reach = self.rows_in_reach();
+        } else if matches!(first_stale, Stage::Account | Stage::Reach) {
+            self.is_in_reach = self.branches_in_reach();
         }
         self.shown = self.find_shown();
-        if self.options.account_displayed_op_only {
-            self.recounted = match self.view {
-                View::Op => Some(running_sums(&self.accounts.own, &self.children(NodeId::ROOT))),
-                View::Code => None,
-                _ => Some(subtree_sums(&self.accounts.own, &self.layout, Some(&self.shown.is_shown))),
-            };
-        }
     }
 
     pub fn ops(&self) -> &Rc<Ops> {
@@ -233,20 +233,15 @@ impl Tree {
         self.metrics.has(metric)
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn own(&self, metric: Metric, node: NodeId) -> i64 {
-        self.accounts.own.get(metric, node.index())
+        self.own_column(metric).map_or(0, |own| own[node.index()])
     }
 
     /// With its descendants. In the op view, with the rows after it.
-    #[inline]
-    pub fn total(&self, metric: Metric, node: NodeId) -> i64 {
-        self.totals().get(metric, node.index())
-    }
-
     #[inline(always)]
-    fn totals(&self) -> &Metrics {
-        self.recounted.as_ref().unwrap_or(&self.accounts.totals)
+    pub fn total(&self, metric: Metric, node: NodeId) -> i64 {
+        self.total_column(metric).map_or(0, |totals| totals[node.index()])
     }
 
     /// Outside tfprof data a record is an arbitrary bundle of runs, so it is the runs that occur.
@@ -254,21 +249,21 @@ impl Tree {
         !self.ops.is_tfprof && self.has(Metric::Runs)
     }
 
+    fn counts_members(&self) -> bool {
+        self.view.is_grouped() && !self.counts_runs()
+    }
+
     /// What `min_occurrence` tests.
     fn occurrence(&self, node: NodeId) -> i64 {
-        if self.view.is_grouped() && !self.counts_runs() {
-            self.accounted_members(node).count() as i64
-        } else {
-            self.own(Metric::Runs, node)
-        }
+        if self.counts_members() { self.accounted_members(node).count() as i64 } else { self.own(Metric::Runs, node) }
     }
 
     /// tfprof's `total_definition_count` for every node: how many nodes its totals cover.
     pub fn definition_counts(&self) -> Vec<i64> {
-        let is_counted = if self.recounted.is_some() { &self.shown.is_shown } else { &self.accounts.survives };
+        let is_counted = if self.is_recounted() { &self.shown.is_shown } else { &self.accounts.survives };
         let mut counts: Vec<i64> = is_counted.iter().map(|&is_counted| is_counted.into()).collect();
         self.layout.sum_subtrees(&mut counts);
-        counts[0] += i64::from(self.recounted.is_some());
+        counts[0] += i64::from(self.is_recounted());
         counts
     }
 
@@ -281,7 +276,8 @@ impl Tree {
     pub fn unanchored_hints(&self) -> Vec<Field> {
         let needs_types = !self.accounts.picks.iter().any(|&picks| picks > 0)
             && self.ops.with_type(&self.types.unanchored()).contains(&true);
-        let unmatched = self.names.iter().filter(|names| !names.patterns.is_empty() && !names.by_node.contains(&true));
+        let unmatched =
+            self.names.iter().filter(|names| !names.patterns.is_empty() && flags::count(&names.by_node) == 0);
         let names = unmatched.filter(|names| self.matching(&names.patterns.unanchored())[1..].contains(&true));
         needs_types.then_some(Field::AccountTypeRegexes).into_iter().chain(names.map(|names| names.field)).collect()
     }

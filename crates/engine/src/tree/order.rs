@@ -69,13 +69,12 @@ impl Tree {
     fn sort_key(&self) -> SortKey<'_> {
         let word = self.options.order_by.as_str();
         let counts_runs = word == "occurrence" && self.counts_runs();
-        let (own, totals) = (&self.accounts.own, self.totals());
         SortKey::Largest(match Statistic::from_word(word) {
-            Some(statistic) if self.view == View::Op => own.column(statistic.metric),
-            Some(statistic) => totals.column(statistic.metric),
-            None if counts_runs && matches!(self.view, View::Op | View::Calls) => own.column(Metric::Runs),
-            None if counts_runs => totals.column(Metric::Runs),
-            None if word == "occurrence" && self.view.is_grouped() => return SortKey::Occurrence,
+            Some(statistic) if self.view == View::Op => self.own_column(statistic.metric),
+            Some(statistic) => self.total_column(statistic.metric),
+            None if counts_runs && matches!(self.view, View::Op | View::Calls) => self.own_column(Metric::Runs),
+            None if counts_runs => self.total_column(Metric::Runs),
+            None if word == "occurrence" && self.counts_members() => return SortKey::Occurrence,
             None if word.is_empty() => None,
             None => return SortKey::Name,
         })

@@ -2,7 +2,8 @@
 
 use super::{NodeId, Tree, View};
 use crate::{
-    options::{Field, Statistic},
+    flags,
+    options::{Field, Statistic, UNLIMITED_DEPTH},
     profile::Metric,
 };
 
@@ -24,7 +25,7 @@ impl Tree {
         let mut is_shown = self.pass_tests();
         is_shown[0] = true;
 
-        let count = is_shown.iter().filter(|&&is_shown| is_shown).count() - 1;
+        let count = flags::count(&is_shown) - 1;
         Shown { has_shown_descendant: self.layout.has_descendant_among(&is_shown), is_shown, count }
     }
 
@@ -49,26 +50,27 @@ impl Tree {
         let [_, _, show, hide] = &self.names;
         let mut passes = self.is_in_reach.clone();
         if !show.patterns.matches_everything() {
-            passes.iter_mut().zip(&show.by_node).for_each(|(pass, &is_match)| *pass &= is_match);
+            flags::intersect(&mut passes, &show.by_node);
         }
         if !hide.patterns.is_empty() {
-            passes.iter_mut().zip(&hide.by_node).for_each(|(pass, &is_match)| *pass &= !is_match);
+            flags::update(&mut passes, &hide.by_node, |passes, is_match| passes & !is_match);
         }
 
         for statistic in Statistic::ALL {
             let least = self.options.number(statistic.threshold).saturating_mul(statistic.unit());
             if least > 0 && self.can_test(statistic) {
                 let is_own = statistic.is_count() && !self.view.is_grouped();
-                match if is_own { &self.accounts.own } else { &self.accounts.totals }.column(statistic.metric) {
-                    Some(values) => passes.iter_mut().zip(values).for_each(|(pass, &value)| *pass &= value >= least),
+                match if is_own { self.own_column(statistic.metric) } else { self.accounted_column(statistic.metric) } {
+                    Some(values) => keep_at_least(&mut passes, values, least),
                     None => passes.fill(false),
                 }
             }
         }
         let least = self.options.min_occurrence;
         if least > 0 && self.view != View::Code && self.can_test_occurrence() {
-            for (node, pass) in passes.iter_mut().enumerate() {
-                *pass &= self.occurrence(NodeId::new(node)) >= least;
+            match self.own_column(Metric::Runs).filter(|_| !self.counts_members()) {
+                Some(runs) => keep_at_least(&mut passes, runs, least),
+                None => (0..passes.len()).for_each(|node| passes[node] &= self.occurrence(NodeId::new(node)) >= least),
             }
         }
         passes
@@ -76,8 +78,12 @@ impl Tree {
 
     /// Applies start, trim and depth to a tree.
     pub(super) fn branches_in_reach(&self) -> Vec<bool> {
-        let mut is_in_reach = vec![false; self.node_count()];
         let [start, trim, ..] = &self.names;
+        if start.patterns.matches_everything() && trim.patterns.is_empty() && self.options.max_depth >= UNLIMITED_DEPTH
+        {
+            return self.accounts.survives.clone();
+        }
+        let mut is_in_reach = vec![false; self.node_count()];
         let max_depth = self.options.max_depth.clamp(0, i64::from(TRIMMED - 1)) as u32;
         let shows_trimmed = self.view != View::Code;
         // What each node hands down to its children.
@@ -108,4 +114,8 @@ impl Tree {
             .for_each(|(row, _)| is_in_reach[row] = true);
         is_in_reach
     }
+}
+
+fn keep_at_least(passes: &mut [bool], values: &[i64], least: i64) {
+    flags::update(passes, values, |passes, value| passes & (value >= least));
 }

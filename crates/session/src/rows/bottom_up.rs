@@ -1,7 +1,7 @@
 //! A view turned over: each name with all its self time, and under it the rows that it was reached through.
 
 use super::callers::{Callers, Group, short_name};
-use super::{Order, ROOT_LABEL, Rows, column};
+use super::{Comparer, ROOT_LABEL, Rows, column};
 use crate::measures::{self, amount, quantity};
 use crate::protocol::{Cell, TreeColumn};
 use opscope_engine::profile::Metric;
@@ -59,7 +59,7 @@ impl Rows for BottomUp<'_> {
         self.callers.borrow_mut().children(self.tree, self.metric, node)
     }
 
-    fn order(&self) -> Order<'_> {
+    fn order(&self) -> Comparer<'_> {
         let rank = |node| (Reverse(self.group(node).total), self.group(node).sample);
         Box::new(move |a, b| rank(a).cmp(&rank(b)))
     }

@@ -23,6 +23,7 @@ pub struct Group {
     pub runs: i64,
     pub has_children: bool,
     heaviest: i64,
+    /// In `Callers::members`. Until its parent has dealt them, only their number is right.
     members: Range<u32>,
     children: Option<Range<u32>>,
 }
@@ -52,9 +53,8 @@ impl Group {
     }
 
     #[inline(always)]
-    fn add(&mut self, tree: &Tree, metric: Metric, row: NodeId) {
-        self.total = self.total.saturating_add(tree.own(metric, row));
-        self.runs = self.runs.saturating_add(tree.own(Metric::Runs, row));
+    fn add(&mut self, own: i64, runs: i64) {
+        (self.total, self.runs) = (self.total.saturating_add(own), self.runs.saturating_add(runs));
         self.members.end += 1;
     }
 }
@@ -87,8 +87,9 @@ impl Callers {
                 let parent = tree.parent(row).unwrap_or(NodeId::ROOT);
                 self.shown_parents[row.index()] =
                     if tree.is_shown(parent) { parent } else { self.shown_parents[parent.index()] };
-                if tree.is_shown(row) && tree.own(metric, row) > 0 {
-                    root.add(tree, metric, row);
+                let own = tree.own(metric, row);
+                if tree.is_shown(row) && own > 0 {
+                    root.add(own, tree.own(Metric::Runs, row));
                     self.members.push(Member { row, next: row });
                 }
             }
@@ -103,38 +104,49 @@ impl Callers {
         children.map(|child| NodeId::new(child as usize)).collect()
     }
 
-    /// Sorts a group's members into new groups, by counting. They take over its part of `members`.
+    /// Makes a group for each name that comes next among a group's members.
     fn divide(&mut self, tree: &Tree, metric: Metric, node: NodeId) -> Range<u32> {
+        if node != NodeId::ROOT {
+            self.deal(self.groups[node.index()].parent);
+        }
         let Self { names, last_groups, shown_parents, members, groups } = self;
         let (Range { start, end }, first) = (groups[node.index()].members.clone(), groups.len() as u32);
-        let old = members[start as usize..end as usize].to_vec();
-        let going_on = |batch: Range<usize>| old[batch].iter().copied().filter(|member| member.next != NodeId::ROOT);
-        in_batches(0..old.len(), |batch| {
-            for Member { row, next } in going_on(batch) {
+        in_batches(start as usize..end as usize, |batch| {
+            for &Member { row, next } in members[batch].iter().filter(|member| member.next != NodeId::ROOT) {
                 let number = &mut last_groups[names[next.index()].index()];
                 if *number < first {
                     *number = groups.len() as u32;
                     groups.push(Group::new(node));
                 }
-                let group = &mut groups[*number as usize];
-                group.add(tree, metric, row);
+                let (group, own) = (&mut groups[*number as usize], tree.own(metric, row));
+                group.add(own, tree.own(Metric::Runs, row));
                 group.has_children |= shown_parents[next.index()] != NodeId::ROOT;
-                if tree.own(metric, row) >= group.heaviest {
-                    (group.heaviest, group.sample) = (tree.own(metric, row), next);
+                if own >= group.heaviest {
+                    (group.heaviest, group.sample) = (own, next);
                 }
             }
         });
+        first..groups.len() as u32
+    }
+
+    /// Hands a group's members to its children, unless that is done. They take over its part of `members`.
+    fn deal(&mut self, node: NodeId) {
+        let Self { names, last_groups, shown_parents, members, groups } = self;
+        let Range { start, end } = std::mem::take(&mut groups[node.index()].members);
+        let Some(children) = groups[node.index()].children.clone().filter(|_| start < end) else { return };
         let mut free = start;
-        for group in &mut groups[first as usize..] {
-            (group.members, free) = (free..free, free + group.members.end);
+        for number in children {
+            let child = &mut groups[number as usize];
+            last_groups[names[child.sample.index()].index()] = number;
+            (child.members, free) = (free..free, free + child.members.end);
         }
+        let old = members[start as usize..end as usize].to_vec();
         in_batches(0..old.len(), |batch| {
-            for Member { row, next } in going_on(batch) {
-                let group = &mut groups[last_groups[names[next.index()].index()] as usize];
-                members[group.members.end as usize] = Member { row, next: shown_parents[next.index()] };
-                group.members.end += 1;
+            for &Member { row, next } in old[batch].iter().filter(|member| member.next != NodeId::ROOT) {
+                let child = &mut groups[last_groups[names[next.index()].index()] as usize];
+                members[child.members.end as usize] = Member { row, next: shown_parents[next.index()] };
+                child.members.end += 1;
             }
         });
-        first..groups.len() as u32
     }
 }

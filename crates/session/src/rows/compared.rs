@@ -1,4 +1,4 @@
-use super::{Order, ROOT_LABEL, Rows, column, within};
+use super::{Comparer, ROOT_LABEL, Rows, column, within};
 use crate::measures::{amount, quantity};
 use crate::protocol::{Cell, TreeColumn};
 use opscope_engine::compare::Comparison;
@@ -46,7 +46,7 @@ impl Rows for Compared<'_> {
         self.0.children(node).to_vec()
     }
 
-    fn order(&self) -> Order<'_> {
+    fn order(&self) -> Comparer<'_> {
         Box::new(|a, b| self.0.total(a).rank().cmp(&self.0.total(b).rank()))
     }
 

@@ -41,7 +41,7 @@ pub fn flame(rows: &dyn Rows, focus: u32, width: u32) -> Flame {
         let whole = rows.weight(node).max(total_weight(rows, &children));
         // What is too narrow to draw is not worth sorting, and gathers at the right.
         let mut wide = weighing_at_least(rows, &children, whole / extent / f64::from(width));
-        wide.sort_by(|&a, &b| order(a, b));
+        order.sort(&mut wide);
         for child in wide {
             let share = rows.weight(child) / whole * extent;
             pending.push_back((child, depth + 1, left, share));

@@ -1,7 +1,7 @@
 //! The open rows, counted at once but put in order only as far as someone looks.
 
-use super::order::leading;
-use super::{Order, Rows};
+use super::Rows;
+use super::order::{Order, leading};
 use opscope_engine::batch::in_batches;
 use opscope_engine::tree::NodeId;
 use std::collections::HashMap;
@@ -103,7 +103,7 @@ impl Listing {
         while node != NodeId::ROOT {
             let above = &self.branches[self.branch_of[&self.row_above(rows, node)?]];
             above.children.iter().find(|&&child| child == node)?;
-            for &sibling in above.children.iter().filter(|&&sibling| order(sibling, node).is_lt()) {
+            for &sibling in above.children.iter().filter(|&&sibling| order.compare(sibling, node).is_lt()) {
                 let branch = rows.has_children(sibling).then(|| self.branch_of.get(&sibling)).flatten();
                 count += 1 + branch.map_or(0, |&branch| self.branches[branch].rows_below);
             }

@@ -22,7 +22,7 @@ use opscope_engine::names::within;
 use opscope_engine::tree::NodeId;
 use std::cmp::Ordering;
 
-pub type Order<'a> = Box<dyn Fn(NodeId, NodeId) -> Ordering + 'a>;
+pub type Comparer<'a> = Box<dyn Fn(NodeId, NodeId) -> Ordering + 'a>;
 
 pub trait Rows {
     /// Shown or not. Nodes count from the root, 0.
@@ -36,7 +36,7 @@ pub trait Rows {
     /// The shown ones, unsorted.
     fn children(&self, node: NodeId) -> Vec<NodeId>;
     /// That of siblings. Those that tie go by number.
-    fn order(&self) -> Order<'_>;
+    fn order(&self) -> Comparer<'_>;
     /// What its box in a flame graph is as wide as.
     fn weight(&self, node: NodeId) -> f64;
     /// What the weights are, and a node's in words.

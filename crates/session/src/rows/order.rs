@@ -1,25 +1,40 @@
 //! The order of siblings. A filter can leave a million of them, of which a screen shows the first few.
 
-use super::{NAME_COLUMN, Order, Rows};
+use super::{Comparer, NAME_COLUMN, Rows};
 use crate::protocol::Sort;
 use opscope_engine::tree::NodeId;
 use std::cell::RefCell;
+use std::cmp::Ordering;
 use std::collections::HashMap;
 use std::rc::Rc;
 
 const BLOCK: usize = 256;
 
-/// By the column that the user chose, if it exists, and then as the rows have it. No two nodes tie.
-pub fn order_of<'a>(rows: &'a dyn Rows, sort: Option<&Sort>) -> Order<'a> {
-    let (own, by_column) = (rows.order(), sort.and_then(|sort| by_column(rows, &sort.column)));
-    match (by_column, sort.is_some_and(|sort| sort.is_ascending)) {
-        (None, _) => Box::new(move |a, b| own(a, b).then(a.cmp(&b))),
-        (Some(first), true) => Box::new(move |a, b| first(a, b).then_with(|| own(a, b)).then(a.cmp(&b))),
-        (Some(first), false) => Box::new(move |a, b| first(b, a).then_with(|| own(a, b)).then(a.cmp(&b))),
+/// No two nodes tie in it.
+pub struct Order<'a>(Comparer<'a>);
+
+impl Order<'_> {
+    #[inline(always)]
+    pub fn compare(&self, a: NodeId, b: NodeId) -> Ordering {
+        self.0(a, b).then(a.cmp(&b))
+    }
+
+    pub fn sort(&self, nodes: &mut [NodeId]) {
+        nodes.sort_by(|&a, &b| self.compare(a, b));
     }
 }
 
-fn by_column<'a>(rows: &'a dyn Rows, id: &str) -> Option<Order<'a>> {
+/// By the column that the user chose, if it exists, and then as the rows have it.
+pub fn order_of<'a>(rows: &'a dyn Rows, sort: Option<&Sort>) -> Order<'a> {
+    let (own, by_column) = (rows.order(), sort.and_then(|sort| by_column(rows, &sort.column)));
+    Order(match (by_column, sort.is_some_and(|sort| sort.is_ascending)) {
+        (None, _) => own,
+        (Some(first), true) => Box::new(move |a, b| first(a, b).then_with(|| own(a, b))),
+        (Some(first), false) => Box::new(move |a, b| first(b, a).then_with(|| own(a, b))),
+    })
+}
+
+fn by_column<'a>(rows: &'a dyn Rows, id: &str) -> Option<Comparer<'a>> {
     if id == NAME_COLUMN {
         return Some(Box::new(|a, b| rows.name(a).cmp(rows.name(b))));
     }
@@ -37,7 +52,7 @@ fn by_column<'a>(rows: &'a dyn Rows, id: &str) -> Option<Order<'a>> {
 /// The first `count` of `nodes`, in order. Most of the others are compared only once.
 pub fn leading(nodes: &[NodeId], count: usize, order: &Order) -> Vec<NodeId> {
     let cut = |kept: &mut Vec<NodeId>| {
-        kept.sort_by(|&a, &b| order(a, b));
+        order.sort(kept);
         kept.truncate(count);
     };
     // Blocks are taken from all over. In turn, nodes that came in reverse order would each be kept for a while.
@@ -59,7 +74,7 @@ pub fn leading(nodes: &[NodeId], count: usize, order: &Order) -> Vec<NodeId> {
 #[inline(never)]
 fn keep_those_before(last: Option<NodeId>, nodes: &[NodeId], order: &Order, kept: &mut Vec<NodeId>) {
     for &node in nodes {
-        if last.is_none_or(|last| order(node, last).is_lt()) {
+        if last.is_none_or(|last| order.compare(node, last).is_lt()) {
             kept.push(node);
         }
     }
@@ -76,7 +91,7 @@ mod tests {
 
         #[test]
         fn the_leading_nodes_are_those_of_a_full_sort(keys in prop::collection::vec(0..500_u32, 0..4000), count in prop_oneof![0..20_usize, 0..5000_usize]) {
-            let order: Order = Box::new(|a, b| (keys[a.index()], a).cmp(&(keys[b.index()], b)));
+            let order = Order(Box::new(|a, b| keys[a.index()].cmp(&keys[b.index()])));
             let nodes: Vec<_> = (0..keys.len()).map(NodeId::new).collect();
             let mut sorted = nodes.clone();
             sorted.sort_by_key(|node| keys[node.index()]);

@@ -1,8 +1,8 @@
 //! Which rows are open, and where the cursor is.
 
 use super::listing::Listing;
-use super::order::order_of;
-use super::{NAME_COLUMN, Order, Rows, column, find, key_of};
+use super::order::{Order, order_of};
+use super::{NAME_COLUMN, Rows, column, find, key_of};
 use crate::names::{color, shortened};
 use crate::protocol::{RowAction, RowWindow, Sort, TreeColumn, TreeRow};
 use opscope_engine::tree::NodeId;

@@ -1,6 +1,6 @@
 //! A view's rows, with a column for each thing that the file knows or that `select` asks for.
 
-use super::{Order, ROOT_LABEL, Rows, column, within};
+use super::{Comparer, ROOT_LABEL, Rows, column, within};
 use crate::measures::{self, amount, quantity};
 use crate::protocol::{Cell, TreeColumn};
 use opscope_engine::options::Statistic;
@@ -66,7 +66,7 @@ impl<'a> TopDown<'a> {
     }
 
     /// A row of the op view has a running total, which says nothing of the row itself.
-    #[inline]
+    #[inline(always)]
     pub fn total(&self, metric: Metric, node: NodeId) -> i64 {
         let is_row = self.tree.view() == View::Op && node != NodeId::ROOT;
         if is_row { self.tree.own(metric, node) } else { self.tree.total(metric, node) }
@@ -168,7 +168,7 @@ impl Rows for TopDown<'_> {
         self.tree.unsorted_children(node)
     }
 
-    fn order(&self) -> Order<'_> {
+    fn order(&self) -> Comparer<'_> {
         let order = self.tree.order();
         if self.tree.options().order_by != "accelerator_micros" || self.tree.view() == View::Op {
             return order;

@@ -20,9 +20,9 @@ pub enum StatValue<'a> {
 
 /// A stat's id, and its value.
 #[inline]
-pub fn stat(bytes: &[u8]) -> (u64, StatValue<'_>) {
+pub fn stat(mut bytes: &[u8]) -> (u64, StatValue<'_>) {
     let (mut id, mut value) = (0, StatValue::Text(&[]));
-    for field in wire::fields(bytes) {
+    while let Some(field) = wire::field(&mut bytes) {
         match field {
             (1, Value::Varint(number), _) => id = number,
             (2, Value::Fixed64(bits), _) => value = StatValue::Double(f64::from_bits(bits)),

@@ -2,6 +2,7 @@
 
 use super::super::{Source, Table};
 use crate::batch::in_batches;
+use crate::flags;
 use crate::memo::Memo;
 use crate::options::{Field, NameIndex, Options, OptionsError, Patterns, Statistic};
 use crate::profile::{Metric, Profile, StrId};
@@ -122,11 +123,12 @@ impl CallFilter {
                 }
             });
         }
-        let both = matches.iter_mut().zip(is_inside);
         match field {
-            Field::StartNameRegexes => both.for_each(|(passes, is_inside)| *passes |= is_inside),
-            Field::TrimNameRegexes => both.for_each(|(passes, is_inside)| *passes = !is_inside),
-            Field::HideNameRegexes => both.for_each(|(passes, _)| *passes = !*passes),
+            Field::StartNameRegexes => {
+                flags::update(&mut matches, &is_inside, |matches, is_inside| matches | is_inside)
+            }
+            Field::TrimNameRegexes => flags::update(&mut matches, &is_inside, |_, is_inside| !is_inside),
+            Field::HideNameRegexes => flags::update(&mut matches, &is_inside, |matches, _| !matches),
             _ => {}
         }
         matches

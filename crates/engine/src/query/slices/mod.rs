@@ -3,6 +3,7 @@
 mod calls;
 
 use crate::batch::in_batches;
+use crate::flags;
 use crate::memo::Memo;
 use crate::options::{Options, OptionsError, Patterns, UNLIMITED_DEPTH};
 use crate::profile::{OpId, Profile};
@@ -32,7 +33,7 @@ impl Profile {
         let rows = tree.filter(|tree| matches!(tree.view(), View::Op | View::Category | View::Program | View::Code));
         let mut is_shown = self.calls_in_reach(options);
         for verdict in self.call_filter().verdicts(self, options, rows)? {
-            is_shown.iter_mut().zip(&*verdict).for_each(|(is_shown, passes)| *is_shown &= passes);
+            flags::intersect(&mut is_shown, &verdict);
         }
         let mut bits = timeline.slices_of_both([&is_shown, &context_of(timeline, &is_shown)]);
 

@@ -18,6 +18,13 @@ fn instruction<'a>(timeline: &'a Timeline, label: &Label) -> Option<Instruction<
 
 impl XlaOps {
     pub fn new(timeline: &Timeline) -> Self {
+        let has_any = timeline.labels.iter().any(|label| label.hlo_op != StrId::EMPTY);
+        if has_any { Self::describe_all(timeline) } else { Self { by_label: vec![None; timeline.labels.len()] } }
+    }
+
+    /// Kept apart, or a browser would spend a load's last moments optimising it for profiles without XLA.
+    #[inline(never)]
+    fn describe_all(timeline: &Timeline) -> Self {
         // Where the programs are missing, a TPU's `XLA Modules` still name them: `jit_f(ID)`.
         let runs = timeline.calls.iter().filter(|call| call.role == Role::Program).map(|call| timeline.title(call));
         let titles: HashMap<u64, &str> = runs.filter_map(|title| Some((program_id_in(title)?, title))).collect();
