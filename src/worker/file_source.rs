@@ -29,6 +29,7 @@ impl Watch {
 
     pub fn restart(&self) {
         self.bytes_read.set(0);
+        self.last_report.set(Date::now());
         self.is_cancelled.set(false);
     }
 

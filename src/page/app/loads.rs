@@ -62,6 +62,10 @@ impl App {
             download,
             reading: None,
         });
+        // The worker then starts before the page has drawn anything.
+        if let (Origin::Files(files), Some(worker)) = (&origin, &worker) {
+            return self.read(context, files.clone(), worker.clone());
+        }
         context.link().send_future(async move {
             let worker = async { if let Some(worker) = worker { Ok(worker) } else { Worker::start(events).await } };
             match futures::future::try_join(origin.gather(&signal), worker).await {
@@ -88,7 +92,8 @@ impl App {
             _ => None,
         };
         let (number, is_baseline) = (self.loads, load.purpose == Purpose::Baseline);
-        context.link().send_future(async move { Message::Loaded(number, worker.open(&files, run, is_baseline).await) });
+        let opened = worker.open(&files, run, is_baseline);
+        context.link().send_future(async move { Message::Loaded(number, opened.await) });
     }
 
     pub(super) fn finish(&mut self, outcome: Result<About, String>) {

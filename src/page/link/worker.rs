@@ -111,7 +111,8 @@ impl Worker {
         self.inner.post_message(&message).unwrap_throw();
     }
 
-    async fn order(&self, order: Order, files: &[Chosen]) -> Result<ByteBuf, String> {
+    /// Posts it at once.
+    fn order(&self, order: Order, files: &[Chosen]) -> impl Future<Output = Result<ByteBuf, String>> + use<> {
         let (asker, answer) = oneshot::channel();
         if self.is_stopped() {
             drop(asker);
@@ -119,16 +120,21 @@ impl Worker {
             self.waiting.borrow_mut().push_back(asker);
             self.post(&order, files);
         }
-        answer.await.unwrap_or_else(|_| Err(format!("{STOPPED}.")))
+        answer.map(|answer| answer.unwrap_or_else(|_| Err(format!("{STOPPED}."))))
     }
 
-    pub async fn open(&self, files: &[Chosen], run: Option<String>, is_baseline: bool) -> Result<About, String> {
+    pub fn open(
+        &self,
+        files: &[Chosen],
+        run: Option<String>,
+        is_baseline: bool,
+    ) -> impl Future<Output = Result<About, String>> + use<> {
         let names = files.iter().map(|chosen| (chosen.name.clone(), chosen.is_in_folder)).collect();
-        decode(&self.order(Order::Open { files: names, run, is_baseline }, files).await?)
+        self.order(Order::Open { files: names, run, is_baseline }, files).map(|answer| decode(&answer?))
     }
 
     pub fn rehearse(&self) {
-        self.order(Order::Rehearse, &[]).now_or_never();
+        drop(self.order(Order::Rehearse, &[]));
     }
 
     /// Sets the worker to building a view while the page is still drawing what surrounds it.

@@ -30,7 +30,7 @@ use crate::flags;
 use crate::profile::{Strings, define_id};
 use crate::units::Picos;
 use serde::{Deserialize, Serialize};
-use std::ops::Range;
+use std::{cell::OnceCell, ops::Range};
 
 define_id!(
     /// A row of [`Slices`].
@@ -75,7 +75,7 @@ pub struct Timeline {
     pub tracks: Vec<Track>,
     pub lanes: Vec<Lane>,
     pub slices: Slices,
-    pub lod: Lod,
+    pub(crate) lod: OnceCell<Lod>,
     pub args: ArgStore,
     pub counters: Vec<Counter>,
     /// Each device slice whose launch on the host is known, as (launch, device slice), ordered by the latter.
@@ -167,6 +167,11 @@ pub struct Step {
 impl Timeline {
     pub fn slice_count(&self) -> usize {
         self.slices.start.len()
+    }
+
+    /// The index for drawing. It is built when the first picture is.
+    pub fn lod(&self) -> &Lod {
+        self.lod.get_or_init(|| Lod::new(&self.slices))
     }
 
     /// Whether anything is known as an op or a kernel. A compiler's or a browser's trace has neither.

@@ -76,7 +76,7 @@ impl Canvas<'_> {
         let range =
             self.timeline.overlapping(lane, Span { start: window.start.floor() as i64, end: end.ceil() as i64 });
         let scale = 1.0 / window.pixel;
-        self.timeline.lod.visit(&self.timeline.slices, range, bits, window.pixel as i64, |piece| {
+        self.timeline.lod().visit(&self.timeline.slices, range, bits, window.pixel as i64, |piece| {
             draw(piece, (piece.start as f64 - window.start) * scale, (piece.end as f64 - window.start) * scale);
         });
     }

@@ -14,6 +14,8 @@ use yew::prelude::*;
 
 /// As in the style sheet. The heading is one row too.
 const ROW_HEIGHT: f64 = 24.0;
+/// Of the bars above the rows.
+const LEAST_HEIGHT_ABOVE: f64 = 140.0;
 const SPARE_ROWS: u32 = 10;
 /// Browsers cap an element's height. Past this, a scrolled pixel moves the rows by more than one.
 const MAX_HEIGHT: f64 = 8e6;
@@ -55,8 +57,11 @@ impl Component for Grid {
     type Message = Message;
     type Properties = Props;
 
-    fn create(_: &Context<Self>) -> Self {
-        Self::default()
+    fn create(context: &Context<Self>) -> Self {
+        // Asked for before there is anything to measure, the rows are in time for the first picture.
+        let mut grid = Self::default();
+        grid.fetch(context, None);
+        grid
     }
 
     fn changed(&mut self, context: &Context<Self>, old: &Props) -> bool {
@@ -77,7 +82,8 @@ impl Component for Grid {
         let Props { desk, is_comparison, .. } = context.props();
         match message {
             Message::Scrolled => {
-                if self.wanted_rows() != self.asked_rows {
+                let wanted = self.wanted_rows();
+                if wanted.start < self.asked_rows.start || wanted.end > self.asked_rows.end {
                     self.fetch(context, None);
                 }
                 let (.., stretch) = self.geometry();
@@ -102,7 +108,6 @@ impl Component for Grid {
     fn rendered(&mut self, context: &Context<Self>, is_first: bool) {
         if is_first {
             self._repaint = Repaint::new(&self.scroller, context.link().callback(|()| Message::Scrolled));
-            self.fetch(context, None);
             self.reveal(context);
         }
         if std::mem::take(&mut self.must_show_cursor) {
@@ -121,7 +126,10 @@ impl Component for Grid {
 impl Grid {
     /// How far it is scrolled, the height that shows rows, and how many pixels the rows move for each one scrolled.
     fn geometry(&self) -> (f64, f64, f64) {
-        let Some(scroller) = self.scroller.cast::<Element>() else { return (0.0, 0.0, 1.0) };
+        let Some(scroller) = self.scroller.cast::<Element>() else {
+            let window = gloo::utils::window().inner_height().ok().and_then(|height| height.as_f64());
+            return (0.0, window.unwrap_or(0.0) - LEAST_HEIGHT_ABOVE, 1.0);
+        };
         let (height, full) =
             (f64::from(scroller.client_height()) - ROW_HEIGHT, f64::from(self.window.row_count) * ROW_HEIGHT);
         (f64::from(scroller.scroll_top()), height, ((full - height) / (MAX_HEIGHT - height)).max(1.0))

@@ -4,9 +4,10 @@ use super::clock::Rebase;
 use super::nest::{Nester, Placed};
 use super::roles::{self, TrackKind};
 use super::{Capture, RawProcess, Tables, landmarks};
+use crate::batch::in_batches;
 use crate::import::Fault;
 use crate::profile::{Notices, Trouble};
-use crate::timeline::{Counter, FlowPoint, Flows, Lod, Process, ProcessId, Timeline, Track, TrackId};
+use crate::timeline::{CallId, Counter, FlowPoint, Flows, Process, ProcessId, Slices, Timeline, Track, TrackId};
 use crate::units::{PS_PER_SECOND, Picos};
 
 /// Captures of one job begin within moments of each other.
@@ -35,19 +36,24 @@ pub fn assemble(tables: Tables, mut captures: Vec<Capture>) -> Result<(Timeline,
         timeline.processes[track.process.index()].is_accelerator |= has_kernels;
         if has_kernels { &mut on_device } else { &mut on_host }.push(track);
     }
-    let columns = &mut timeline.slices;
-    columns.start.reserve_exact(slice_count);
-    columns.end.reserve_exact(slice_count);
-    columns.call.reserve_exact(slice_count);
-    columns.args.reserve_exact(slice_count);
+    timeline.slices = blank_slices(slice_count);
     for track in on_host.into_iter().chain(on_device) {
         nester.lay_out(&mut timeline, track)?;
     }
     timeline.launches = nester.launches(&timeline.lanes);
     timeline.launches.sort_unstable_by_key(|&(_, kernel)| kernel);
-    timeline.lod = Lod::new(&timeline.slices);
     landmarks::find(&mut timeline);
     Ok((timeline, notices))
+}
+
+fn blank_slices(count: usize) -> Slices {
+    let (start, end) = (vec![0; count], vec![0; count]);
+    let mut slices = Slices { start, end, call: Vec::with_capacity(count), args: Vec::with_capacity(count) };
+    in_batches(0..count, |batch| {
+        slices.call.resize(batch.end, CallId::new(0));
+        slices.args.resize(batch.end, None);
+    });
+    slices
 }
 
 fn align(captures: &[Capture], notices: &mut Notices) -> Vec<Rebase> {

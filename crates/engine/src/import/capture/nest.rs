@@ -6,7 +6,6 @@ use super::order::TimeOrder;
 use super::roles::{self, TrackKind};
 use super::{RawSlice, RawTrack};
 use crate::HashMap;
-use crate::batch::in_batches;
 use crate::import::{Fault, limits};
 use crate::profile::{IdIndex, RowHash};
 use crate::timeline::{Call, CallId, LabelId, Lane, ProcessId, Role, SliceId, Slices, Timeline, TrackId};
@@ -97,7 +96,7 @@ impl Nester {
         track.raw.chunks.iter().any(|slices| self.any_on_device(timeline, track.kind, slices))
     }
 
-    /// Tracks with launches must come before those with their kernels.
+    /// The timeline's columns have their full length already. Tracks with launches must come before those with their kernels.
     #[inline(never)]
     pub fn lay_out(&mut self, timeline: &mut Timeline, mut track: Placed) -> Result<(), Fault> {
         let (mut order, mut nesting, mut batch) =
@@ -107,13 +106,12 @@ impl Nester {
             limits::CALLS.check(timeline.calls.len() as u64)?;
         }
 
-        let (mut row, first_lane) = (timeline.slice_count(), timeline.lanes.len());
+        let (mut row, first_lane) = (timeline.lanes.last().map_or(0, |lane| lane.slices.end), timeline.lanes.len());
         for len in nesting.lanes.lengths() {
             timeline.lanes.push(Lane { track: track.id, slices: row..row + len });
             row += len;
         }
         timeline.tracks[track.id.index()].lanes = first_lane..timeline.lanes.len();
-        in_batches(timeline.slice_count()..row, |batch| lengthen(&mut timeline.slices, batch.end));
         for slices in track.raw.chunks {
             write(&mut timeline.slices, &timeline.lanes[first_lane..], &slices, track.rebase);
         }
@@ -199,13 +197,6 @@ fn write(columns: &mut Slices, lanes: &[Lane], slices: &[RawSlice], rebase: &Reb
         (columns.start[row], columns.end[row]) = (start, start + slice.duration);
         (columns.call[row], columns.args[row]) = (call, slice.args);
     }
-}
-
-fn lengthen(columns: &mut Slices, len: usize) {
-    columns.start.resize(len, 0);
-    columns.end.resize(len, 0);
-    columns.call.resize(len, CallId::new(0));
-    columns.args.resize(len, None);
 }
 
 /// Whether an open slice that ends at `outer_end` holds one that began no earlier.

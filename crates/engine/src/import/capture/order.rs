@@ -7,7 +7,7 @@ use super::clock::Rebase;
 use crate::batch::{BATCH, in_batches};
 use crate::units::Picos;
 use std::cmp::Ordering;
-use std::collections::binary_heap::{BinaryHeap, PeekMut};
+use std::collections::BinaryHeap;
 
 /// The next slice of a run.
 #[derive(Clone, Copy)]
@@ -77,17 +77,25 @@ impl TimeOrder {
     #[inline(never)]
     pub fn fill(&mut self, track: &RawTrack, rebase: &Rebase, batch: &mut Vec<(Picos, u32)>) -> bool {
         batch.clear();
-        while batch.len() < BATCH
-            && let Some(mut top) = self.heads.peek_mut()
-        {
-            batch.push((top.start, top.index));
-            if top.index + 1 < top.run_end {
-                *top = head(track, rebase, top.index + 1, top.run_end);
-            } else {
-                PeekMut::pop(top);
+        let Self { heads } = self;
+        let Some(mut first) = heads.pop() else { return false };
+        // The heap is touched only when another run takes over.
+        let mut second = heads.peek().copied();
+        while batch.len() < BATCH {
+            batch.push((first.start, first.index));
+            if first.index + 1 == first.run_end {
+                let Some(next) = heads.pop() else { return true };
+                (first, second) = (next, heads.peek().copied());
+                continue;
+            }
+            first = head(track, rebase, first.index + 1, first.run_end);
+            if second.is_some_and(|second| second.precedes(&first)) {
+                heads.peek_mut().into_iter().for_each(|mut top| std::mem::swap(&mut *top, &mut first));
+                second = heads.peek().copied();
             }
         }
-        !batch.is_empty()
+        heads.push(first);
+        true
     }
 }
 

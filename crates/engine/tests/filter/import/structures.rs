@@ -77,7 +77,7 @@ proptest! {
         let flags: Vec<_> = [true].into_iter().chain(slices.iter().map(|slice| slice.2)).collect();
         let (chosen, range) = (Bits::matching(&flags, |flag| flag), skipped.min(flags.len())..flags.len());
         let mut pieces = Vec::new();
-        timeline.lod.visit(&timeline.slices, range.clone(), &chosen, pixel * PS_PER_US, |piece| pieces.push(piece));
+        timeline.lod().visit(&timeline.slices, range.clone(), &chosen, pixel * PS_PER_US, |piece| pieces.push(piece));
 
         prop_assert!(pieces.windows(2).all(|pair| pair[0].end <= pair[1].start));
         for piece in &pieces {
