@@ -5,11 +5,15 @@ CACHE=${XDG_CACHE_HOME:-$HOME/.cache}/opscope
 WASM_TARGET=wasm32-unknown-unknown
 CONDA_RUST=1.96.0
 TRUNK_VERSION=0.21.14
+BINARYEN_VERSION=121
 # The tool and the crate have to be the same version.
 BINDGEN_VERSION=$(sed -n '/^name = "wasm-bindgen"$/{n;s/^version = "\(.*\)"/\1/p;}' Cargo.lock)
 BINDGEN_ROOT=$CACHE/wasm-bindgen-$BINDGEN_VERSION
 
-export PATH=$BINDGEN_ROOT/bin:$CACHE/toolchain/bin:$PATH:$CACHE/trunk/bin:$CACHE/shellcheck/bin:$CACHE/actionlint/bin
+export PATH=$BINDGEN_ROOT/bin:$CACHE/toolchain/bin:$PATH
+for tool in trunk binaryen shellcheck actionlint; do
+  PATH=$PATH:$CACHE/$tool/bin
+done
 
 say() { printf '\n==> %s\n' "$*" >&2; }
 has() { command -v "$1" >/dev/null; }
@@ -45,12 +49,17 @@ need_rust() {
     rustup target add "$WASM_TARGET" && rustup component add clippy rustfmt && return
   fi
   has micromamba || fail "Rust with the $WASM_TARGET target is needed. Install it with rustup (https://rustup.rs)"
-  conda_install toolchain "rust=$CONDA_RUST" "rust-std-$WASM_TARGET=$CONDA_RUST" trunk binaryen
+  conda_install toolchain "rust=$CONDA_RUST" "rust-std-$WASM_TARGET=$CONDA_RUST"
 }
 
 need_build_tools() {
   has cc || system_install gcc libc6-dev
   need_rust
+  if has micromamba; then
+    has trunk || conda_install trunk "trunk=$TRUNK_VERSION"
+    # Without it Trunk downloads wasm-opt from GitHub, which a machine with only a package mirror cannot reach.
+    has wasm-opt || conda_install binaryen "binaryen=$BINARYEN_VERSION"
+  fi
   if ! has trunk; then
     say "Installing trunk $TRUNK_VERSION with cargo into $CACHE/trunk. This takes several minutes"
     cargo install --locked --version "$TRUNK_VERSION" --root "$CACHE/trunk" trunk
