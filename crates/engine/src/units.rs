@@ -43,6 +43,11 @@ pub fn percent(fraction: f64) -> String {
     if fraction > 0.0 && fraction < 0.0005 { "<0.1%".into() } else { format!("{:.1}%", fraction * 100.0) }
 }
 
+/// As [`percent`], for a share that should not pass 1. It does for an op whose work goes on after it, by any amount.
+pub fn bounded_percent(fraction: f64) -> String {
+    if fraction > 9.99 { ">999%".into() } else { percent(fraction) }
+}
+
 /// `1,234,567`
 pub fn count(value: i64) -> String {
     let digits = value.unsigned_abs().to_string();
@@ -66,6 +71,11 @@ mod tests {
         assert_eq!(duration(61e6), "61.0 µs");
         assert_eq!(duration(-1.5e9), "-1.50 ms");
         assert_eq!(bytes(512.0), "512 B");
+    }
+
+    #[test]
+    fn a_share_far_past_the_whole_stays_short() {
+        assert_eq!([1.05, 1_931_547.45].map(bounded_percent), ["105.0%", ">999%"]);
     }
 
     #[test]

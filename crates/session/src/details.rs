@@ -1,11 +1,12 @@
 //! The details pane.
 
 use crate::canvas::{self, arrows_at};
+use crate::filtered::Filtered;
 use crate::measures::{amount, quantity, with_share};
 use crate::names::{color, shortened};
 use crate::protocol::Details;
 use crate::rows::{Rows, TopDown, key_of};
-use opscope_engine::profile::{Metric, OpId, Profile, XlaOp};
+use opscope_engine::profile::{Metric, OpId, XlaOp};
 use opscope_engine::timeline::SliceId;
 use opscope_engine::tree::{NodeId, Tree, View};
 use opscope_engine::units::{self, PS_PER_SECOND};
@@ -49,8 +50,8 @@ impl Details {
     }
 }
 
-pub fn of_row(profile: &Profile, tree: &Tree, node: NodeId) -> Details {
-    let (rows, ops) = (TopDown::new(tree), tree.ops());
+pub fn of_row(open: &Filtered, tree: &Tree, node: NodeId) -> Details {
+    let (profile, rows, ops) = (&open.profile, TopDown::new(tree), tree.ops());
     let mut details =
         Details { title: tree.name(node).to_owned(), color: color(rows.label(node)), ..Details::default() };
     let time = rows.total(Metric::Time, node) as f64;
@@ -61,7 +62,7 @@ pub fn of_row(profile: &Profile, tree: &Tree, node: NodeId) -> Details {
         let repeats_time = if is_split { metric == Metric::Time } else { metric == Metric::CpuTime };
         let value = match metric {
             _ if total == 0.0 || repeats_time => continue,
-            Metric::ComputeBoundTime | Metric::MemoryBoundTime => units::percent(total / time.max(1.0)),
+            Metric::ComputeBoundTime | Metric::MemoryBoundTime => units::bounded_percent(total / time.max(1.0)),
             Metric::Runs => amount(metric, if own > 0.0 { own } else { total }),
             _ => with_share(tree, metric, total, total / tree.total(metric, NodeId::ROOT).max(1) as f64),
         };
@@ -93,7 +94,7 @@ pub fn of_row(profile: &Profile, tree: &Tree, node: NodeId) -> Details {
         describe_op(&mut details, tree, op);
     }
 
-    let (timeline, is_under) = (&profile.timeline, profile.calls_under(tree, node));
+    let (timeline, is_under) = (&profile.timeline, open.calls_under(node));
     details.has_slices = is_under.contains(&true);
     if details.has_slices
         && timeline.processes.iter().any(|process| process.is_accelerator)
@@ -126,8 +127,8 @@ fn describe_op(details: &mut Details, tree: &Tree, op: OpId) {
     details.block("Source stack, innermost first", &stack);
 }
 
-pub fn of_slice(profile: &Profile, tree: Option<&Tree>, slice: SliceId) -> Details {
-    let timeline = &profile.timeline;
+pub fn of_slice(open: &Filtered, slice: SliceId) -> Details {
+    let (profile, timeline) = (&open.profile, &open.profile.timeline);
     let (call, span, track) = (timeline.call_of(slice), timeline.span_of(slice), timeline.track_of(slice));
     let (label, title, call_index) =
         (timeline.label(call), timeline.title(call), timeline.slices.call[slice.index()].index());
@@ -151,7 +152,7 @@ pub fn of_slice(profile: &Profile, tree: Option<&Tree>, slice: SliceId) -> Detai
     let args: Vec<_> =
         args.take(MAX_LINES).map(|arg| (arg.name, arg.value.chars().take(MAX_VALUE_CHARACTERS).collect())).collect();
     details.lists.extend((!args.is_empty()).then(|| ("Arguments".to_owned(), args)));
-    details.row = tree.and_then(|tree| Some(key_of(&TopDown::new(tree), profile.nodes_of_calls(tree)[call_index]?)));
+    details.row = open.tree.as_ref().and_then(|tree| Some(key_of(&TopDown::new(tree), open.call_rows()[call_index]?)));
     let flows = arrows_at(timeline, slice).take(MAX_LISTED).map(|(from, to)| {
         let (word, other) = if to == slice { ("From", from) } else { ("To", to) };
         let other = canvas::found(timeline, other);

@@ -5,7 +5,7 @@ use opscope_engine::options::{Field, Options, OptionsError};
 use opscope_engine::profile::{Measured, Profile};
 use opscope_engine::query::{ShownSlices, Source};
 use opscope_engine::timeline::Selection;
-use opscope_engine::tree::{Tree, View};
+use opscope_engine::tree::{NodeId, Tree, View};
 use std::cell::OnceCell;
 
 #[derive(PartialEq)]
@@ -28,6 +28,8 @@ pub struct Filtered {
     /// The step and selection that the tree's numbers are for.
     measured: (i64, Selection),
     slices: OnceCell<ShownSlices>,
+    /// By call: its row in this view.
+    call_rows: OnceCell<Vec<Option<NodeId>>>,
 }
 
 impl Filtered {
@@ -42,6 +44,7 @@ impl Filtered {
             asked: None,
             measured: Default::default(),
             slices: OnceCell::new(),
+            call_rows: OnceCell::new(),
         }
     }
 
@@ -85,6 +88,9 @@ impl Filtered {
             options = Options { step: options.step, ..self.options.clone() };
             self.tree.iter_mut().for_each(|tree| tree.apply(&options).expect("these options were applied before"));
         }
+        if change == Change::View {
+            self.call_rows.take();
+        }
         if change == Change::View || options != self.options {
             self.slices.take();
         }
@@ -97,6 +103,17 @@ impl Filtered {
             let tree = self.tree.as_ref().filter(|_| self.view.is_some_and(|(_, source)| source == Source::Timeline));
             self.profile.shown_slices(&self.options, tree).expect("these options were applied to the tree")
         })
+    }
+
+    /// Empty without a tree.
+    pub fn call_rows(&self) -> &[Option<NodeId>] {
+        self.call_rows.get_or_init(|| self.tree.iter().flat_map(|tree| self.profile.nodes_of_calls(tree)).collect())
+    }
+
+    /// By call: whether its time is in a row or below it.
+    pub fn calls_under(&self, row: NodeId) -> Vec<bool> {
+        let subtree = self.tree.as_ref().map_or(0..0, |tree| tree.subtree(row));
+        self.call_rows().iter().map(|row| row.is_some_and(|row| subtree.contains(&row.index()))).collect()
     }
 
     pub fn steps(&self) -> Vec<i64> {

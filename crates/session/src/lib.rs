@@ -5,6 +5,7 @@
 mod about;
 mod canvas;
 mod details;
+mod emphasis;
 mod files;
 mod filtered;
 mod measures;

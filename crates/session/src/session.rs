@@ -1,4 +1,5 @@
 use crate::canvas::{self, Canvas};
+use crate::emphasis::{Emphasis, Subject};
 use crate::filtered::{Change, Filtered};
 use crate::protocol::*;
 use crate::rows::{self, BottomUp, Callers, Compared, Outline, Rows, TopDown};
@@ -6,7 +7,7 @@ use crate::{about, details, files};
 use opscope_engine::compare::{Comparison, Side};
 use opscope_engine::options::Options;
 use opscope_engine::profile::{Part, Profile};
-use opscope_engine::timeline::{Bits, SliceId};
+use opscope_engine::timeline::SliceId;
 use opscope_engine::tree::NodeId;
 use opscope_engine::{advice, analysis};
 use std::cell::OnceCell;
@@ -20,28 +21,15 @@ pub struct Session {
     outlines: [Outline; 3],
     callers: Callers,
     colors: OnceCell<Vec<u8>>,
-    /// The shown slices of the last search or row that was asked for.
-    emphasis: Option<(Emphasised, Bits)>,
-}
-
-#[derive(PartialEq)]
-enum Emphasised {
-    Search(Search),
-    Row(RowKey),
+    emphasis: Emphasis,
+    /// The last row that was looked for in this view.
+    found_row: Option<(RowKey, Option<NodeId>)>,
 }
 
 impl Session {
     pub fn new(profile: Profile) -> Self {
-        let (outlines, callers, colors) = Default::default();
-        Self {
-            open: Filtered::new(profile),
-            baseline: None,
-            comparison: None,
-            outlines,
-            callers,
-            colors,
-            emphasis: None,
-        }
+        let (baseline, comparison, outlines, callers, colors, emphasis, found_row) = Default::default();
+        Self { open: Filtered::new(profile), baseline, comparison, outlines, callers, colors, emphasis, found_row }
     }
 
     pub fn about(&self) -> About {
@@ -113,10 +101,11 @@ impl Session {
             Change::Filter => {
                 self.outlines[0].refresh();
                 self.callers.refresh();
+                self.emphasis.refresh();
             }
-            Change::View => (self.outlines[0], self.callers) = Default::default(),
+            Change::View => (self.outlines[0], self.callers, self.emphasis, self.found_row) = Default::default(),
         }
-        (self.outlines[1], self.comparison, self.emphasis) = Default::default();
+        (self.outlines[1], self.comparison) = Default::default();
     }
 
     fn part(&self, index: u32) -> Result<&Part, String> {
@@ -160,15 +149,19 @@ impl Session {
         Ok(self.comparison.insert(Comparison::new(before, after).map_err(|error| format!("Cannot compare: {error}."))?))
     }
 
-    fn row(&self, key: &RowKey) -> Option<NodeId> {
-        rows::find(&TopDown::new(self.open.tree.as_ref()?), key)
+    fn row(&mut self, key: &RowKey) -> Option<NodeId> {
+        let tree = self.open.tree.as_ref()?;
+        self.found_row.take_if(|(known, _)| known != key);
+        self.found_row.get_or_insert_with(|| (key.clone(), rows::find(&TopDown::new(tree), key))).1
     }
 
-    fn details(&self, pick: &Pick) -> Option<Details> {
-        let (profile, tree) = (&self.open.profile, self.open.tree.as_ref());
+    fn details(&mut self, pick: &Pick) -> Option<Details> {
         Some(match pick {
-            Pick::Row(key) => details::of_row(profile, tree?, self.row(key)?),
-            Pick::Slice(key) => details::of_slice(profile, tree, canvas::find(&profile.timeline, *key)?),
+            Pick::Row(key) => {
+                let row = self.row(key)?;
+                details::of_row(&self.open, self.open.tree.as_ref()?, row)
+            }
+            Pick::Slice(key) => details::of_slice(&self.open, canvas::find(&self.open.profile.timeline, *key)?),
         })
     }
 
@@ -177,57 +170,40 @@ impl Session {
         Canvas { timeline, slices: self.open.slices(), colors: self.colors.get_or_init(|| canvas::colors(timeline)) }
     }
 
-    fn emphasise(&mut self, wanted: Option<Emphasised>) -> Result<(), String> {
-        self.emphasis.take_if(|(known, _)| Some(&*known) != wanted.as_ref());
-        let Some(wanted) = wanted.filter(|_| self.emphasis.is_none()) else { return Ok(()) };
-        let profile = &self.open.profile;
-        let mut bits = match &wanted {
-            Emphasised::Search(search) => canvas::matching(profile, search)?,
-            Emphasised::Row(key) => match self.open.tree.as_ref().zip(self.row(key)) {
-                Some((tree, node)) if node != NodeId::ROOT => {
-                    profile.timeline.slices_of(&profile.calls_under(tree, node))
-                }
-                _ => return Ok(()),
-            },
-        };
-        bits.intersect(&self.open.slices().shown);
-        self.emphasis = Some((wanted, bits));
-        Ok(())
-    }
-
-    fn emphasised(&self) -> Option<&Bits> {
-        self.emphasis.as_ref().map(|(_, bits)| bits)
+    /// The root would bring out everything.
+    fn row_subject(&mut self, key: &RowKey) -> Option<Subject> {
+        self.row(key).filter(|&row| row != NodeId::ROOT).map(Subject::Row)
     }
 
     fn frame(&mut self, ask: &GetFrame) -> Frame {
-        let wanted = match &ask.pick {
-            _ if !ask.search.text.is_empty() => Some(Emphasised::Search(ask.search.clone())),
-            Some(Pick::Row(key)) => Some(Emphasised::Row(key.clone())),
+        let subject = Subject::searched(&ask.search).or_else(|| match &ask.pick {
+            Some(Pick::Row(key)) => self.row_subject(key),
             _ => None,
-        };
+        });
         // A bad regex is explained where matches are asked for. Here it only brings nothing out.
-        self.emphasise(wanted).ok();
+        self.emphasis.set(subject, &self.open).ok();
         let timeline = &self.open.profile.timeline;
         let picked = if let Some(Pick::Slice(key)) = ask.pick { canvas::find(timeline, key) } else { None };
         let arrows = picked.into_iter().flat_map(|slice| canvas::arrows_at(timeline, slice));
         let arrows = arrows.map(|(from, to)| (canvas::key_of(timeline, from), canvas::key_of(timeline, to))).collect();
-        Frame { arrows, ..self.canvas().frame(ask.window, &ask.lanes, &ask.counters, self.emphasised()) }
+        Frame { arrows, ..self.canvas().frame(ask.window, &ask.lanes, &ask.counters, self.emphasis.slices()) }
     }
 
     fn place(&mut self, pick: &Pick) -> Result<Option<Found>, String> {
         let slice = match pick {
             Pick::Slice(key) => canvas::find(&self.open.profile.timeline, *key),
             Pick::Row(key) => {
-                self.emphasise(Some(Emphasised::Row(key.clone())))?;
-                self.emphasised().and_then(|bits| self.canvas().longest(bits))
+                let subject = self.row_subject(key);
+                self.emphasis.set(subject, &self.open)?;
+                self.emphasis.slices().and_then(|bits| self.canvas().longest(bits))
             }
         };
         Ok(slice.map(|slice| canvas::found(&self.open.profile.timeline, slice)))
     }
 
     fn next_match(&mut self, ask: &GetMatch) -> Result<Matches, String> {
-        self.emphasise((!ask.search.text.is_empty()).then(|| Emphasised::Search(ask.search.clone())))?;
+        self.emphasis.set(Subject::searched(&ask.search), &self.open)?;
         let from = ask.from.and_then(|key| canvas::find(&self.open.profile.timeline, key));
-        Ok(self.emphasised().map(|bits| self.canvas().next_match(bits, from, ask.is_backward)).unwrap_or_default())
+        Ok(self.emphasis.slices().map(|bits| self.canvas().next_match(bits, from, ask.is_backward)).unwrap_or_default())
     }
 }

@@ -39,7 +39,7 @@ impl Unit {
             Self::Bytes => units::bytes(number),
             Self::Count => units::count(number.round() as i64),
             Self::Magnitude => units::magnitude(number),
-            Self::Fraction => units::percent(number),
+            Self::Fraction => units::bounded_percent(number),
             Self::Text | Self::Plain if number.fract() == 0.0 || number.abs() >= 100.0 => format!("{number:.0}"),
             Self::Text | Self::Plain if number.abs() >= 0.1 => format!("{number:.2}"),
             Self::Text | Self::Plain => format!("{number:.1e}"),

@@ -1,32 +1,33 @@
 //! Matches a regex against a million names, without reading each of them.
 //!
-//! Names are mostly paths. They share their folders, and a model's layers repeat the same parts. So each name is kept
-//! as a folder and one more part:
+//! Names are mostly paths, or words with a number. They share their stems, and a model's layers repeat the same parts.
+//! So each name is kept as a stem and one more part, cut after a slash or before a number:
 //!
 //! ```text
-//! encoder/ ─┬─ layer_0/ ─┬─ MatMul
-//!           │            └─ Relu
-//!           └─ layer_1/ ─── MatMul
+//! encoder/ ─ layer_ ─┬─ 0/ ─┬─ MatMul
+//!                    │      └─ fusion. ─ 17
+//!                    └─ 1/ ─── MatMul
 //! ```
 //!
-//! The regex's automaton resumes from its state after the folder, and remembers where each part took it.
+//! The regex's automaton resumes from its state after the stem, and remembers where each part took it.
 
 use super::Patterns;
 use super::walker::Walker;
 use crate::batch::in_batches;
 use crate::bytes::are_equal;
+use crate::flags;
 use crate::memo::Memo;
 use crate::profile::{RowHash, StrId, Strings};
 use std::{ops::Range, rc::Rc};
 
-/// Of a name's folders that are new, only so many are split off. This keeps the index linear in the number of names.
-const MAX_NEW_FOLDERS: usize = 4;
+/// Of a name's stems that are new, only so many are split off. This keeps the index linear in the number of names.
+const MAX_NEW_STEMS: usize = 8;
 const MAX_RECENT: usize = 1 << 15;
 
-/// A folder or a name: the folder that it is in, and the text that follows.
+/// A stem or a name: the stem that it begins with, and the text that follows.
 #[derive(Clone, Copy, Default)]
 struct Link {
-    folder: u32,
+    stem: u32,
     part: u32,
 }
 
@@ -34,29 +35,33 @@ struct Link {
 pub(crate) struct NameIndex {
     /// Places in the pool's text. The first is empty.
     parts: Vec<Range<usize>>,
-    /// Outer ones first. The first is the empty folder that holds everything.
-    folders: Vec<Link>,
-    /// By `StrId`.
-    names: Vec<Link>,
+    /// Each after its own stem. The first is empty.
+    stems: Vec<Link>,
+    names: Vec<(StrId, Link)>,
     /// A tree and its timeline ask the same in turn.
     last: Memo<Vec<String>, [bool]>,
 }
 
 impl NameIndex {
-    /// The answers for strings that are not wanted mean nothing.
-    pub fn new(strings: &Strings, is_wanted: impl Fn(usize) -> bool) -> Self {
-        let (names, last) = (Vec::with_capacity(strings.len()), Memo::default());
+    /// Only the `wanted` strings can match. They may repeat.
+    pub fn new(strings: &Strings, wanted: impl Iterator<Item = StrId>) -> Self {
+        let mut is_wanted = vec![false; strings.len()];
+        wanted.for_each(|id| is_wanted[id.index()] = true);
+        Self::of_chosen(strings, &is_wanted)
+    }
+
+    fn of_chosen(strings: &Strings, is_wanted: &[bool]) -> Self {
+        let (names, last) = (Vec::with_capacity(flags::count(is_wanted)), Memo::default());
         let mut builder = Builder {
             text: strings.text(),
-            recent_parts: Recent::new(strings.len()),
-            recent_folders: Recent::new(strings.len()),
-            index: Self { parts: Vec::from([Range::default()]), folders: vec![Link::default()], names, last },
+            recent_parts: Recent::new(names.capacity()),
+            recent_stems: Recent::new(names.capacity()),
+            index: Self { parts: Vec::from([Range::default()]), stems: vec![Link::default()], names, last },
         };
         in_batches(0..strings.len(), |batch| {
-            for id in batch {
-                let place = strings.place_of(StrId::new(id));
-                let link = if is_wanted(id) { builder.link(place, MAX_NEW_FOLDERS) } else { Link::default() };
-                builder.index.names.push(link);
+            for id in batch.filter(|&id| is_wanted[id]).map(StrId::new) {
+                let link = builder.link(strings.place_of(id), MAX_NEW_STEMS);
+                builder.index.names.push((id, link));
             }
         });
         builder.index
@@ -64,26 +69,30 @@ impl NameIndex {
 
     /// By `StrId`: whether the string matches.
     pub fn matching(&self, strings: &Strings, patterns: &Patterns) -> Rc<[bool]> {
-        let try_each = || (0..strings.len()).map(|id| patterns.matches(&strings[StrId::new(id)])).collect();
-        self.last.get(patterns.regexes(), || self.walk(strings.text(), &patterns.regexes()).unwrap_or_else(try_each))
+        self.last.get(patterns.regexes(), || {
+            let mut answers = vec![false; strings.len()];
+            if self.walk(strings.text(), &patterns.regexes(), &mut answers).is_none() {
+                self.names.iter().for_each(|&(id, _)| answers[id.index()] = patterns.matches(&strings[id]));
+            }
+            answers
+        })
     }
 
     /// `None` if the regexes have too many states for an automaton.
-    fn walk(&self, text: &[u8], regexes: &[String]) -> Option<Vec<bool>> {
+    fn walk(&self, text: &[u8], regexes: &[String], answers: &mut [bool]) -> Option<()> {
         let mut walker = Walker::new(regexes, text, &self.parts)?;
-        let mut states = vec![walker.start(); self.folders.len()];
-        in_batches(1..self.folders.len(), |batch| {
-            for (folder, link) in batch.clone().zip(&self.folders[batch]) {
-                states[folder] = walker.step(states[link.folder as usize], link.part).0;
+        let mut states = vec![walker.start(); self.stems.len()];
+        in_batches(1..self.stems.len(), |batch| {
+            for (stem, link) in batch.clone().zip(&self.stems[batch]) {
+                states[stem] = walker.step(states[link.stem as usize], link.part).0;
             }
         });
-        let mut answers = vec![false; self.names.len()];
         in_batches(0..self.names.len(), |batch| {
-            for (answer, link) in answers[batch.clone()].iter_mut().zip(&self.names[batch]) {
-                *answer = walker.step(states[link.folder as usize], link.part).1;
+            for (id, link) in &self.names[batch] {
+                answers[id.index()] = walker.step(states[link.stem as usize], link.part).1;
             }
         });
-        (!walker.has_given_up()).then_some(answers)
+        (!walker.has_given_up()).then_some(())
     }
 }
 
@@ -108,29 +117,23 @@ impl Recent {
 struct Builder<'a> {
     text: &'a [u8],
     recent_parts: Recent,
-    recent_folders: Recent,
+    recent_stems: Recent,
     index: NameIndex,
 }
 
 impl Builder<'_> {
-    fn link(&mut self, place: Range<usize>, new_folders: usize) -> Link {
-        // A folder's own last byte is a slash.
-        let inner = &self.text[place.start..place.end.saturating_sub(1).max(place.start)];
-        match inner.iter().rposition(|&byte| byte == b'/').filter(|_| new_folders > 0) {
-            Some(slash) => {
-                let split = place.start + slash + 1;
-                Link { folder: self.folder(place.start..split, new_folders), part: self.part(split..place.end) }
-            }
-            None => Link { folder: 0, part: self.part(place) },
-        }
+    fn link(&mut self, place: Range<usize>, new_stems: usize) -> Link {
+        let cut = place.start + if new_stems > 0 { last_cut(&self.text[place.clone()]) } else { 0 };
+        let stem = if cut > place.start { self.stem(place.start..cut, new_stems) } else { 0 };
+        Link { stem, part: self.part(cut..place.end) }
     }
 
-    fn folder(&mut self, place: Range<usize>, new_folders: usize) -> u32 {
-        self.recent_folders.find(self.text, place.clone()).unwrap_or_else(|slot| {
-            let (link, folders) = (self.link(place.clone(), new_folders - 1), &mut self.index.folders);
-            self.recent_folders.0[slot] = (place, folders.len() as u32);
-            folders.push(link);
-            folders.len() as u32 - 1
+    fn stem(&mut self, place: Range<usize>, new_stems: usize) -> u32 {
+        self.recent_stems.find(self.text, place.clone()).unwrap_or_else(|slot| {
+            let (link, stems) = (self.link(place.clone(), new_stems - 1), &mut self.index.stems);
+            self.recent_stems.0[slot] = (place, stems.len() as u32);
+            stems.push(link);
+            stems.len() as u32 - 1
         })
     }
 
@@ -144,6 +147,13 @@ impl Builder<'_> {
     }
 }
 
+/// The last place, short of the end, that follows a slash or begins a number. 0 if there is none.
+#[inline(always)]
+fn last_cut(name: &[u8]) -> usize {
+    let is_cut = |&at: &usize| name[at - 1] == b'/' || (name[at].is_ascii_digit() && !name[at - 1].is_ascii_digit());
+    (1..name.len()).rfind(is_cut).unwrap_or(0)
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -155,12 +165,13 @@ mod tests {
 
     const PIECES: &[&str] = &[
         ".*", ".*", "a", "ab", "/", "é", "b?", "(aa|b/)", "(a/)*", "[^/]", "(?i:A)", "|", "a+", "$", "^", r"\b", r"\.",
+        "[0-9]+", "a1",
     ];
 
     fn answers(patterns: &Patterns, names: &[String]) -> Vec<bool> {
         let mut strings = Strings::default();
         let ids: Vec<_> = names.iter().map(|name| strings.intern(name)).collect();
-        let index = NameIndex::new(&strings, |_| true);
+        let index = NameIndex::new(&strings, ids.iter().copied());
         // What was asked before must not show.
         index.matching(&strings, &Patterns::new(Field::ShowNameRegexes, &["a.*".into()]).unwrap());
         let answers = index.matching(&strings, patterns);
@@ -171,7 +182,7 @@ mod tests {
         #![proptest_config(ProptestConfig { cases: 500, ..crate::seeded() })]
 
         #[test]
-        fn it_agrees_with_a_regex_engine(regexes in vec(vec(select(PIECES), 0..4), 0..3), names in vec("[abé//.]{0,4}|[a/]{0,16}", 0..40)) {
+        fn it_agrees_with_a_regex_engine(regexes in vec(vec(select(PIECES), 0..4), 0..3), names in vec("[abé/.12]{0,4}|[a/1]{0,24}", 0..40)) {
             let regexes: Vec<_> = regexes.iter().map(|pieces| pieces.concat()).collect();
             let patterns = Patterns::new(Field::ShowNameRegexes, &regexes).unwrap();
             for (patterns, [before, after]) in [(patterns.unanchored(), ["", ""]), (patterns, ["^", "$"])] {

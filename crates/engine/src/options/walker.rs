@@ -22,7 +22,7 @@ pub(super) struct Walker<'a> {
     start: LazyStateID,
     text: &'a [u8],
     parts: &'a [Range<usize>],
-    /// By part, in turn: the last two steps. Few states follow a slash.
+    /// By part, in turn: the last two steps. Few states follow a stem.
     steps: Vec<[Step; 2]>,
     has_given_up: bool,
 }
@@ -72,12 +72,19 @@ impl<'a> Walker<'a> {
         if self.has_given_up {
             return None;
         }
+        if from.is_dead() {
+            return Some((from, false));
+        }
         let mut to = from;
         for &byte in &self.text[self.parts[part as usize].clone()] {
-            if to.is_dead() {
-                break;
+            let next = self.automaton.next_state(&mut self.cache, to, byte).ok()?;
+            // Most bytes change nothing. As a branch, that spares each look-up the wait for the one before.
+            if next != to {
+                to = std::hint::black_box(next);
+                if to.is_dead() {
+                    break;
+                }
             }
-            to = self.automaton.next_state(&mut self.cache, to, byte).ok()?;
         }
         let is_match = self.automaton.next_eoi_state(&mut self.cache, to).ok()?.is_match();
         let slot = &mut self.steps[part as usize % MAX_SLOTS];

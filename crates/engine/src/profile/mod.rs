@@ -9,6 +9,7 @@ mod notices;
 mod ops;
 mod part;
 mod strings;
+mod type_sets;
 pub(crate) mod xla;
 
 pub use format::Format;

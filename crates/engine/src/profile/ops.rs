@@ -1,6 +1,6 @@
+use super::type_sets::TypeSets;
 use super::{StrId, Strings, define_id};
 use crate::HashMap;
-use crate::batch::in_batches;
 use crate::options::{NameIndex, Patterns};
 use std::{cell::OnceCell, ops::Index, rc::Rc};
 
@@ -31,7 +31,7 @@ pub struct Ops {
     scopes: Vec<Option<StrId>>,
     frame_ids: HashMap<(Option<FrameId>, StrId), FrameId>,
     /// Made once the table is complete, and shared.
-    name_index: OnceCell<NameIndex>,
+    indexes: OnceCell<(NameIndex, TypeSets)>,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -102,15 +102,6 @@ impl Op {
         [self.kind].into_iter().chain(self.device).chain(self.category).chain(more)
     }
 
-    /// Whether any of [`Self::types`] is chosen. It is written out because it runs for every op.
-    #[inline(always)]
-    fn has_type_among(&self, is_chosen: &[bool]) -> bool {
-        is_chosen[self.kind.index()]
-            || self.device.is_some_and(|name| is_chosen[name.index()])
-            || self.category.is_some_and(|name| is_chosen[name.index()])
-            || self.details.as_ref().is_some_and(|details| details.types.iter().any(|name| is_chosen[name.index()]))
-    }
-
     pub fn inputs(&self) -> &[OpId] {
         self.details.as_ref().map_or(&[], |details| &details.inputs)
     }
@@ -162,26 +153,28 @@ impl Ops {
         *self.scopes.get(name.index())?
     }
 
-    pub(crate) fn name_index(&self) -> &NameIndex {
-        self.name_index.get_or_init(|| NameIndex::new(&self.strings, |_| true))
+    /// Builds what regexes are matched with, unless it is there.
+    pub(crate) fn indexes(&self) -> &(NameIndex, TypeSets) {
+        self.indexes.get_or_init(|| {
+            let of_ops = self.records.iter().flat_map(|op| [op.name, op.kind]);
+            let names =
+                of_ops.chain(self.scopes.iter().flatten().copied()).chain(self.frames.iter().map(|frame| frame.name));
+            (NameIndex::new(&self.strings, names), TypeSets::new(self))
+        })
     }
 
-    /// By string: whether it matches.
+    /// By string, for those that can name a row: whether it matches.
     pub(crate) fn matching(&self, patterns: &Patterns) -> Rc<[bool]> {
-        self.name_index().matching(&self.strings, patterns)
+        self.indexes().0.matching(&self.strings, patterns)
     }
 
     /// By op: whether one of its types matches.
     pub(crate) fn with_type(&self, patterns: &Patterns) -> Vec<bool> {
-        let mut answers = vec![true; self.records.len()];
-        if !patterns.matches_everything() {
-            let types = self.matching(patterns);
-            in_batches(0..answers.len(), |batch| {
-                let ops = answers[batch.clone()].iter_mut().zip(&self.records[batch]);
-                ops.for_each(|(answer, op)| *answer = op.has_type_among(&types));
-            });
+        if patterns.matches_everything() {
+            vec![true; self.records.len()]
+        } else {
+            self.indexes().1.matching(self, patterns)
         }
-        answers
     }
 
     /// By string: whether a scope around it, however far out, is chosen.

@@ -14,7 +14,6 @@ mod view;
 pub use view::View;
 
 use crate::{
-    flags,
     options::{Field, Options, OptionsError, Patterns},
     profile::{Metric, Metrics, OpId, Ops, define_id},
 };
@@ -22,7 +21,7 @@ use account::Accounts;
 use layout::Layout;
 use matching::{NameMatches, nodes_matching};
 use show::Shown;
-use std::rc::Rc;
+use std::{ops::Range, rc::Rc};
 use sums::{Columns, Sums};
 
 define_id!(
@@ -72,7 +71,7 @@ impl Tree {
     pub fn new(ops: Rc<Ops>, view: View, metrics: Metrics) -> Self {
         let layout = Layout::new(&ops, view);
         // Now, so that the first regex is as quick as the later ones.
-        ops.name_index();
+        ops.indexes();
         let names = [Field::StartNameRegexes, Field::TrimNameRegexes, Field::ShowNameRegexes, Field::HideNameRegexes]
             .map(|field| NameMatches::new(field, &layout));
         let mut tree = Self {
@@ -194,6 +193,11 @@ impl Tree {
         (node != NodeId::ROOT).then(|| self.layout.parents[node.index()])
     }
 
+    /// The numbers of a node and of all below it, shown or not.
+    pub fn subtree(&self, node: NodeId) -> Range<usize> {
+        node.index()..self.layout.subtree_ends[node.index()] as usize
+    }
+
     /// The nearest shown ancestor.
     pub fn shown_parent(&self, node: NodeId) -> Option<NodeId> {
         std::iter::successors(self.parent(node), |&node| self.parent(node)).find(|&node| self.is_shown(node))
@@ -276,9 +280,7 @@ impl Tree {
     pub fn unanchored_hints(&self) -> Vec<Field> {
         let needs_types = !self.accounts.picks.iter().any(|&picks| picks > 0)
             && self.ops.with_type(&self.types.unanchored()).contains(&true);
-        let unmatched =
-            self.names.iter().filter(|names| !names.patterns.is_empty() && flags::count(&names.by_node) == 0);
-        let names = unmatched.filter(|names| self.matching(&names.patterns.unanchored())[1..].contains(&true));
+        let names = self.names.iter().filter(|names| names.needs_unanchoring(&self.ops, &self.layout));
         needs_types.then_some(Field::AccountTypeRegexes).into_iter().chain(names.map(|names| names.field)).collect()
     }
 }

@@ -131,9 +131,11 @@ impl<'a> TopDown<'a> {
             Kind::Utilisation(Metric::ComputeBoundTime) => {
                 column("compute", "Compute", "FLOP/s achieved, over the device's peak")
             }
-            Kind::Utilisation(_) => {
-                column("memory", "Memory", "Off-chip bytes per second achieved, over the device's peak")
-            }
+            Kind::Utilisation(_) => column(
+                "memory",
+                "Memory",
+                "Off-chip bytes per second achieved, over the device's peak. An op that only starts a copy can pass it",
+            ),
             Kind::Text(word) => TreeColumn { is_text: true, ..column(word, &word.replace('_', " "), "") },
         }
     }
@@ -218,7 +220,7 @@ impl Rows for TopDown<'_> {
             (Kind::Total(statistic) | Kind::Own(statistic), Some(value)) => amount(statistic.metric, value),
             (Kind::Running, Some(value)) => amount(self.primary.metric, value),
             (Kind::Count, Some(value)) => amount(Metric::Runs, value),
-            (Kind::Share | Kind::Utilisation(_), Some(value)) => units::percent(value),
+            (Kind::Share | Kind::Utilisation(_), Some(value)) => units::bounded_percent(value),
         };
         Cell {
             text,

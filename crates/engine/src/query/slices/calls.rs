@@ -31,36 +31,31 @@ pub(super) struct CallFilter {
     /// By call.
     names: Vec<Names>,
     index: NameIndex,
+    categories: NameIndex,
     by_names: [Verdict<(Vec<String>, Option<View>)>; NAME_FIELDS.len()],
     by_types: Verdict<Vec<String>>,
     by_thresholds: Verdict<(i64, Vec<(Metric, i64)>)>,
 }
 
-/// What a search looks at.
-fn searched(label: &Label) -> [StrId; 3] {
-    [label.title, label.name, label.framework_op]
-}
-
 impl CallFilter {
     pub fn new(profile: &Profile) -> Self {
         let (timeline, scopes) = (&profile.timeline, profile.table(View::Scope));
-        let mut is_name = vec![false; timeline.strings.len()];
-        for label in &timeline.labels {
-            searched(label).iter().chain([&label.category]).for_each(|name| is_name[name.index()] = true);
-        }
+        let wanted = timeline.labels.iter().flat_map(|label| [label.title, label.name, label.framework_op]);
         let names = timeline.calls.iter().zip(&scopes.records).map(|(call, record)| {
             let &Label { title, name, category, .. } = timeline.label(call);
             Names { title, name, category, path: record.map(|record| scopes.ops[record].name) }
         });
-        let (names, index) = (names.collect(), NameIndex::new(&timeline.strings, |id| is_name[id]));
+        let (names, index) = (names.collect(), NameIndex::new(&timeline.strings, wanted));
+        let categories = NameIndex::new(&timeline.strings, timeline.labels.iter().map(|label| label.category));
         let (by_names, by_types, by_thresholds) = Default::default();
-        Self { scopes, names, index, by_names, by_types, by_thresholds }
+        Self { scopes, names, index, categories, by_names, by_types, by_thresholds }
     }
 
     /// The calls whose name or framework op matches.
     pub fn search(&self, timeline: &Timeline, patterns: &Patterns) -> Vec<bool> {
         let matches = self.index.matching(&timeline.strings, patterns);
-        let is_found = |label| searched(label).iter().any(|name| matches[name.index()]);
+        let is_found =
+            |label: &Label| [label.title, label.name, label.framework_op].iter().any(|name| matches[name.index()]);
         timeline.calls.iter().map(|call| is_found(timeline.label(call))).collect()
     }
 
@@ -144,7 +139,7 @@ impl CallFilter {
     }
 
     fn pass_types(&self, timeline: &Timeline, patterns: &Patterns) -> Vec<bool> {
-        let categories = self.index.matching(&timeline.strings, patterns);
+        let categories = self.categories.matching(&timeline.strings, patterns);
         let mut passes = self.each(|call| categories[call.category.index()]);
         let by_op = self.scopes.ops.with_type(patterns);
         for (passes, record) in passes.iter_mut().zip(&self.scopes.records) {

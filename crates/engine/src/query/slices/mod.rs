@@ -80,16 +80,6 @@ impl Profile {
         is_in_reach
     }
 
-    /// For each call, whether its time is in `node` or below it. `tree` can be of any source.
-    pub fn calls_under(&self, tree: &Tree, node: NodeId) -> Vec<bool> {
-        let mut is_under = vec![false; tree.node_count()];
-        for index in node.index()..tree.node_count() {
-            let parent = tree.parent(NodeId::new(index));
-            is_under[index] = index == node.index() || parent.is_some_and(|parent| is_under[parent.index()]);
-        }
-        self.nodes_of_calls(tree).into_iter().map(|node| node.is_some_and(|node| is_under[node.index()])).collect()
-    }
-
     /// For each call, its row. Where the tree is of another source than the timeline, ops are matched by name.
     pub fn nodes_of_calls(&self, tree: &Tree) -> Vec<Option<NodeId>> {
         let (ops, table) = (tree.ops(), self.table(tree.view()));

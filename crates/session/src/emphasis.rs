@@ -1,0 +1,58 @@
+//! The slices that a search or a selected row brings out. Finding them takes longer than filtering them anew.
+
+use crate::canvas;
+use crate::filtered::Filtered;
+use crate::protocol::Search;
+use opscope_engine::timeline::Bits;
+use opscope_engine::tree::NodeId;
+
+#[derive(PartialEq)]
+pub enum Subject {
+    Search(Search),
+    Row(NodeId),
+}
+
+/// It holds for one view.
+#[derive(Default)]
+pub struct Emphasis {
+    /// The last subject, with all its slices.
+    found: Option<(Subject, Bits)>,
+    shown: Option<Bits>,
+}
+
+impl Emphasis {
+    /// To be called when the filters have changed.
+    pub fn refresh(&mut self) {
+        self.shown = None;
+    }
+
+    /// Those of the subject's slices that are shown. `None` without a subject.
+    pub fn slices(&self) -> Option<&Bits> {
+        self.shown.as_ref()
+    }
+
+    pub fn set(&mut self, subject: Option<Subject>, open: &Filtered) -> Result<(), String> {
+        if self.found.as_ref().map(|(known, _)| known) != subject.as_ref() {
+            *self = Self::default();
+            self.found = subject.map(|subject| subject.slices(open).map(|bits| (subject, bits))).transpose()?;
+        }
+        if let Some((_, all)) = self.found.as_ref().filter(|_| self.shown.is_none()) {
+            self.shown.insert(all.clone()).intersect(&open.slices().shown);
+        }
+        Ok(())
+    }
+}
+
+impl Subject {
+    /// `None` while nothing is typed.
+    pub fn searched(search: &Search) -> Option<Self> {
+        (!search.text.is_empty()).then(|| Self::Search(search.clone()))
+    }
+
+    fn slices(&self, open: &Filtered) -> Result<Bits, String> {
+        match self {
+            Self::Search(search) => canvas::matching(&open.profile, search),
+            Self::Row(row) => Ok(open.profile.timeline.slices_of(&open.calls_under(*row))),
+        }
+    }
+}
