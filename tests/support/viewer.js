@@ -97,16 +97,17 @@ export class Viewer {
     for (const key of keys) await this.page.keyboard.press(key);
   }
 
-  /** The full names of the rows on screen, without the root. */
+  /** The full names of the rows on screen, without the root. Unlike `$$eval`, no render can come amid one `evaluate`. */
   names() {
-    return this.page.$$eval("[role=treegrid] [data-name]", (rows) => rows.slice(1).map((row) => row.dataset.name));
+    return this.page.evaluate(() => [...document.querySelectorAll("[role=treegrid] [data-name]")].slice(1).map((row) => row.dataset.name));
   }
 
   /** A column's exact values, by row name. */
   column(id) {
-    return this.page.$$eval(`[data-column=${id}]`, (cells) =>
-      Object.fromEntries(cells.map((cell) => [cell.parentElement.dataset.name, Number(cell.dataset.value)])),
-    );
+    return this.page.evaluate((id) => {
+      const cells = [...document.querySelectorAll(`[data-column=${id}]`)];
+      return Object.fromEntries(cells.map((cell) => [cell.parentElement.dataset.name, Number(cell.dataset.value)]));
+    }, id);
   }
 
   row(name) {
