@@ -1,5 +1,5 @@
 // Benchmark inputs, written once to the temporary folder.
-import { closeSync, existsSync, mkdirSync, openSync, renameSync, writeSync } from "node:fs";
+import { closeSync, existsSync, mkdirSync, openSync, renameSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 
@@ -7,24 +7,48 @@ const OPS = ["addmm", "softmax", "layer_norm", "gelu", "bmm", "add", "dropout", 
 
 /**
  * @param {string} name
- * @param {Iterable<object>} events
+ * @param {Iterable<Buffer>} chunks
  * @returns {string} the file's path
  */
-function written(name, events) {
+function written(name, chunks) {
   const folder = join(tmpdir(), "opscope-bench");
   const path = join(folder, name);
   if (existsSync(path)) return path;
   mkdirSync(folder, { recursive: true });
   const file = openSync(`${path}.part`, "w");
-  let pending = "[";
-  for (const event of events) {
-    pending += `${JSON.stringify(event)},\n`;
-    if (pending.length > 1e6) pending = pending.slice(writeSync(file, pending));
-  }
-  writeSync(file, `${pending}{}]`);
+  for (const chunk of chunks) writeFileSync(file, chunk);
   closeSync(file);
   renameSync(`${path}.part`, path);
   return path;
+}
+
+/** @param {Iterable<object>} events */
+function* trace(events) {
+  let pending = "[";
+  for (const event of events) {
+    pending += `${JSON.stringify(event)},\n`;
+    if (pending.length < 1e6) continue;
+    yield Buffer.from(pending);
+    pending = "";
+  }
+  yield Buffer.from(`${pending}{}]`);
+}
+
+/**
+ * @param {number} value
+ * @returns {number[]}
+ */
+const varint = (value) => (value < 128 ? [value] : [(value % 128) + 128, ...varint(Math.floor(value / 128))]);
+
+/**
+ * A protobuf field: a double, a string, or a message of these fields.
+ * @param {number} number
+ * @param {number | string | Buffer[]} value
+ */
+function field(number, value) {
+  if (typeof value === "number") return Buffer.from([number * 8 + 1, ...new Uint8Array(Float64Array.of(value).buffer)]);
+  const bytes = typeof value === "string" ? Buffer.from(value) : Buffer.concat(value);
+  return Buffer.concat([Buffer.from([number * 8 + 2, ...varint(bytes.length)]), bytes]);
 }
 
 /**
@@ -55,7 +79,7 @@ export function training(count) {
       yield { ph: "X", pid: 0, tid: 7, cat: "kernel", name: `${name}_kernel`, ts: ts + 30, dur: length / 4, args: { correlation: op } };
     }
   }
-  return written(`training-steps-${count}.json`, events());
+  return written(`training-steps-${count}.json`, trace(events()));
 }
 
 /**
@@ -71,5 +95,34 @@ export function distinctOps(count) {
       yield { ph: "X", pid: 1, tid: 1, name: `${name}:${kind[0].toUpperCase()}${kind.slice(1)}`, ts: op * 100, dur: 1 + ((op * 7919) % 97) };
     }
   }
-  return written(`distinct-ops-${count}.json`, events());
+  return written(`distinct-ops-${count}.json`, trace(events()));
+}
+
+/**
+ * An op_profile of 100 categories, each with 100 groups of instructions that all have different names.
+ * @param {number} count of instructions
+ */
+export function opProfile(count) {
+  /** @typedef {{ time: number, fields: Buffer[] }} Node */
+  /** @type {(name: string, time: number, more: Buffer[]) => Node} */
+  const node = (name, time, more) => ({ time, fields: [field(1, name), field(2, [field(11, time), field(12, time * 3)]), ...more] });
+  /** @type {(name: string, length: number, child: (index: number) => Node) => Node} */
+  const group = (name, length, child) => {
+    const children = Array.from({ length }, (_, index) => child(index));
+    return node(name, children.reduce((sum, { time }) => sum + time, 0), children.map(({ fields }) => field(3, fields)));
+  };
+  let op = 0;
+  /** @param {string} scope */
+  const instruction = (scope) => {
+    const [kind, operand] = [OPS[++op % OPS.length], `${OPS[(op - 1) % OPS.length]}_${op - 1}`];
+    const text = `%${kind}_${op} = f32[128,512]{1,0} fusion(%${operand}), kind=kLoop`;
+    const xla = [field(2, text), field(3, `${scope}/${kind}:`), field(4, kind[0].toUpperCase() + kind.slice(1))];
+    return node(`${kind}_${op}`, (1 + ((op * 7919) % 97)) * 1e6, [field(5, xla)]);
+  };
+  function* bytes() {
+    /** @param {number} tower */
+    const layers = (tower) => group(`tower_${tower}`, 100, (layer) => group(`Layer_${layer}`, count / 10_000, () => instruction(`tower_${tower}/layer_${layer}`)));
+    yield field(1, group("by_category", 100, layers).fields);
+  }
+  return written(`op-profile-${count}.pb`, bytes());
 }

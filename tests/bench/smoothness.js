@@ -3,7 +3,7 @@ import { readFileSync } from "node:fs";
 import { basename, join, resolve } from "node:path";
 import { gzipSync } from "node:zlib";
 import { ROOT, launch, serve } from "../support/site.js";
-import { distinctOps, training } from "./generate.js";
+import { distinctOps, opProfile, training } from "./generate.js";
 
 /** @typedef {import("playwright-core").Page} Page */
 
@@ -69,16 +69,6 @@ async function measured(page, name, act) {
   return watch.evaluate((watch) => watch.duration);
 }
 
-/**
- * Changes the view, and leaves it time to appear.
- * @param {Page} page
- * @param {import("playwright-core").Locator} control
- */
-async function settled(page, control) {
-  await control.click();
-  await page.waitForTimeout(1000);
-}
-
 /** @param {Page} page */
 async function filters(page) {
   const times = [];
@@ -88,6 +78,8 @@ async function filters(page) {
   const alone = ONE_AT_A_TIME.flatMap(([field, values]) => values.map((value) => [field, value]));
   for (const [field, value] of [...alone, ...PILED_UP]) {
     const input = page.locator(`[name=${field}]`);
+    // A file need not mark steps, or have this one.
+    if (field === "step" && !(await input.locator("[value='1']").count())) continue;
     const isChoice = field === "step" || field === "order_by";
     const time = await measured(page, "opscope:filter", () => (isChoice ? input.selectOption(value) : input.fill(value)));
     times.push(time);
@@ -96,6 +88,17 @@ async function filters(page) {
   times.push(await measured(page, "opscope:filter", () => page.getByTitle("Clear every filter").click()));
   await more.click();
   return { ...spread(times), over100Ms: slow };
+}
+
+/**
+ * Clicks its way to another view first, and leaves that time to appear.
+ * @param {Page} page
+ * @param {import("playwright-core").Locator[]} controls
+ */
+async function filtersAfter(page, ...controls) {
+  for (const control of controls) await control.click();
+  await page.waitForTimeout(1000);
+  return filters(page);
 }
 
 /**
@@ -110,6 +113,7 @@ async function frames(page) {
       times.push(await measured(page, "opscope:frame", () => page.mouse.wheel(sideways, down)));
     }
   }
+  await page.getByRole("button", { name: "Fit" }).click();
   return spread(times);
 }
 
@@ -132,17 +136,18 @@ async function run(url, path) {
     await page.locator("input[type=file]").first().setInputFiles(path);
     await page.waitForFunction(() => performance.getEntriesByName("opscope:ready").length, null, { polling: 50 });
     const load = { seconds: Number(((performance.now() - start) / 1000).toFixed(2)), tasksOver50Ms: [...longTasks] };
-    const treeFilter = await filters(page);
+    /** @param {string} name */
+    const tab = (name) => page.getByRole("tab", { name });
     const invert = page.getByRole("button", { name: "Bottom up" });
-    await settled(page, invert);
-    const bottomUpFilter = await filters(page);
-    await invert.click();
-    await settled(page, page.getByRole("tab", { name: "Flame" }));
-    const flameFilter = await filters(page);
-    await page.getByRole("tab", { name: "Timeline" }).click();
-    await page.locator(".label").first().waitFor();
-    const timelineFilter = await filters(page);
-    return { file: basename(path), load, treeFilter, bottomUpFilter, flameFilter, timelineFilter, frame: await frames(page) };
+    const tree = await filters(page);
+    const bottomUp = await filtersAfter(page, invert);
+    const flame = await filtersAfter(page, invert, tab("Flame"));
+    const timeline = await filtersAfter(page, tab("Timeline"));
+    // A file without timestamps has an icicle chart there.
+    const frame = (await page.locator(".stage").count()) ? await frames(page) : undefined;
+    const treeWithRow = await filtersAfter(page, tab("Tree"), page.locator("#row-2 .row-label"));
+    const timelineWithRow = await filtersAfter(page, tab("Timeline"));
+    return { file: basename(path), load, frame, filter: { tree, bottomUp, flame, timeline, treeWithRow, timelineWithRow } };
   } finally {
     await browser.close();
   }
@@ -152,12 +157,12 @@ async function run(url, path) {
 const kilobytes = (names) => Math.round(names.reduce((sum, name) => sum + gzipSync(readFileSync(join(ROOT, "dist", name))).length, 0) / 1000);
 
 const firstScreen = kilobytes(["index.html", "style.css", "page.js", "page_bg.wasm"]);
-console.log(JSON.stringify({ gzippedKilobytes: { firstScreen, withWorker: firstScreen + kilobytes(["worker.js", "worker_bg.wasm"]) } }));
+console.dir({ gzippedKilobytes: { firstScreen, withWorker: firstScreen + kilobytes(["worker.js", "worker_bg.wasm"]) } });
 const named = process.argv.slice(2).map((path) => resolve(process.env.INIT_CWD ?? ".", path));
 const site = await serve();
 try {
-  for (const path of named.length ? named : [training(10_000_000), distinctOps(1_000_000)]) {
-    console.log(JSON.stringify(await run(site.url, path)));
+  for (const path of named.length ? named : [training(10_000_000), distinctOps(1_000_000), opProfile(1_000_000)]) {
+    console.dir(await run(site.url, path), { depth: null, breakLength: 160 });
   }
 } finally {
   site.close();
