@@ -175,6 +175,22 @@ test("the address restores view, options and selection, and Back undoes", async 
   assert.deepEqual(await viewer.names(), rows);
 });
 
+test("filters typed in one go are one step for Back, and the address ends with the last", async (viewer) => {
+  await viewer.open(NESTED);
+  const steps = () => viewer.page.evaluate(() => history.length);
+  const before = await steps();
+  await viewer.field("show_name_regexes").evaluate((input) => {
+    for (const value of ["m", "ml", "mlp"]) {
+      input.value = value;
+      input.dispatchEvent(new InputEvent("input", { bubbles: true }));
+    }
+  });
+  await eventually(() => viewer.state("show_name_regexes"), "mlp");
+  assert.equal(await steps(), before + 1);
+  await viewer.page.goBack();
+  await eventually(() => viewer.field("show_name_regexes").inputValue(), "");
+});
+
 test("presets are kept in the browser, with a version", async (viewer) => {
   await viewer.open(NESTED);
   await viewer.filter("trim_name_regexes", "forward");

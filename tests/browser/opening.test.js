@@ -139,6 +139,15 @@ test("50,000 nested slices open in every view", async (viewer) => {
   await eventually(() => viewer.page.getByTestId("flame").getAttribute("data-boxes"), "201");
 });
 
+test("an op_profile with too many nodes is refused with the way out, and what was open stays open", async (viewer) => {
+  await viewer.open(fixture("written/c.op_profile.json"));
+  const rows = await viewer.names();
+  const root = Buffer.concat([Buffer.from("\x1a\x06\x0a\x04node".repeat(10)), Buffer.alloc(2 ** 22 - 80, "\x1a\x00")]);
+  await viewer.pick(file("vast.pb", Buffer.concat([Buffer.from([0x0a, 0x80, 0x80, 0x80, 0x02]), root])));
+  await eventually(() => viewer.text("[role=alert]"), /^vast\.pb: .*2,000,000 nodes.*command line/);
+  assert.deepEqual(await viewer.names(), rows);
+});
+
 test("Contents lists a response's parts, shows them, and saves them byte for byte", async (viewer) => {
   await viewer.open(fixture("all-fields.response.pb"));
   await viewer.tab("Contents");

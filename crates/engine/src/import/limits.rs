@@ -23,6 +23,8 @@ pub const FILE_BYTES: Limit = Limit { most: 16_000_000_000 * SCALE, what: "bytes
 pub const MESSAGE_BYTES: Limit = Limit { most: 256_000_000, what: "bytes in one message" };
 /// Two bytes in a file can be hundreds once they are decoded.
 pub const LIST_ENTRIES: Limit = Limit { most: 5_000_000, what: "nodes and other list entries in one message" };
+/// Each view of it that is opened keeps a table of its own.
+pub const OP_PROFILE_NODES: Limit = Limit { most: 2_000_000 * SCALE, what: "nodes in one tree of an op_profile" };
 pub const PARTS: Limit = Limit { most: 100_000, what: "files and parts of responses" };
 pub const ZIP_BYTES: Limit = Limit { most: 1_000_000_000 * SCALE, what: "bytes in a zip" };
 
@@ -30,9 +32,13 @@ pub const ZIP_BYTES: Limit = Limit { most: 1_000_000_000 * SCALE, what: "bytes i
 pub fn undecodable(cause: impl ToString) -> Fault {
     let cause = cause.to_string();
     if cause.contains("recursion limit") || cause.contains("100 deep") {
-        return Fault::TooLarge("its messages nest more than 100 levels deep (about 60 in JSON), the limit.".into());
+        return too_deep();
     }
     Fault::Damaged(cause)
+}
+
+pub fn too_deep() -> Fault {
+    Fault::TooLarge("its messages nest more than 100 levels deep (about 60 in JSON), the limit.".into())
 }
 
 /// Checks a message's wire form against [`LIST_ENTRIES`], before it is decoded.
@@ -41,20 +47,41 @@ pub fn check_list_entries(bytes: &[u8], message: &MessageDescriptor) -> Result<(
     if LIST_ENTRIES.check(bytes.len() as u64 / 2).is_ok() {
         return Ok(());
     }
-    let (mut open, mut entries) = (vec![(bytes, message.clone())], 0);
+    let (schema, mut open, mut entries) = (schema_of(message), vec![(bytes, 0)], 0);
     while let Some((rest, message)) = open.last_mut() {
         let Some((number, _, content)) = wire::field(rest) else {
             open.pop();
             continue;
         };
-        let Some(field) = message.get_field(number) else { continue };
-        entries += u64::from(field.is_list() || field.is_map());
+        let Some(&(is_list, inner)) = schema[*message].get(number as usize) else { continue };
+        entries += u64::from(is_list);
         LIST_ENTRIES.check(entries)?;
         if !content.is_empty() && open.len() <= wire::MAX_DEPTH {
-            open.extend(field.kind().as_message().map(|inner| (content, inner.clone())));
+            open.extend(inner.map(|inner| (content, inner)));
         }
     }
     Ok(())
+}
+
+/// For a message and then those within it, by field number: whether it is a list, and the message that it holds.
+/// Asking the descriptors for every field would take longer than decoding it.
+fn schema_of(message: &MessageDescriptor) -> Vec<Vec<(bool, Option<usize>)>> {
+    let (mut messages, mut schema) = (vec![message.clone()], Vec::new());
+    while let Some(message) = messages.get(schema.len()).cloned() {
+        let mut fields = Vec::new();
+        for field in message.fields() {
+            let inner = field.kind().as_message().map(|inner| {
+                messages.iter().position(|known| known == inner).unwrap_or_else(|| {
+                    messages.push(inner.clone());
+                    messages.len() - 1
+                })
+            });
+            fields.resize(fields.len().max(field.number() as usize + 1), (false, None));
+            fields[field.number() as usize] = (field.is_list() || field.is_map(), inner);
+        }
+        schema.push(fields);
+    }
+    schema
 }
 
 impl Limit {

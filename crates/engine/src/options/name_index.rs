@@ -150,6 +150,10 @@ impl Builder<'_> {
 /// The last place, short of the end, that follows a slash or begins a number. 0 if there is none.
 #[inline(always)]
 fn last_cut(name: &[u8]) -> usize {
+    // A long number is seldom met twice, but its last digits are.
+    if let [.., b'0'..=b'9', b'0'..=b'9', b'0'..=b'9', b'0'..=b'9'] = name {
+        return name.len() - 3;
+    }
     let is_cut = |&at: &usize| name[at - 1] == b'/' || (name[at].is_ascii_digit() && !name[at - 1].is_ascii_digit());
     (1..name.len()).rfind(is_cut).unwrap_or(0)
 }
@@ -182,7 +186,7 @@ mod tests {
         #![proptest_config(ProptestConfig { cases: 500, ..crate::seeded() })]
 
         #[test]
-        fn it_agrees_with_a_regex_engine(regexes in vec(vec(select(PIECES), 0..4), 0..3), names in vec("[abé/.12]{0,4}|[a/1]{0,24}", 0..40)) {
+        fn it_agrees_with_a_regex_engine(regexes in vec(vec(select(PIECES), 0..4), 0..3), names in vec("[abé/.12]{0,4}|[a/1]{0,24}|a?[12]{3,9}", 0..40)) {
             let regexes: Vec<_> = regexes.iter().map(|pieces| pieces.concat()).collect();
             let patterns = Patterns::new(Field::ShowNameRegexes, &regexes).unwrap();
             for (patterns, [before, after]) in [(patterns.unanchored(), ["", ""]), (patterns, ["^", "$"])] {

@@ -21,13 +21,13 @@ pub use metrics::{Metric, Metrics};
 pub(crate) use notices::Notices;
 pub use notices::{Notice, Trouble};
 pub(crate) use ops::MAX_SCOPE_DEPTH;
-pub use ops::{Details, Frame, FrameId, Op, OpId, Ops, XlaOp};
+pub use ops::{Details, Frame, FrameId, Instruction, Op, OpId, Ops, XlaOp};
 pub use part::Part;
 pub use strings::{StrId, Strings};
 
 use crate::query::{SliceCache, TableCache};
 use crate::timeline::Timeline;
-use std::rc::Rc;
+use std::{cell::LazyCell, rc::Rc};
 
 /// Everything that was opened together.
 #[non_exhaustive]
@@ -58,13 +58,26 @@ pub struct Measured {
     pub metrics: Metrics,
 }
 
+/// Made when it is first read.
+pub type Lazy<T> = LazyCell<T, Box<dyn FnOnce() -> T>>;
+
 pub struct OpProfile {
     pub device_type: String,
     pub roots: Vec<RootOutline>,
     /// The ops that ran, named by their scopes.
-    pub flat: Measured,
+    pub flat: Lazy<Measured>,
+    pub(crate) flat_outline: FlatOutline,
     pub categories: Measured,
-    pub programs: Option<Measured>,
+    pub programs: Option<Lazy<Measured>>,
+}
+
+/// What [`OpProfile::flat`] will have.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct FlatOutline {
+    pub has_ops: bool,
+    pub has_flops: bool,
+    pub has_sources: bool,
+    pub has_operands: bool,
 }
 
 /// One of an op_profile's trees, as the file has it.

@@ -2,7 +2,7 @@ use super::type_sets::TypeSets;
 use super::{StrId, Strings, define_id};
 use crate::HashMap;
 use crate::options::{NameIndex, Patterns};
-use std::{cell::OnceCell, ops::Index, rc::Rc};
+use std::{cell::OnceCell, fmt, ops::Index, rc::Rc};
 
 define_id!(
     /// A record in an [`Ops`] table, and a row of the `Metrics` that go with it.
@@ -61,7 +61,24 @@ pub struct Details {
     pub shape: Vec<i64>,
     /// By input position. An empty shape is unknown.
     pub input_shapes: Vec<(i32, Vec<i64>)>,
-    pub xla: Option<Rc<XlaOp>>,
+    pub xla: Option<Rc<dyn Instruction>>,
+}
+
+/// Gives an [`XlaOp`], which it need not have made yet.
+pub trait Instruction {
+    fn described(&self) -> &XlaOp;
+}
+
+impl Instruction for XlaOp {
+    fn described(&self) -> &XlaOp {
+        self
+    }
+}
+
+impl fmt::Debug for dyn Instruction {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        self.described().fmt(formatter)
+    }
 }
 
 /// An HLO instruction, as the details pane shows it. What the file lacks is empty.
@@ -107,7 +124,7 @@ impl Op {
     }
 
     pub fn xla(&self) -> Option<&XlaOp> {
-        self.details.as_ref()?.xla.as_deref()
+        Some(self.details.as_ref()?.xla.as_ref()?.described())
     }
 }
 

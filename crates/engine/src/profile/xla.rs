@@ -28,20 +28,27 @@ pub fn program_id_in(title: &str) -> Option<u64> {
     title.strip_suffix(')')?.rsplit('(').next()?.parse().ok()
 }
 
+/// What follows the `=` of an instruction's text.
+fn call_in(expression: &str) -> &str {
+    let equals = expression.as_bytes().windows(3).position(|three| matches!(three, b" = "));
+    equals.map_or("", |at| &expression[at + 3..])
+}
+
 /// The `%names` that follow the `=` of an instruction's text.
 pub fn operands_in(expression: &str) -> Vec<String> {
-    let call = expression.split_once(" = ").map_or("", |(_, call)| call);
-    let operands = call.split(", calls=").next().unwrap_or(call).split('%').skip(1);
-    let is_in_name = |c: char| c.is_ascii_alphanumeric() || "_.-".contains(c);
+    let call = call_in(expression);
+    let end = memchr::memmem::find(call.as_bytes(), b", calls=").unwrap_or(call.len());
+    let operands = call[..end].split('%').skip(1);
+    let is_in_name = |c: char| c.is_ascii_alphanumeric() || matches!(c, '_' | '.' | '-');
     operands.filter_map(|rest| rest.split(|c| !is_in_name(c)).next()).map(str::to_owned).collect()
 }
 
 /// The result's shape in an instruction's text.
 pub fn shape_in(expression: &str) -> &str {
-    let call = expression.split_once(" = ").map_or("", |(_, call)| call);
+    let call = call_in(expression);
     let mut depth = 0;
     let end = call.find(|c| {
-        depth += i32::from("([{".contains(c)) - i32::from(")]}".contains(c));
+        depth += i32::from(matches!(c, '(' | '[' | '{')) - i32::from(matches!(c, ')' | ']' | '}'));
         c == ' ' && depth == 0
     });
     &call[..end.unwrap_or(0)]
@@ -58,11 +65,12 @@ pub fn split_location(location: &str) -> (&str, i32) {
 impl Ops {
     /// A record under the op's framework scope, or under its program if it has none.
     pub(crate) fn xla_record(&mut self, xla: &Rc<XlaOp>) -> Op {
-        let scope = match split_framework_op(&xla.provenance).0 {
+        let (path, op_type) = split_framework_op(&xla.provenance);
+        let scope = match path {
             "" => Some(&xla.program).filter(|program| !program.is_empty()).map(|program| self.strings.intern(program)),
             path => Some(self.intern_path(path)),
         };
-        let op_type = Some(split_framework_op(&xla.provenance).1).filter(|op_type| !op_type.is_empty());
+        let op_type = Some(op_type).filter(|op_type| !op_type.is_empty());
         Op {
             name: self.intern_within(scope, &xla.name),
             kind: self.strings.intern(&xla.category),

@@ -2,7 +2,7 @@
 
 use super::Table;
 use crate::options::Options;
-use crate::profile::{Measured, Metric, Metrics, Profile};
+use crate::profile::{Measured, Metrics, OpProfile, Profile};
 use crate::timeline::{CallTotals, Selection, Span};
 use crate::tree::{Tree, View};
 use serde::{Deserialize, Serialize};
@@ -53,11 +53,33 @@ fn needs(view: View) -> &'static str {
     }
 }
 
+impl OpProfile {
+    fn supports(&self, view: View) -> bool {
+        match view {
+            View::Category => !self.categories.ops.records.is_empty(),
+            View::Program => self.programs.is_some(),
+            View::Calls => false,
+            View::Scope | View::Op => self.flat_outline.has_ops,
+            View::Code => self.flat_outline.has_sources,
+            View::Graph => self.flat_outline.has_operands,
+        }
+    }
+
+    fn table(&self, view: View) -> Option<&Measured> {
+        match view {
+            View::Category => Some(&self.categories),
+            View::Program => self.programs.as_deref(),
+            View::Calls => None,
+            _ => Some(&self.flat),
+        }
+    }
+}
+
 impl Profile {
     /// The sources that have ops, the richest first.
     pub fn sources(&self) -> Vec<Source> {
         let timeline_has_costs = || self.timeline.labels.iter().any(|label| label.flops.is_some());
-        let op_profile_has_costs = self.op_profile.as_ref().is_some_and(|ops| ops.flat.metrics.has(Metric::FloatOps));
+        let op_profile_has_costs = self.op_profile.as_ref().is_some_and(|ops| ops.flat_outline.has_flops);
         let order = match self.is_timeline_from_graph {
             true => [Source::OpProfile, Source::Graph, Source::Timeline],
             false if op_profile_has_costs && !timeline_has_costs() => {
@@ -69,32 +91,18 @@ impl Profile {
     }
 
     pub fn supports(&self, source: Source, view: View) -> bool {
-        let ops = match source {
-            Source::Timeline => return self.tables.supports(&self.timeline, view),
-            Source::OpProfile => self.op_profile_view(view).map(|measured| &measured.ops),
-            Source::Graph if matches!(view, View::Category | View::Program | View::Calls) => None,
-            Source::Graph => self.graph.as_ref().map(|graph| &graph.ops),
-        };
-        ops.is_some_and(|ops| match view {
-            View::Code => !ops.frames.is_empty(),
-            View::Graph if source == Source::OpProfile => ops.records.iter().any(|op| !op.inputs().is_empty()),
-            _ => !ops.records.is_empty(),
-        })
+        match (source, view) {
+            (Source::Timeline, _) => self.tables.supports(&self.timeline, view),
+            (Source::OpProfile, _) => self.op_profile.as_ref().is_some_and(|profile| profile.supports(view)),
+            (Source::Graph, View::Category | View::Program | View::Calls) => false,
+            (Source::Graph, View::Code) => self.graph.as_ref().is_some_and(|graph| !graph.ops.frames.is_empty()),
+            (Source::Graph, _) => self.graph.as_ref().is_some_and(|graph| !graph.ops.records.is_empty()),
+        }
     }
 
     /// `wanted` if it has the view, and otherwise the richest source that has.
     pub fn source_for(&self, view: View, wanted: Option<Source>) -> Option<Source> {
         wanted.into_iter().chain(self.sources()).find(|&source| self.supports(source, view))
-    }
-
-    fn op_profile_view(&self, view: View) -> Option<&Measured> {
-        let profile = self.op_profile.as_ref()?;
-        match view {
-            View::Category => Some(&profile.categories),
-            View::Program => profile.programs.as_ref(),
-            View::Calls => None,
-            _ => Some(&profile.flat),
-        }
     }
 
     /// The timeline's slices as the records of a view.
@@ -132,7 +140,7 @@ impl Profile {
                 let metrics = table.metrics(&self.timeline, &self.tables.totals(&self.timeline, &selection));
                 Some(Measured { ops: table.ops.clone(), metrics })
             }
-            Source::OpProfile => self.op_profile_view(view).cloned(),
+            Source::OpProfile => self.op_profile.as_ref().and_then(|profile| profile.table(view)).cloned(),
             Source::Graph => {
                 self.graph.as_ref().map(|graph| Measured { ops: graph.ops.clone(), metrics: graph.metrics(step) })
             }

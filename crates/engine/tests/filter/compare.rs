@@ -5,6 +5,7 @@ use opscope_engine::{
     tree::{NodeId, Tree, View},
     units::PS_PER_US,
 };
+use std::rc::Rc;
 
 fn compare(before: &Tree, after: &Tree, steps: [usize; 2]) -> Result<Comparison, CompareError> {
     Comparison::new(Side { tree: before, steps: steps[0] }, Side { tree: after, steps: steps[1] })
@@ -48,7 +49,7 @@ fn program(rows: &[(&str, &str, &str, f64)]) -> Tree {
     let (mut ops, metrics) = sketch::ops(&Vec::from_iter(rows.iter().map(|row| (row.0, "fusion", row.3))));
     for (op, &(name, provenance, shape, _)) in ops.records.iter_mut().zip(rows) {
         let xla = XlaOp { name: name.into(), provenance: provenance.into(), shape: shape.into(), ..XlaOp::default() };
-        op.details = Some(Box::new(Details { xla: Some(xla.into()), ..Details::default() }));
+        op.details = Some(Box::new(Details { xla: Some(Rc::new(xla)), ..Details::default() }));
     }
     filtered((ops, metrics), View::Category, "")
 }

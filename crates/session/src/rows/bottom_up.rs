@@ -8,7 +8,6 @@ use opscope_engine::profile::Metric;
 use opscope_engine::tree::{NodeId, Tree};
 use opscope_engine::units;
 use std::cell::{Ref, RefCell};
-use std::cmp::Reverse;
 
 pub struct BottomUp<'a> {
     tree: &'a Tree,
@@ -60,8 +59,11 @@ impl Rows for BottomUp<'_> {
     }
 
     fn order(&self) -> Comparer<'_> {
-        let rank = |node| (Reverse(self.group(node).total), self.group(node).sample);
-        Box::new(move |a, b| rank(a).cmp(&rank(b)))
+        Box::new(|a, b| {
+            let callers = self.callers.borrow();
+            let (a, b) = (&callers.groups()[a.index()], &callers.groups()[b.index()]);
+            b.total.cmp(&a.total).then_with(|| a.sample.cmp(&b.sample))
+        })
     }
 
     fn weight(&self, node: NodeId) -> f64 {

@@ -3,6 +3,7 @@
 use super::files::*;
 use opscope_engine::options::Options;
 use opscope_engine::profile::{Format, Metric, Profile, Trouble};
+use opscope_engine::query::Source;
 use opscope_engine::tree::{NodeId, View};
 
 fn total(profile: &Profile, metric: Metric) -> i64 {
@@ -49,4 +50,35 @@ fn of_two_op_profiles_the_richer_is_read() {
     assert_eq!(view(&profile, View::Category), view(&open(richer), View::Category));
     assert_eq!(troubles(&profile), [(Trouble::Skipped, 1)]);
     assert!(profile.notices[0].detail.contains("poorer"));
+}
+
+#[test]
+fn a_map_of_programs_is_a_tree_and_a_root_written_twice_is_one() {
+    let op = |name, time| format!("children {{ name: '{name}' metrics {{ raw_time: {time}e6 }} xla {{}} }}");
+    let program =
+        |key, op| format!("per_program {{ key: '{key}' value {{ name: 'x' metrics {{ raw_time: 5e6 }} {op} }} }}");
+    let programs = [program("late", op("dot.1", 5)), program("early", op("copy.2", 5))];
+    let halves = [op("dot.1", 5), op("copy.2", 5)].map(|op| format!("by_category {{ name: 'root' {op} }}"));
+    let profile =
+        open(programs.iter().chain(&halves).flat_map(|text| wire(Format::OpProfile, text)).collect::<Vec<_>>());
+    assert_eq!(view(&profile, View::Program), "early=5 -copy.2=5 late=5 -dot.1=5");
+    assert_eq!(view(&profile, View::Category), "dot.1=5 copy.2=5");
+    assert_eq!(profile.op_profile.unwrap().flat.ops.records[0].xla().unwrap().program, "early");
+}
+
+#[test]
+fn a_view_is_offered_only_for_what_the_ops_that_ran_have() {
+    let views = |nodes: &str| {
+        let profile = open(format!("by_category {{ name: 'root' metrics {{ time: 1 }} {nodes} }}"));
+        let offered = View::ALL.into_iter().filter(|&view| profile.supports(Source::OpProfile, view));
+        offered.map(View::name).collect::<Vec<_>>().join(" ")
+    };
+    let rich = "xla { expression: '%b = f32[] add(%a)' source_info { file_name: 'model.py' } }";
+    assert_eq!(views("children { name: 'IDLE' metrics { time: 1 } xla {} }"), "category");
+    assert_eq!(
+        views(&format!("children {{ name: 'b' metrics {{ time: 1 }} {rich} }}")),
+        "scope op category code graph"
+    );
+    let fused = format!("children {{ name: 'fusion' metrics {{ time: 1 }} xla {{}} children {{ name: 'b' {rich} }} }}");
+    assert_eq!(views(&fused), "scope op category");
 }
