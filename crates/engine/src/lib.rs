@@ -15,6 +15,8 @@ pub mod options;
 pub mod profile;
 pub mod proto;
 pub mod query;
+#[doc(hidden)]
+pub mod sort;
 pub mod standalone;
 pub mod timeline;
 pub mod tree;

@@ -7,6 +7,7 @@ use crate::names::{color, shortened};
 use crate::protocol::Details;
 use crate::rows::{Rows, TopDown, key_of};
 use opscope_engine::profile::{Metric, OpId, XlaOp};
+use opscope_engine::sort;
 use opscope_engine::timeline::SliceId;
 use opscope_engine::tree::{NodeId, Tree, View};
 use opscope_engine::units::{self, PS_PER_SECOND};
@@ -32,7 +33,7 @@ impl Details {
 
     fn heaviest(&mut self, title: &str, metric: Metric, values: HashMap<&str, i64>) {
         let mut values: Vec<_> = values.into_iter().filter(|&(_, value)| value > 0).collect();
-        values.sort_by_key(|&(name, value)| (Reverse(value), name));
+        sort::by_key(&mut values, |&(name, value)| (Reverse(value), name));
         let listed =
             values.iter().take(MAX_LISTED).map(|&(name, value)| (shortened(name), amount(metric, value as f64)));
         self.lists.extend((!values.is_empty()).then(|| (title.to_owned(), listed.collect())));

@@ -3,6 +3,7 @@
 use super::build::{Groups, Listing, rank};
 use super::{ChartKind, Point, Query, Section, Series, Unit};
 use crate::HashMap;
+use crate::sort;
 use crate::timeline::{Arg, Call, SliceId, Span};
 use crate::tree::View;
 use crate::units::Picos;
@@ -166,7 +167,7 @@ fn allocators(query: &Query) -> Vec<Allocator> {
         allocators.entry((process.host, name.to_owned()), || new(process.host, name)).events.extend(events);
     }
     for allocator in &mut allocators.items {
-        allocator.events.sort_by_key(|event| event.time);
+        sort::by_key(&mut allocator.events, |event| event.time);
         let mut level = 0.0;
         for event in &mut allocator.events {
             level = if event.in_use.is_nan() { level + event.bytes } else { event.in_use };
@@ -211,7 +212,7 @@ impl<'a> Peak<'a> {
             }
         }
         let mut alive: Vec<_> = blocks.into_values().flatten().collect();
-        alive.sort_unstable_by_key(|&(slice, _)| slice);
+        sort::by_key(&mut alive, |&(slice, _)| slice);
 
         let (timeline, scopes) = (query.timeline, query.profile.table(View::Scope));
         let (allocator, peak) = (self.allocator.name.as_str(), self.event().in_use);

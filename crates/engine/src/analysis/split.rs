@@ -4,6 +4,7 @@ use super::activity::{self, Activity};
 use super::build::{Groups, Listing};
 use super::intervals::{Intervals, clipped};
 use super::{ChartKind, Link, Query, Section, Series, Unit};
+use crate::sort;
 use crate::timeline::{ProcessId, Span, Step};
 
 pub struct Part {
@@ -161,7 +162,7 @@ pub fn devices(query: &Query) -> Vec<Device> {
         Device::new(name, host, None, spans, &waits[host])
     });
     let mut devices: Vec<_> = accelerators.chain(hosts).filter(|device| device.busy.extent().is_some()).collect();
-    devices.sort_by_key(|device| device.host);
+    sort::by_key(&mut devices, |device| device.host);
     devices
 }
 
@@ -185,7 +186,7 @@ pub fn steps(query: &Query, devices: &[Device]) -> Vec<Period> {
             splits.extend((step.span.duration() == longest.span.duration()).then(|| device.split(step.span)));
         }
     }
-    steps.items.sort_by_key(|(step, _)| step.span.start);
+    sort::by_key(&mut steps.items, |(step, _)| step.span.start);
     let period = |(step, splits): (Step, _)| Period {
         name: step.number.to_string(),
         span: step.span,

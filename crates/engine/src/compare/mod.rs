@@ -7,6 +7,7 @@ use crate::{
     options::{Options, Statistic},
     profile::{Metric, Profile, StrId, Strings},
     query::Source,
+    sort,
     tree::{NodeId, Tree, View},
 };
 use std::cmp::Reverse;
@@ -188,7 +189,7 @@ impl Comparison {
         let value = |node| if self.children(node).is_empty() { self.total(node) } else { self.own(node) };
         let mut ops: Vec<_> = (1..self.nodes.len()).map(NodeId::new).map(|node| (node, value(node))).collect();
         ops.retain(|&(_, change)| change != Change::default());
-        ops.sort_by_key(|&(_, change)| change.rank());
+        sort::by_key(&mut ops, |&(_, change)| change.rank());
         ops
     }
 }

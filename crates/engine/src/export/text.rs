@@ -7,6 +7,7 @@ use super::{
 use crate::{
     options::{Options, Statistic},
     profile::Metric,
+    sort,
     tree::{NodeId, Tree, View},
 };
 use std::{cmp::Reverse, collections::BTreeMap};
@@ -61,7 +62,7 @@ impl<'a> Report<'a> {
             notes.push(format!("{}: this profile does not record it.", missing.word));
         }
         statistics.retain(|statistic| tree.ops().is_tfprof || tree.has(statistic.metric));
-        statistics.sort_by_key(|statistic| view.is_grouped() && statistic.is_count());
+        sort::by_key(&mut statistics, |statistic| view.is_grouped() && statistic.is_count());
         if tree.ops().has_shares_only {
             notes.push("Times are shares of the whole: this profile has no durations.".into());
         }
@@ -190,7 +191,7 @@ impl<'a> Report<'a> {
             sums.iter_mut().zip(values).for_each(|(sum, value)| *sum = sum.saturating_add(value));
         }
         let mut uses = Vec::from_iter(uses);
-        uses.sort_by_key(|&(_, [runs, ..])| Reverse(runs));
+        sort::by_key(&mut uses, |&(_, [runs, ..])| Reverse(runs));
         let lines = uses.into_iter().map(|(shapes, [runs, defined, time])| {
             format!("input_type: {shapes}\t(run*{runs}|defined*{defined})\texec_time: {}\n", tfprof_time(ops, time))
         });

@@ -1,4 +1,5 @@
 use super::{Metric, Metrics, OpId, Ops, StrId};
+use crate::sort;
 use crate::units::PS_PER_US;
 use std::{collections::BTreeMap, rc::Rc};
 
@@ -147,7 +148,7 @@ impl Graph {
             let device = &self.ops.strings[self.ops[op].device.unwrap_or_default()];
             levels.extend(record.levels.iter().map(|&(micros, bytes)| AllocatorLevel { device, micros, step, bytes }));
         }
-        levels.sort_unstable();
+        sort::by(&mut levels, Ord::cmp);
         levels.into_iter()
     }
 }

@@ -1,4 +1,5 @@
 use crate::profile::{Format, Notice, Profile};
+use crate::sort;
 use serde::Serialize;
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
@@ -73,11 +74,11 @@ impl Profile {
             *sums = (sums.0 + count, sums.1 + total);
         }
         let mut names: Vec<_> = by_name.into_iter().collect();
-        names.sort_by_key(|&(_, (_, total))| Reverse(total));
+        sort::by_key(&mut names, |&(_, (_, total))| Reverse(total));
 
         let roots = self.op_profile.iter().flat_map(|profile| &profile.roots).map(|root| {
             let mut children = root.children.clone();
-            children.sort_by(|a, b| b.1.total_cmp(&a.1).then_with(|| a.0.cmp(&b.0)));
+            sort::by(&mut children, |a, b| b.1.total_cmp(&a.1).then_with(|| a.0.cmp(&b.0)));
             let top =
                 children.into_iter().take(TOP_CHILDREN).map(|(name, time_fraction)| Share { name, time_fraction });
             (root.name, Root { nodes: root.nodes, depth: root.depth, top: top.collect() })

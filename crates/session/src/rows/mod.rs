@@ -19,6 +19,7 @@ pub use top_down::TopDown;
 use crate::names::fingerprint;
 use crate::protocol::{Cell, RowKey, TreeColumn};
 use opscope_engine::names::within;
+use opscope_engine::sort;
 use opscope_engine::tree::NodeId;
 use std::cmp::Ordering;
 
@@ -91,7 +92,7 @@ pub fn key_of(rows: &dyn Rows, node: NodeId) -> RowKey {
 pub fn find(rows: &dyn Rows, key: &RowKey) -> Option<NodeId> {
     let mut named: Vec<_> =
         (0..rows.node_count()).map(NodeId::new).filter(|&node| rows.name(node) == key.name).collect();
-    named.sort_by(|&a, &b| rows.weight(b).total_cmp(&rows.weight(a)));
+    sort::by(&mut named, |&a, &b| rows.weight(b).total_cmp(&rows.weight(a)));
     let exact = named.iter().take(10_000).find(|&&node| key_of(rows, node).lineage == key.lineage);
     exact.or(named.first()).copied()
 }

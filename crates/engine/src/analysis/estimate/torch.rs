@@ -4,6 +4,7 @@ use super::{Cost, convolution_flops, element_bytes, elements};
 use crate::HashMap;
 use crate::analysis::{Query, build::Groups};
 use crate::options::OptionsError;
+use crate::sort;
 use crate::timeline::{Arg, SliceId, Timeline};
 use crate::tree::View;
 use crate::units::Picos;
@@ -196,7 +197,7 @@ impl Launched {
             })
             .chain([((usize::MAX, 0), 0)])
             .collect();
-        launches.sort_unstable();
+        sort::by(&mut launches, Ord::cmp);
         let mut sum: Picos = 0;
         for (_, time) in &mut launches {
             (*time, sum) = (sum, sum.saturating_add(*time));

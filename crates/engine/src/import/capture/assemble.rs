@@ -7,6 +7,7 @@ use super::{Capture, RawProcess, Tables, landmarks};
 use crate::batch::in_batches;
 use crate::import::Fault;
 use crate::profile::{Notices, Trouble};
+use crate::sort;
 use crate::timeline::{CallId, Counter, FlowPoint, Flows, Process, ProcessId, Slices, Timeline, Track, TrackId};
 use crate::units::{PS_PER_SECOND, Picos};
 
@@ -19,7 +20,7 @@ pub fn assemble(tables: Tables, mut captures: Vec<Capture>) -> Result<(Timeline,
     labels.iter_mut().for_each(|label| roles::complete(label, &mut strings));
     let mut timeline = Timeline { strings, labels, args, ..Timeline::default() };
 
-    captures.sort_by_key(|capture| capture.host.rank);
+    sort::by_key(&mut captures, |capture| capture.host.rank);
     let rebases = align(&captures, &mut notices);
     let slice_count = captures.iter().map(Capture::slice_count).sum::<u64>() as usize;
     let has_many_hosts = captures.len() > 1;
@@ -108,11 +109,11 @@ fn place<'a>(
         contents[counter.process].2.push(counter);
     }
     contents.retain(|(_, tracks, counters)| !tracks.is_empty() || !counters.is_empty());
-    contents.sort_by_key(|(process, ..)| display_order(process.sort_index, process.id));
+    sort::by_key(&mut contents, |(process, ..)| display_order(process.sort_index, process.id));
 
     for (raw, mut tracks, counters) in contents {
         let process = ProcessId::new(timeline.processes.len());
-        tracks.sort_by_key(|(_, track)| display_order(track.sort_index, track.id));
+        sort::by_key(&mut tracks, |(_, track)| display_order(track.sort_index, track.id));
         for (index, track) in tracks {
             let id = TrackId::new(timeline.tracks.len());
             track_ids[index] = Some(id);

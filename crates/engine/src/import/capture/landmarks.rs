@@ -1,5 +1,6 @@
 //! Finds a timeline's extent, its steps, and where its work lies.
 
+use crate::sort;
 use crate::timeline::{Bits, Call, Role, SliceId, Span, Step, Timeline};
 use std::collections::BTreeMap;
 
@@ -69,6 +70,6 @@ fn merged(marks: Vec<Step>) -> Vec<Step> {
         spans.entry(number).and_modify(|known| *known = known.union(span)).or_insert(span);
     }
     let mut steps: Vec<_> = spans.into_iter().map(|(number, span)| Step { number, span }).collect();
-    steps.sort_by_key(|step| step.span.start);
+    sort::by_key(&mut steps, |step| step.span.start);
     steps
 }
