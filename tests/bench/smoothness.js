@@ -102,6 +102,25 @@ async function filtersAfter(page, ...controls) {
 }
 
 /**
+ * The median of a few changes, in each analysis that obeys the filters.
+ * @param {Page} page
+ */
+async function analyses(page) {
+  /** @type {Record<string, number>} */
+  const medians = {};
+  for (const name of ["Overview", "Ops", "Kernels", "Roofline"]) {
+    await page.getByRole("tab", { name }).click();
+    await page.locator(".answer").waitFor();
+    const times = [];
+    for (const value of ["5", "20", ""]) {
+      times.push(await measured(page, "opscope:filter", () => page.locator("[name=min_micros]").fill(value)));
+    }
+    medians[name] = spread(times).median;
+  }
+  return medians;
+}
+
+/**
  * Zooms from everything down to single slices, and pans at each level.
  * @param {Page} page
  */
@@ -147,7 +166,8 @@ async function run(url, path) {
     const frame = (await page.locator(".stage").count()) ? await frames(page) : undefined;
     const treeWithRow = await filtersAfter(page, tab("Tree"), page.locator("#row-2 .row-label"));
     const timelineWithRow = await filtersAfter(page, tab("Timeline"));
-    return { file: basename(path), load, frame, filter: { tree, bottomUp, flame, timeline, treeWithRow, timelineWithRow } };
+    const filter = { tree, bottomUp, flame, timeline, treeWithRow, timelineWithRow };
+    return { file: basename(path), load, frame, filter, analysisFilter: await analyses(page) };
   } finally {
     await browser.close();
   }

@@ -4,6 +4,7 @@ use crate::desk::{DeskProps, use_answer};
 use crate::widgets::{DataTable, button};
 use opscope_engine::units;
 use opscope_session::protocol::{GetPart, GetPartPreview, PartInfo};
+use std::rc::Rc;
 use yew::prelude::*;
 
 #[component]
@@ -33,7 +34,7 @@ pub fn Contents(DeskProps { desk }: &DeskProps) -> Html {
             Ok(preview) => html! {
                 <>
                     <p class="faint">{ &preview.note }</p>
-                    { for preview.tables.iter().map(|(title, table)| html! { <><h3>{ title }</h3><DataTable desk={desk.clone()} name={title.clone()} table={table.clone()} /></> }) }
+                    { for preview.tables.iter().map(|(title, table)| html! { <><h3>{ title }</h3><DataTable desk={desk.clone()} name={title.clone()} table={Rc::new(table.clone())} /></> }) }
                     if !preview.text.is_empty() { <pre tabindex="0" class="text">{ &preview.text }</pre> }
                 </>
             },

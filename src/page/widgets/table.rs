@@ -3,7 +3,7 @@ use crate::views::follow;
 use opscope_engine::analysis::{Column, Row, Table, Unit, Value};
 use opscope_engine::{names, units};
 use opscope_session::protocol::GetCsv;
-use std::cmp::Ordering;
+use std::{cmp::Ordering, rc::Rc};
 use yew::prelude::*;
 
 const FIRST_ROWS: usize = 15;
@@ -16,7 +16,7 @@ pub struct Props {
     pub desk: Desk,
     /// What the table is of, for its file name and for screen readers.
     pub name: AttrValue,
-    pub table: Table,
+    pub table: Rc<Table>,
 }
 
 fn compare(a: Option<&Value>, b: Option<&Value>) -> Ordering {
@@ -26,18 +26,24 @@ fn compare(a: Option<&Value>, b: Option<&Value>) -> Ordering {
     }
 }
 
-/// A sortable table whose rows lead to their ops or slices.
-#[component]
-pub fn DataTable(Props { desk, name, table }: &Props) -> Html {
-    let sort = use_state(|| None::<(usize, bool)>);
-    let shown = use_state(|| FIRST_ROWS);
+/// By a column, ascending or not.
+fn sorted(table: &Table, sort: Option<(usize, bool)>) -> Vec<&Row> {
     let mut rows: Vec<_> = table.rows.iter().collect();
-    if let Some((column, is_ascending)) = *sort {
+    if let Some((column, is_ascending)) = sort {
         rows.sort_by(|a, b| {
             let (a, b) = if is_ascending { (a, b) } else { (b, a) };
             compare(a.cells.get(column), b.cells.get(column))
         });
     }
+    rows
+}
+
+/// A sortable table whose rows lead to their ops or slices.
+#[component]
+pub fn DataTable(Props { desk, name, table }: &Props) -> Html {
+    let sort = use_state(|| None::<(usize, bool)>);
+    let shown = use_state(|| FIRST_ROWS);
+    let rows = sorted(table, *sort);
     let heading = |(index, column): (usize, &Column)| {
         let direction = sort.filter(|&(sorted, _)| sorted == index).map(|(_, is_ascending)| is_ascending);
         let (setter, next) = (sort.setter(), direction.map_or(column.unit == Unit::Text, |is_ascending| !is_ascending));
@@ -69,8 +75,11 @@ pub fn DataTable(Props { desk, name, table }: &Props) -> Html {
         html! { <tr class={onclick.is_some().then_some("linked")} {onclick}>{ for row.cells.iter().zip(&table.columns).enumerate().map(cell) }</tr> }
     };
     let (more, next) = (shown.setter(), *shown + MORE_ROWS);
-    let (sorted, file) = (rows.iter().copied().cloned().collect(), format!("{}.{name}.csv", desk.stem()));
-    let csv = GetCsv { table: Table { columns: table.columns.clone(), rows: sorted } };
+    let (file, whole, order) = (format!("{}.{name}.csv", desk.stem()), table.clone(), *sort);
+    let save = desk.handler(move |desk, _| {
+        let table = Table { columns: whole.columns.clone(), rows: sorted(&whole, order).into_iter().cloned().collect() };
+        desk.download(file.clone(), GetCsv { table });
+    });
     html! {
         <>
             <div class="table" tabindex="0" role="group" aria-label={name}>
@@ -83,7 +92,7 @@ pub fn DataTable(Props { desk, name, table }: &Props) -> Html {
                 if rows.len() > *shown {
                     { super::button(&format!("Show {} {} rows", if rows.len() > next { "more of" } else { "all" }, units::count(rows.len() as i64)), "", Callback::from(move |_| more.set(next))) }
                 }
-                { super::button("Save CSV", "The rows of this table, unrounded", desk.handler(move |desk, _| desk.download(file.clone(), csv.clone()))) }
+                { super::button("Save CSV", "The rows of this table, unrounded", save) }
             </div>
         </>
     }

@@ -19,7 +19,7 @@ struct Gap<'a> {
     launch: Option<SliceId>,
 }
 
-pub fn section(query: &Query, devices: &[Device]) -> Section {
+pub fn section(query: &Query, devices: &[&Device]) -> Section {
     let timeline = query.timeline;
     let mut longest: Vec<(Span, &Device)> = Vec::new();
     for device in devices {

@@ -12,7 +12,7 @@ const ONE_HOST: &str = "This needs ops from two hosts or more. Open the files of
                         folder or zip. `opscope capture` takes several addresses.";
 
 pub fn sections(query: &Query) -> Vec<Section> {
-    let hosts = periods(query, &split::devices(query));
+    let hosts = periods(query, split::devices(query));
     if hosts.len() < 2 {
         return vec![Section::missing("hosts", "Hosts", ONE_HOST)];
     }

@@ -27,8 +27,7 @@ struct Kernel<'a> {
 }
 
 pub fn sections(query: &Query) -> Result<Vec<Section>, OptionsError> {
-    let mut devices = split::devices(query);
-    devices.retain(|device| device.process.is_some());
+    let devices: Vec<_> = split::devices(query).iter().filter(|device| device.process.is_some()).collect();
     if devices.is_empty() {
         return Ok(vec![Section::missing("kernels", "Kernels", NO_DEVICE)]);
     }
@@ -130,7 +129,7 @@ fn table(query: &Query, kernels: &[Kernel], total: f64) -> Section {
         .section("kernels", "Kernels")
 }
 
-fn overlap(query: &Query, devices: &[Device]) -> Section {
+fn overlap(query: &Query, devices: &[&Device]) -> Section {
     const TITLE: &str = "Communication behind compute";
     let window = query.window();
     let times =

@@ -26,6 +26,7 @@ pub use answer::{
     Answer, Axis, Body, Chart, ChartKind, Column, Fact, Finding, Link, Point, Row, Section, Series, Table,
 };
 pub(crate) use intervals::Intervals;
+pub(crate) use query::Cache;
 use query::Query;
 pub use reports::report_tables;
 use serde::{Deserialize, Serialize};

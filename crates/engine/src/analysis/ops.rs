@@ -8,6 +8,7 @@ use crate::options::OptionsError;
 use crate::profile::{OpId, StrId};
 use crate::timeline::{Arg, Call, Role};
 use crate::tree::View;
+use std::borrow::Cow;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 enum Pass {
@@ -23,8 +24,11 @@ const PASSES: [(&str, &str, &str); 3] = [
     ("optimizer", "Optimizer", "Ops under an optimizer's scope, and those that apply an update."),
 ];
 
+/// A row's group, if it is in one.
+type Key = for<'r> fn(&'r OpRows, &'r OpRow, Pass) -> Option<Cow<'r, str>>;
+
 struct Group<'a> {
-    name: String,
+    name: Cow<'a, str>,
     sums: Sums,
     by_pass: [f64; PASSES.len()],
     heaviest: &'a OpRow,
@@ -32,24 +36,24 @@ struct Group<'a> {
 
 pub fn sections(query: &Query) -> Result<Vec<Section>, OptionsError> {
     let Some(ops) = OpRows::new(query)? else { return Ok(vec![Section::missing("ops", "Ops", NO_OPS)]) };
-    let table =
-        |id: &str, title: &str, column: [&str; 3], view: Option<View>, key: &dyn Fn(&OpRow) -> Option<String>| {
-            let groups = grouped(&ops, key);
-            let listing = Listing::new(&groups).text(column[0], column[1], column[2], |group| group.name.as_str());
-            let mut listing = ops.with_sums(listing, |group| &group.sums).links(|group| {
-                Some(view.map_or_else(|| ops.link(group.heaviest), |view| Link::Row { view, name: group.name.clone() }))
-            });
-            if id != "passes"
-                && ops.has_durations()
-                && groups.iter().any(|group| group.by_pass[Pass::Backward as usize] > 0.0)
-            {
-                for (pass, (id, title, definition)) in PASSES.into_iter().enumerate() {
-                    listing = listing
-                        .time(id, title, definition, |group| Some(group.by_pass[pass]).filter(|&time| time > 0.0));
-                }
+    let passes: Vec<_> = ops.rows.iter().map(|row| pass_of(ops.framework_op(row))).collect();
+    let table = |id: &str, title: &str, column: [&str; 3], view: Option<View>, key: Key| {
+        let groups = grouped(&ops, &passes, key);
+        let listing = Listing::new(&groups).text(column[0], column[1], column[2], |group| &*group.name);
+        let mut listing = ops.with_sums(listing, |group| &group.sums).links(|group| {
+            Some(view.map_or_else(|| ops.link(group.heaviest), |view| Link::Row { view, name: group.name.to_string() }))
+        });
+        if id != "passes"
+            && ops.has_durations()
+            && groups.iter().any(|group| group.by_pass[Pass::Backward as usize] > 0.0)
+        {
+            for (pass, (id, title, definition)) in PASSES.into_iter().enumerate() {
+                listing =
+                    listing.time(id, title, definition, |group| Some(group.by_pass[pass]).filter(|&time| time > 0.0));
             }
-            listing.section(id, title)
-        };
+        }
+        listing.section(id, title)
+    };
 
     let mut sections = Vec::new();
     let has_xla = query.profile.source_for(View::Category, None).is_some();
@@ -57,12 +61,13 @@ pub fn sections(query: &Query) -> Result<Vec<Section>, OptionsError> {
         let category = ["category", "Category", "The compiler's category, or else the opcode."];
         let program = ["program", "Program", "The compiled program, with its id."];
         sections.push(hlo_ops(query, &ops));
-        sections.push(table("categories", "By HLO category", category, Some(View::Category), &|row| {
-            Some(ops.xla(row)?.category.clone())
+        sections.push(table("categories", "By HLO category", category, Some(View::Category), |ops, row, _| {
+            Some(ops.xla(row)?.category.as_str().into())
         }));
         if query.profile.source_for(View::Program, None).is_some() {
-            let of = |row: &OpRow| Some(ops.xla(row)?.program.clone()).filter(|program| !program.is_empty());
-            sections.push(table("programs", "By program", program, Some(View::Program), &of));
+            let of: Key =
+                |ops, row, _| Some(&ops.xla(row)?.program).filter(|program| !program.is_empty()).map(Cow::from);
+            sections.push(table("programs", "By program", program, Some(View::Program), of));
         }
     }
     if !has_xla || ops.rows.iter().any(|row| ops.xla(row).is_none()) {
@@ -72,30 +77,31 @@ pub fn sections(query: &Query) -> Result<Vec<Section>, OptionsError> {
     let scope = ["scope", "Scope", "The innermost name scope, without the marks of compiling and differentiating."];
     let pass = ["pass", "Pass", "Told from each op's name. Forward also holds whatever has no mark."];
     sections.extend([
-        table("types", "By framework op type", op_type, (!has_xla).then_some(View::Op), &|row| {
+        table("types", "By framework op type", op_type, (!has_xla).then_some(View::Op), |ops, row, _| {
             Some(ops.framework_op(row).1.into())
         }),
-        table("scopes", "By name scope", scope, None, &|row| Some(scope_of(ops.framework_op(row).0))),
-        table("passes", "Forward against backward", pass, None, &|row| {
-            Some(PASSES[pass_of(ops.framework_op(row)) as usize].1.into())
-        }),
+        table("scopes", "By name scope", scope, None, |ops, row, _| Some(scope_of(ops.framework_op(row).0).into())),
+        table("passes", "Forward against backward", pass, None, |_, _, pass| Some(PASSES[pass as usize].1.into())),
     ]);
     Ok(sections)
 }
 
-fn grouped<'a>(ops: &'a OpRows, key: &dyn Fn(&OpRow) -> Option<String>) -> Vec<Group<'a>> {
+fn grouped<'a>(ops: &'a OpRows, passes: &[Pass], key: Key) -> Vec<Group<'a>> {
     let mut groups = Groups::new();
-    for (name, row) in ops.rows.iter().filter_map(|row| Some((key(row)?, row))) {
+    for (row, &pass) in ops.rows.iter().zip(passes) {
+        let Some(name) = key(ops, row, pass) else { continue };
         let group =
             groups.entry(name.clone(), || Group { name, sums: Sums::default(), by_pass: [0.0; 3], heaviest: row });
         group.sums.add(&row.sums);
-        group.by_pass[pass_of(ops.framework_op(row)) as usize] += row.sums.time;
+        group.by_pass[pass as usize] += row.sums.time;
     }
     groups.ranked(|group| group.sums.time)
 }
 
 /// By scope path and program. A TPU's slices are fitted to the host's clock, which can stretch some and shrink others.
-fn device_clock_times(query: &Query) -> HashMap<(String, String), f64> {
+pub type DeviceClock = HashMap<(String, String), f64>;
+
+fn device_clock_times(query: &Query) -> DeviceClock {
     const MAX_DECODED: usize = 500_000;
     let (timeline, scopes) = (query.timeline, query.profile.table(View::Scope));
     let is_tpu_op = |call: &Call| call.role == Role::Kernel && timeline.label(call).hlo_category != StrId::EMPTY;
@@ -126,7 +132,7 @@ fn device_clock_times(query: &Query) -> HashMap<(String, String), f64> {
 }
 
 fn hlo_ops(query: &Query, ops: &OpRows) -> Section {
-    let device_clock = device_clock_times(query);
+    let device_clock = query.cache().device_clock.get(query.options.step, || device_clock_times(query));
     let rows: Vec<_> = ops.rows.iter().filter_map(|row| Some((row, ops.xla(row)?))).collect();
     let listing = Listing::new(&rows)
         .text("op", "HLO op", "The instruction's name.", |(_, xla)| xla.name.as_str())

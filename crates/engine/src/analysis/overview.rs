@@ -22,18 +22,18 @@ const NO_TIMELINE: &str = "Step times need ops on a timeline. Open the run's .xp
 
 pub fn sections(query: &Query) -> Result<Vec<Section>, OptionsError> {
     let (ops, devices) = (OpRows::new(query)?, split::devices(query));
-    let steps = split::steps(query, &devices);
-    let typical = split::typical(query, &devices, &steps, String::new());
+    let steps = split::steps(query, devices);
+    let typical = split::typical(query, devices, &steps, String::new());
 
     let mut findings: Vec<_> = ops.iter().filter_map(dominant_op).collect();
     let mut sections = Vec::new();
     if let Some(typical) = &typical {
         let is_on_accelerator = devices.iter().any(|device| device.process.is_some());
         findings.extend(costly_parts(typical, !steps.is_empty(), is_on_accelerator));
-        findings.extend(slow_step(&steps).into_iter().chain(hosts::straggler(&hosts::periods(query, &devices))));
-        sections.push(summary(&devices, &steps, typical));
+        findings.extend(slow_step(&steps).into_iter().chain(hosts::straggler(&hosts::periods(query, devices))));
+        sections.push(summary(devices, &steps, typical));
         sections.extend(step_sections(&steps));
-        sections.push(device_table(query, &devices));
+        sections.push(device_table(query, devices));
     } else if query.step.is_some() {
         sections.push(Section::missing("summary", "Summary", format!("Nothing ran in step {}.", query.options.step)));
     } else {

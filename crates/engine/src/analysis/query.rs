@@ -1,6 +1,18 @@
+use super::{estimate::torch::Runs, ops::DeviceClock, split::Device};
+use crate::memo::Memo;
 use crate::options::{Options, OptionsError};
 use crate::profile::Profile;
 use crate::timeline::{Bits, Call, SliceId, Span, Timeline};
+use std::cell::OnceCell;
+
+/// What takes a pass over all slices, and is the same under any filter.
+#[derive(Default)]
+pub struct Cache {
+    pub(super) devices: OnceCell<Vec<Device>>,
+    pub(super) torch_runs: OnceCell<Runs>,
+    /// By step.
+    pub(super) device_clock: Memo<i64, DeviceClock>,
+}
 
 /// A profile under the user's options.
 pub struct Query<'a> {
@@ -14,6 +26,10 @@ pub struct Query<'a> {
 impl<'a> Query<'a> {
     pub fn new(profile: &'a Profile, options: &'a Options) -> Self {
         Self { profile, timeline: &profile.timeline, options, step: profile.step_span(options.step) }
+    }
+
+    pub fn cache(&self) -> &'a Cache {
+        &self.profile.analysis_cache
     }
 
     /// The chosen step, or all of the timeline.

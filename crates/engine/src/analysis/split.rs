@@ -131,7 +131,11 @@ impl Device {
 }
 
 /// Those that did any work, host by host.
-pub fn devices(query: &Query) -> Vec<Device> {
+pub fn devices<'a>(query: &Query<'a>) -> &'a [Device] {
+    query.cache().devices.get_or_init(|| find_devices(query))
+}
+
+fn find_devices(query: &Query) -> Vec<Device> {
     let timeline = query.timeline;
     let mut has_accelerator = vec![false; timeline.hosts.len()];
     timeline.processes.iter().for_each(|process| has_accelerator[process.host] |= process.is_accelerator);

@@ -213,6 +213,7 @@ impl Loader {
             is_timeline_from_graph,
             tables: Default::default(),
             slice_cache: Default::default(),
+            analysis_cache: Default::default(),
         })
     }
 }

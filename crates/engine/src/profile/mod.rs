@@ -25,6 +25,7 @@ pub use ops::{Details, Frame, FrameId, Instruction, Op, OpId, Ops, XlaOp};
 pub use part::Part;
 pub use strings::{StrId, Strings};
 
+use crate::analysis;
 use crate::query::{SliceCache, TableCache};
 use crate::timeline::Timeline;
 use std::{cell::LazyCell, rc::Rc};
@@ -49,6 +50,7 @@ pub struct Profile {
     pub(crate) is_timeline_from_graph: bool,
     pub(crate) tables: TableCache,
     pub(crate) slice_cache: SliceCache,
+    pub(crate) analysis_cache: analysis::Cache,
 }
 
 /// Ops with their numbers.

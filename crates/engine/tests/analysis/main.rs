@@ -118,6 +118,21 @@ impl Asked {
 }
 
 #[track_caller]
+#[test]
+fn no_answer_depends_on_what_was_asked_before() {
+    let narrow = Options { show_name_regexes: vec![".*(conv|dot).*".into()], step: 2, ..Options::default() };
+    for name in ["torch-cnn.pt.trace.json.gz", "jax-transformer.response.pb"] {
+        let path = project().join("static/samples").join(name);
+        let answers = |order: [&Options; 2]| {
+            let profile = open(&path);
+            order.map(|options| Analysis::ALL.map(|analysis| ask_with(&profile, analysis, options, Peaks::default()).0))
+        };
+        let [whole, narrowed] = answers([&Options::default(), &narrow]);
+        assert_ne!(whole, narrowed);
+        assert_eq!(answers([&narrow, &Options::default()]), [narrowed, whole]);
+    }
+}
+
 fn assert_near(actual: f64, expected: f64, tolerance: f64) {
     assert!((actual - expected).abs() <= expected.abs() * tolerance, "{actual} is not {expected}");
 }

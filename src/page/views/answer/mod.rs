@@ -10,6 +10,7 @@ use crate::widgets::{DataTable, empty};
 use chart::ChartView;
 use opscope_engine::analysis::{Analysis, Answer, Body, Fact, Link, Peaks, Section};
 use opscope_session::protocol::{GetAdvice, GetAnalysis};
+use std::rc::Rc;
 use yew::prelude::*;
 
 #[derive(Properties, PartialEq)]
@@ -78,7 +79,7 @@ fn section(desk: &Desk, section: &Section) -> Html {
             html! { <ul class="findings">{ for findings.iter().map(|finding| html! { <li>{ linked(desk, &finding.text, &finding.link) }</li> }) }</ul> }
         }
         Body::Table(table) => {
-            html! { <DataTable desk={desk.clone()} name={section.id.clone()} table={table.clone()} /> }
+            html! { <DataTable desk={desk.clone()} name={section.id.clone()} table={Rc::new(table.clone())} /> }
         }
         Body::Chart(chart) => {
             html! { <ChartView desk={desk.clone()} title={section.title.clone()} chart={chart.clone()} /> }

@@ -4,6 +4,7 @@ use super::{Cost, convolution_flops, element_bytes, elements};
 use crate::HashMap;
 use crate::analysis::{Query, build::Groups};
 use crate::options::OptionsError;
+use crate::profile::StrId;
 use crate::sort;
 use crate::timeline::{Arg, SliceId, Timeline};
 use crate::tree::View;
@@ -56,35 +57,59 @@ struct Inputs {
 /// From a convolution's input and filter dimensions to its output's size.
 type Outputs = HashMap<(Vec<i64>, Vec<i64>), f64>;
 
-pub fn shaped_ops(query: &Query) -> Result<Vec<Shaped>, OptionsError> {
-    let (timeline, scopes) = (query.timeline, query.profile.table(View::Scope));
-    // A convolution can be made of matrix products, which must not count again.
-    let (mut kinds, mut is_covered) = (Vec::new(), Vec::new());
-    for (call, record) in timeline.calls.iter().zip(&scopes.records) {
-        let is_inside = call.parent.is_some_and(|parent| is_covered[parent.index()]);
-        let kind = kind(timeline.title(call)).filter(|_| !is_inside).zip(record.map(|record| scopes.ops[record].name));
-        is_covered.push(is_inside || kind.is_some());
-        kinds.push(kind);
+/// Every run of an op that can be estimated, whatever the filters. Finding them means reading their arguments.
+#[derive(Default)]
+pub struct Runs {
+    /// An op's path, on inputs of one shape.
+    cases: Vec<(StrId, Kind, Inputs)>,
+    /// Each with its case and its time.
+    slices: Vec<(SliceId, u32, Picos)>,
+}
+
+impl Runs {
+    fn new(query: &Query) -> Self {
+        let (timeline, scopes) = (query.timeline, query.profile.table(View::Scope));
+        // A convolution can be made of matrix products, which must not count again.
+        let (mut kinds, mut is_covered) = (Vec::new(), Vec::new());
+        for (call, record) in timeline.calls.iter().zip(&scopes.records) {
+            let is_inside = call.parent.is_some_and(|parent| is_covered[parent.index()]);
+            let kind =
+                kind(timeline.title(call)).filter(|_| !is_inside).zip(record.map(|record| scopes.ops[record].name));
+            is_covered.push(is_inside || kind.is_some());
+            kinds.push(kind);
+        }
+        if !is_covered.contains(&true) {
+            return Self::default();
+        }
+        let (launched, mut cases, mut slices) = (Launched::new(timeline), Groups::new(), Vec::new());
+        for (slice, (kind, name)) in query.slices_with(&kinds) {
+            let args = timeline.args_of(slice);
+            let texts = ["Input Dims", "Concrete Inputs", "Input type"]
+                .map(|name| Arg::find(&args, name).unwrap_or_default().to_owned());
+            let case = cases.place((name, texts.clone()), || (name, kind, Inputs::new(&texts)));
+            let time = match timeline.launches.is_empty() {
+                true => timeline.span_of(slice).duration(),
+                false => launched.time_of(timeline, slice),
+            };
+            slices.push((slice, case as u32, time));
+        }
+        Self { cases: cases.items, slices }
     }
-    if !is_covered.contains(&true) {
+}
+
+pub fn shaped_ops(query: &Query) -> Result<Vec<Shaped>, OptionsError> {
+    let runs = query.cache().torch_runs.get_or_init(|| Runs::new(query));
+    if runs.slices.is_empty() {
         return Ok(Vec::new());
     }
-    let (shown, launched) = (query.shown()?, Launched::new(timeline));
-    let mut groups = Groups::new();
-    for (slice, (kind, name)) in query.slices_with(&kinds).filter(|(slice, _)| shown.contains(slice.index())) {
-        let args = timeline.args_of(slice);
-        let texts = ["Input Dims", "Concrete Inputs", "Input type"]
-            .map(|name| Arg::find(&args, name).unwrap_or_default().to_owned());
-        let (op, ..) = groups.entry((name, texts.clone()), || {
-            let inputs = Inputs::new(&texts);
-            let path = scopes.ops.strings[name].to_owned();
-            (Shaped { path, shapes: inputs.text(), time: 0.0, runs: 0.0, cost: None, slice }, kind, inputs)
+    let (shown, scopes, mut groups) = (query.shown()?, query.profile.table(View::Scope), Groups::new());
+    for &(slice, case, time) in runs.slices.iter().filter(|(slice, ..)| shown.contains(slice.index())) {
+        let (op, ..) = groups.entry(case, || {
+            let (name, kind, inputs) = &runs.cases[case as usize];
+            let path = scopes.ops.strings[*name].to_owned();
+            (Shaped { path, shapes: inputs.text(), time: 0.0, runs: 0.0, cost: None, slice }, *kind, inputs)
         });
-        op.time += if timeline.launches.is_empty() {
-            timeline.span_of(slice).duration()
-        } else {
-            launched.time_of(timeline, slice)
-        } as f64;
+        op.time += time as f64;
         op.runs += 1.0;
     }
 
@@ -94,7 +119,7 @@ pub fn shaped_ops(query: &Query) -> Result<Vec<Shaped>, OptionsError> {
         Some(((inputs.tensor(input)?.to_vec(), inputs.tensor(2)?.to_vec()), elements(inputs.tensor(gradient)?)))
     });
     let outputs: Outputs = outputs.collect();
-    let costed = |(op, kind, inputs): (Shaped, Kind, Inputs)| Shaped {
+    let costed = |(op, kind, inputs): (Shaped, Kind, &Inputs)| Shaped {
         cost: inputs.cost(kind, &outputs).map(|cost| cost.times(op.runs)),
         ..op
     };
