@@ -121,6 +121,18 @@ async function analyses(page) {
 }
 
 /**
+ * Compares the open file with itself.
+ * @param {Page} page
+ * @param {string} path
+ */
+async function comparedFilters(page, path) {
+  await page.getByRole("tab", { name: "Compare" }).click();
+  await page.getByLabel("Open a baseline").setInputFiles(path);
+  await page.locator("#row-1").waitFor();
+  return filtersAfter(page);
+}
+
+/**
  * Zooms from everything down to single slices, and pans at each level.
  * @param {Page} page
  */
@@ -166,8 +178,9 @@ async function run(url, path) {
     const frame = (await page.locator(".stage").count()) ? await frames(page) : undefined;
     const treeWithRow = await filtersAfter(page, tab("Tree"), page.locator("#row-2 .row-label"));
     const timelineWithRow = await filtersAfter(page, tab("Timeline"));
-    const filter = { tree, bottomUp, flame, timeline, treeWithRow, timelineWithRow };
-    return { file: basename(path), load, frame, filter, analysisFilter: await analyses(page) };
+    const analysisFilter = await analyses(page);
+    const filter = { tree, bottomUp, flame, timeline, treeWithRow, timelineWithRow, compare: await comparedFilters(page, path) };
+    return { file: basename(path), load, frame, filter, analysisFilter };
   } finally {
     await browser.close();
   }

@@ -102,6 +102,16 @@ test("Compare shows before, after and change under the same filters, and as a fl
   assert.ok(red > blue + 20);
 });
 
+test("a row closed in Compare stays closed when a filter changes", async (viewer) => {
+  await viewer.open(gpuTrace(0, 1.5));
+  await viewer.tab("Compare");
+  await viewer.loading(() => viewer.page.getByLabel("Open a baseline").setInputFiles(gpuTrace()));
+  await viewer.row("Linear_0").locator(".twisty").click();
+  await eventually(() => viewer.names(), ["Linear_0", "aten::relu"]);
+  await viewer.filter("hide_name_regexes", "aten::relu");
+  assert.deepEqual(await viewer.names(), ["Linear_0"]);
+});
+
 test("Advice leads to its ops", async (viewer) => {
   await ask(viewer, "Advice", fixture("tfprof/tiny.tfprof"));
   await viewer.page.getByRole("button", { name: /top 1 operation type: MatMul/ }).click();

@@ -17,6 +17,8 @@ pub struct Session {
     open: Filtered,
     baseline: Option<Filtered>,
     comparison: Option<Comparison>,
+    /// Whether it has followed the last change of the query.
+    is_compared: bool,
     /// For the view, its bottom-up form, and the comparison.
     outlines: [Outline; 3],
     callers: Callers,
@@ -28,8 +30,18 @@ pub struct Session {
 
 impl Session {
     pub fn new(profile: Profile) -> Self {
-        let (baseline, comparison, outlines, callers, colors, emphasis, found_row) = Default::default();
-        Self { open: Filtered::new(profile), baseline, comparison, outlines, callers, colors, emphasis, found_row }
+        let (baseline, comparison, is_compared, outlines, callers, colors, emphasis, found_row) = Default::default();
+        Self {
+            open: Filtered::new(profile),
+            baseline,
+            comparison,
+            is_compared,
+            outlines,
+            callers,
+            colors,
+            emphasis,
+            found_row,
+        }
     }
 
     pub fn about(&self) -> About {
@@ -105,7 +117,7 @@ impl Session {
             }
             Change::View => (self.outlines[0], self.callers, self.emphasis, self.found_row) = Default::default(),
         }
-        (self.outlines[1], self.comparison) = Default::default();
+        (self.outlines[1], self.is_compared) = Default::default();
     }
 
     fn part(&self, index: u32) -> Result<&Part, String> {
@@ -131,7 +143,7 @@ impl Session {
 
     fn compare(&mut self, query: &Query) -> Result<&Comparison, String> {
         let baseline = self.baseline.as_mut().ok_or("Open a baseline to compare with.")?;
-        if let Some(comparison) = self.comparison.take() {
+        if let Some(comparison) = self.comparison.take_if(|_| self.is_compared) {
             return Ok(self.comparison.insert(comparison));
         }
         if query.selection != Default::default() {
@@ -145,8 +157,19 @@ impl Session {
         let sides =
             side(baseline).zip(side(&self.open)).filter(|(before, after)| before.tree.view() == after.tree.view());
         let (before, after) = sides.ok_or("The two profiles do not both have this view.")?;
-        self.outlines[2] = Outline::default();
-        Ok(self.comparison.insert(Comparison::new(before, after).map_err(|error| format!("Cannot compare: {error}."))?))
+        let refusal = |error| format!("Cannot compare: {error}.");
+        let (comparison, has_same_nodes) = match self.comparison.take() {
+            Some(mut comparison) => comparison.update(before, after).map(|is_kept| (comparison, is_kept)),
+            None => Comparison::new(before, after).map(|comparison| (comparison, false)),
+        }
+        .map_err(refusal)?;
+        if has_same_nodes {
+            self.outlines[2].refresh()
+        } else {
+            self.outlines[2] = Outline::default()
+        }
+        self.is_compared = true;
+        Ok(self.comparison.insert(comparison))
     }
 
     fn row(&mut self, key: &RowKey) -> Option<NodeId> {

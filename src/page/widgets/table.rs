@@ -77,7 +77,8 @@ pub fn DataTable(Props { desk, name, table }: &Props) -> Html {
     let (more, next) = (shown.setter(), *shown + MORE_ROWS);
     let (file, whole, order) = (format!("{}.{name}.csv", desk.stem()), table.clone(), *sort);
     let save = desk.handler(move |desk, _| {
-        let table = Table { columns: whole.columns.clone(), rows: sorted(&whole, order).into_iter().cloned().collect() };
+        let table =
+            Table { columns: whole.columns.clone(), rows: sorted(&whole, order).into_iter().cloned().collect() };
         desk.download(file.clone(), GetCsv { table });
     });
     html! {

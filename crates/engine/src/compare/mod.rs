@@ -4,12 +4,14 @@ mod pairing;
 mod report;
 
 use crate::{
+    batch::in_batches,
     options::{Options, Statistic},
-    profile::{Metric, Profile, StrId, Strings},
+    profile::{Metric, Profile},
     query::Source,
     sort,
     tree::{NodeId, Tree, View},
 };
+use pairing::Pairing;
 use std::cmp::Reverse;
 
 /// One of the two profiles.
@@ -67,23 +69,56 @@ impl Change {
     }
 }
 
+/// A node of one tree. One that the tree lacks has nothing.
+#[derive(Default)]
+struct Reading {
+    is_shown: bool,
+    has_children: bool,
+    own: i64,
+    total: i64,
+}
+
+impl Reading {
+    #[inline(always)]
+    fn of(tree: &Tree, metric: Metric, node: Option<NodeId>) -> Self {
+        let Some(node) = node else { return Self::default() };
+        let (own, total) = (tree.own(metric, node), tree.total(metric, node));
+        Self { is_shown: tree.is_shown(node), has_children: tree.has_children(node), own, total }
+    }
+}
+
+/// A pair under the present options.
+#[derive(Clone, Copy)]
 struct Node {
-    name: StrId,
+    /// By side.
+    is_shown: [bool; 2],
+    has_children: bool,
+    /// The nearest shown ancestor.
     parent: NodeId,
-    children: Vec<NodeId>,
-    sources: [Option<NodeId>; 2],
     own: Change,
     total: Change,
 }
 
-/// The nodes that either tree shows, with the values of both, so that one which crosses a threshold does not seem
-/// to appear from nothing. Its [`NodeId`]s are its own, and parents come before their children.
+/// It shows the nodes that either tree shows, with the values of both, so that one which crosses a threshold does not
+/// seem to appear from nothing. Its [`NodeId`]s are its own, and parents come before their children.
 pub struct Comparison {
     statistic: Statistic,
     is_per_step: bool,
     has_shares_only: bool,
-    names: Strings,
+    pairing: Pairing,
     nodes: Vec<Node>,
+}
+
+/// The statistic that the trees are ordered by, or else time.
+fn common_statistic(trees: [&Tree; 2]) -> Result<Statistic, CompareError> {
+    let statistic = ([trees[1].options().order_by.as_str(), "micros"].into_iter())
+        .filter_map(Statistic::from_word)
+        .find(|statistic| trees.iter().all(|tree| tree.has(statistic.metric)))
+        .ok_or(CompareError::NoCommonMetric)?;
+    if statistic.is_time() && trees[0].ops().has_shares_only != trees[1].ops().has_shares_only {
+        return Err(CompareError::SharesAgainstDurations);
+    }
+    Ok(statistic)
 }
 
 impl Comparison {
@@ -91,53 +126,51 @@ impl Comparison {
     /// by, or else time.
     pub fn new(before: Side, after: Side) -> Result<Self, CompareError> {
         let trees = [before.tree, after.tree];
-        let statistic = ([after.tree.options().order_by.as_str(), "micros"].into_iter())
-            .filter_map(Statistic::from_word)
-            .find(|statistic| trees.iter().all(|tree| tree.has(statistic.metric)))
-            .ok_or(CompareError::NoCommonMetric)?;
-        if statistic.is_time() && before.tree.ops().has_shares_only != after.tree.ops().has_shares_only {
-            return Err(CompareError::SharesAgainstDurations);
-        }
-        // Parameters are the same in every step.
-        let grows_with_steps = statistic.metric != Metric::Parameters;
-        let is_per_step = grows_with_steps && before.steps != after.steps && before.steps.min(after.steps) > 0;
-        let change = |sources: [Option<NodeId>; 2], value: fn(&Tree, Metric, NodeId) -> i64| {
-            let of = |side: Side, node: Option<NodeId>| {
-                let steps = if is_per_step { side.steps as i64 } else { 1 };
-                node.map_or(0, |node| value(side.tree, statistic.metric, node) / steps)
-            };
-            Change { before: of(before, sources[0]), after: of(after, sources[1]) }
-        };
-
-        let has_shares_only = after.tree.ops().has_shares_only;
-        let mut merged = Self { statistic, is_per_step, has_shares_only, names: Strings::default(), nodes: Vec::new() };
-        let mut pending = vec![([Some(NodeId::ROOT); 2], NodeId::ROOT)];
-        while let Some((sources, mut parent)) = pending.pop() {
-            let present = || trees.into_iter().zip(sources).filter_map(|(tree, node)| Some((tree, node?)));
-            if let Some((tree, node)) = present().rfind(|&(tree, node)| tree.is_shown(node)) {
-                let (name, own) = (merged.names.intern(tree.name(node)), change(sources, Tree::own));
-                // A running total says nothing about its row.
-                let is_row = tree.view() == View::Op && node != NodeId::ROOT;
-                let total = if is_row { own } else { change(sources, Tree::total) };
-                merged.nodes.push(Node { name, parent, children: Vec::new(), sources, own, total });
-                parent = NodeId::new(merged.nodes.len() - 1);
-            }
-            if present().any(|(tree, node)| tree.has_children(node)) {
-                let pairs = pairing::pair_children(trees, sources, statistic.metric);
-                pending.extend(pairs.into_iter().rev().map(|pair| (pair, parent)));
-            }
-        }
-        merged.link_children();
+        let (statistic, has_shares_only) = (common_statistic(trees)?, after.tree.ops().has_shares_only);
+        let pairing = Pairing::new(trees, statistic.metric);
+        let mut merged = Self { statistic, is_per_step: false, has_shares_only, pairing, nodes: Vec::new() };
+        merged.read([before, after]);
         Ok(merged)
     }
 
-    fn link_children(&mut self) {
-        let mut ranked: Vec<_> = (1..self.nodes.len()).map(NodeId::new).collect();
-        ranked.sort_by_key(|&node| self.total(node).rank());
-        for node in ranked {
-            let parent = self.nodes[node.index()].parent;
-            self.nodes[parent.index()].children.push(node);
+    /// Follows the trees to their new options, and says whether the nodes kept their ids. They do unless the view, the
+    /// statistic, `step` or `account_type_regexes` changed. On an error the last result stays.
+    pub fn update(&mut self, before: Side, after: Side) -> Result<bool, CompareError> {
+        let trees = [before.tree, after.tree];
+        let is_kept = common_statistic(trees)? == self.statistic && self.pairing.holds_for(trees);
+        if is_kept {
+            self.read([before, after]);
+        } else {
+            *self = Self::new(before, after)?;
         }
+        Ok(is_kept)
+    }
+
+    fn read(&mut self, sides: [Side; 2]) {
+        let (metric, [before, after]) = (self.statistic.metric, sides.map(|side| side.steps as i64));
+        // Parameters are the same in every step.
+        self.is_per_step = metric != Metric::Parameters && before != after && before.min(after) > 0;
+        let divided = |change: Change| match self.is_per_step {
+            true => Change { before: change.before / before, after: change.after / after },
+            false => change,
+        };
+        let (pairs, nodes, [earlier, later]) = (&self.pairing.pairs, &mut self.nodes, sides.map(|side| side.tree));
+        let (is_shown, has_children, own, total) = Default::default();
+        nodes.resize(pairs.len(), Node { is_shown, has_children, parent: NodeId::ROOT, own, total });
+        in_batches(0..pairs.len(), |batch| {
+            for (index, pair) in batch.clone().zip(&pairs[batch]) {
+                let (before, after) =
+                    (Reading::of(earlier, metric, pair.sources[0]), Reading::of(later, metric, pair.sources[1]));
+                let own = divided(Change { before: before.own, after: after.own });
+                // A running total says nothing about its row.
+                let is_row = later.view() == View::Op && index > 0;
+                let total = if is_row { own } else { divided(Change { before: before.total, after: after.total }) };
+                let above = &nodes[pair.parent.index()];
+                let parent = if above.is_shown[0] | above.is_shown[1] { pair.parent } else { above.parent };
+                let has_children = before.has_children | after.has_children;
+                nodes[index] = Node { is_shown: [before.is_shown, after.is_shown], has_children, parent, own, total };
+            }
+        });
     }
 
     /// What is compared.
@@ -150,28 +183,59 @@ impl Comparison {
         self.is_per_step
     }
 
-    /// With the root.
+    /// Shown or not, and with the root.
     pub fn node_count(&self) -> usize {
         self.nodes.len()
     }
 
     /// Where the two differ, its name in the later profile.
     pub fn name(&self, node: NodeId) -> &str {
-        &self.names[self.nodes[node.index()].name]
+        let side = usize::from(self.sources(node)[1].is_some() && self.nodes[node.index()].is_shown != [true, false]);
+        self.pairing.name(node, side)
     }
 
+    pub fn is_shown(&self, node: NodeId) -> bool {
+        self.nodes[node.index()].is_shown != [false; 2]
+    }
+
+    /// The nearest shown ancestor.
     pub fn parent(&self, node: NodeId) -> Option<NodeId> {
         (node != NodeId::ROOT).then(|| self.nodes[node.index()].parent)
     }
 
+    /// Whether anything is shown below it.
+    pub fn has_children(&self, node: NodeId) -> bool {
+        self.nodes[node.index()].has_children
+    }
+
     /// The largest change first.
-    pub fn children(&self, node: NodeId) -> &[NodeId] {
-        &self.nodes[node.index()].children
+    pub fn children(&self, node: NodeId) -> Vec<NodeId> {
+        let mut children = self.unsorted_children(node);
+        sort::by_key(&mut children, |&child| self.total(child).rank());
+        children
+    }
+
+    /// As [`Self::children`], but by number.
+    pub fn unsorted_children(&self, node: NodeId) -> Vec<NodeId> {
+        let (mut children, mut next, pairs) = (Vec::new(), node.index() + 1, &self.pairing.pairs);
+        in_batches(next..pairs[node.index()].end as usize, |batch| {
+            while next < batch.end {
+                let is_shown = self.is_shown(NodeId::new(next));
+                children.extend(is_shown.then(|| NodeId::new(next)));
+                next = if is_shown || !self.nodes[next].has_children { pairs[next].end as usize } else { next + 1 };
+            }
+        });
+        children
     }
 
     /// The node in the earlier tree, and in the later one.
     pub fn sources(&self, node: NodeId) -> [Option<NodeId>; 2] {
-        self.nodes[node.index()].sources
+        self.pairing.pairs[node.index()].sources
+    }
+
+    /// Without the root.
+    fn shown_nodes(&self) -> impl DoubleEndedIterator<Item = NodeId> {
+        (1..self.nodes.len()).map(NodeId::new).filter(|&node| self.is_shown(node))
     }
 
     pub fn own(&self, node: NodeId) -> Change {
@@ -186,8 +250,8 @@ impl Comparison {
     /// A flat list in which nothing counts twice, the largest change first: each leaf's total, and the own value of
     /// every other node that has one.
     pub fn ops(&self) -> Vec<(NodeId, Change)> {
-        let value = |node| if self.children(node).is_empty() { self.total(node) } else { self.own(node) };
-        let mut ops: Vec<_> = (1..self.nodes.len()).map(NodeId::new).map(|node| (node, value(node))).collect();
+        let value = |node| if self.has_children(node) { self.own(node) } else { self.total(node) };
+        let mut ops: Vec<_> = self.shown_nodes().map(|node| (node, value(node))).collect();
         ops.retain(|&(_, change)| change != Change::default());
         sort::by_key(&mut ops, |&(_, change)| change.rank());
         ops

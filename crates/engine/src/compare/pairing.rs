@@ -3,10 +3,59 @@
 use crate::{
     HashMap,
     names::within,
-    profile::{Metric, XlaOp},
-    tree::{NodeId, Tree},
+    profile::{Metric, Ops, StrId, XlaOp},
+    tree::{NodeId, ROOT_NAME, Tree, View},
 };
-use std::cmp::Reverse;
+use std::{cmp::Reverse, rc::Rc};
+
+pub(super) struct Pair {
+    /// In the earlier tree, and in the later one.
+    pub sources: [Option<NodeId>; 2],
+    names: [StrId; 2],
+    /// The root is its own parent.
+    pub parent: NodeId,
+    /// The index just past its last descendant.
+    pub end: u32,
+}
+
+/// Every node of two trees, shown or not, depth first.
+pub(super) struct Pairing {
+    pub pairs: Vec<Pair>,
+    ops: [Rc<Ops>; 2],
+    basis: (View, i64, Vec<String>),
+}
+
+/// What decides the nodes and their own values, by which those that are alike are paired.
+fn basis(tree: &Tree) -> (View, i64, Vec<String>) {
+    (tree.view(), tree.options().step, tree.options().account_type_regexes.clone())
+}
+
+impl Pairing {
+    pub fn new(trees: [&Tree; 2], metric: Metric) -> Self {
+        let (mut pairs, mut pending) = (Vec::new(), vec![([Some(NodeId::ROOT); 2], NodeId::ROOT)]);
+        while let Some((sources, parent)) = pending.pop() {
+            let names = [0, 1].map(|side| sources[side].map_or(StrId::EMPTY, |node| trees[side].name_id(node)));
+            let id = NodeId::new(pairs.len());
+            pairs.push(Pair { sources, names, parent, end: pairs.len() as u32 + 1 });
+            if (0..2).any(|side| sources[side].is_some_and(|node| trees[side].subtree(node).len() > 1)) {
+                pending.extend(pair_children(trees, sources, metric).into_iter().rev().map(|pair| (pair, id)));
+            }
+        }
+        for index in (1..pairs.len()).rev() {
+            let Pair { parent, end, .. } = pairs[index];
+            pairs[parent.index()].end = pairs[parent.index()].end.max(end);
+        }
+        Self { pairs, ops: trees.map(|tree| tree.ops().clone()), basis: basis(trees[1]) }
+    }
+
+    pub fn holds_for(&self, trees: [&Tree; 2]) -> bool {
+        trees.iter().zip(&self.ops).all(|(tree, ops)| Rc::ptr_eq(tree.ops(), ops) && basis(tree) == self.basis)
+    }
+
+    pub fn name(&self, node: NodeId, side: usize) -> &str {
+        if node == NodeId::ROOT { ROOT_NAME } else { &self.ops[side].strings[self.pairs[node.index()].names[side]] }
+    }
+}
 
 /// What is known of a node among its siblings.
 struct Identity<'a> {
@@ -66,15 +115,14 @@ fn identities(tree: &Tree, parent: Option<NodeId>, metric: Metric) -> Vec<Identi
 }
 
 /// Every child of the two parents, shown or not, with its counterpart if it has one.
-pub(super) fn pair_children(
-    trees: [&Tree; 2],
-    parents: [Option<NodeId>; 2],
-    metric: Metric,
-) -> Vec<[Option<NodeId>; 2]> {
+fn pair_children(trees: [&Tree; 2], parents: [Option<NodeId>; 2], metric: Metric) -> Vec<[Option<NodeId>; 2]> {
     let [before, mut after] = [0, 1].map(|side| identities(trees[side], parents[side], metric));
     let mut is_paired = vec![false; before.len()];
     let mut pairs = Vec::new();
     for key_of in ROUNDS {
+        if after.is_empty() {
+            break;
+        }
         let mut waiting = HashMap::<Key, Vec<usize>>::default();
         for (place, identity) in before.iter().enumerate().rev().filter(|&(place, _)| !is_paired[place]) {
             key_of(identity).into_iter().for_each(|key| waiting.entry(key).or_default().push(place));

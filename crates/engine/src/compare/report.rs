@@ -44,7 +44,7 @@ impl Comparison {
         let least = (NOTABLE_SHARE * whole.before.max(whole.after) as f64).max(1.0);
         // Changes can cancel out, so a node is kept for the sake of its descendants too.
         let mut is_notable = vec![false; self.node_count()];
-        for node in (1..self.node_count()).rev().map(NodeId::new) {
+        for node in self.shown_nodes().rev() {
             is_notable[node.index()] |= (self.total(node).difference() as f64).abs() >= least;
             is_notable[self.nodes[node.index()].parent.index()] |= is_notable[node.index()];
         }
@@ -53,7 +53,7 @@ impl Comparison {
         for (node, depth) in self.walk().filter(|&(node, depth)| depth == 0 || is_notable[node.index()]) {
             text += &row(self.total(node), &(indentation(depth) + &one_line(self.name(node))));
         }
-        let left_out = is_notable[1..].iter().filter(|&&is_notable| !is_notable).count();
+        let left_out = self.shown_nodes().filter(|node| !is_notable[node.index()]).count();
         if left_out > 0 {
             text += &format!("{left_out} more changed by less than {} of the total.\n", units::percent(NOTABLE_SHARE));
         }
@@ -95,7 +95,7 @@ impl Comparison {
         let mut pending = vec![(NodeId::ROOT, 0)];
         std::iter::from_fn(move || {
             let (node, depth) = pending.pop()?;
-            pending.extend(self.children(node).iter().rev().map(|&child| (child, depth + 1)));
+            pending.extend(self.children(node).into_iter().rev().map(|child| (child, depth + 1)));
             Some((node, depth))
         })
     }

@@ -15,7 +15,7 @@ pub use view::View;
 
 use crate::{
     options::{Field, Options, OptionsError, Patterns},
-    profile::{Metric, Metrics, OpId, Ops, define_id},
+    profile::{Metric, Metrics, OpId, Ops, StrId, define_id},
 };
 use account::Accounts;
 use layout::Layout;
@@ -185,6 +185,10 @@ impl Tree {
     /// The full name, which the name regexes are matched against.
     pub fn name(&self, node: NodeId) -> &str {
         if node == NodeId::ROOT { ROOT_NAME } else { &self.ops.strings[self.layout.names[node.index()]] }
+    }
+
+    pub(crate) fn name_id(&self, node: NodeId) -> StrId {
+        self.layout.names[node.index()]
     }
 
     /// Shown or not.

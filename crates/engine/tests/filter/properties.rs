@@ -181,6 +181,25 @@ proptest! {
     }
 
     #[test]
+    fn a_comparison_follows_a_run_of_filters(before in calls(), after in calls(), filters in vec(options(), 1..4)) {
+        prop_assume!(!before.is_empty() && !after.is_empty());
+        let side = |tree| Side { tree, steps: 0 };
+        let [mut first, mut second] = [&before, &after].map(|calls| build(calls, View::Calls));
+        let mut comparison = Comparison::new(side(&first), side(&second)).unwrap();
+        for options in &filters {
+            first.apply(options).and(second.apply(options)).unwrap();
+            let [earlier, later] = [&first, &second].map(|tree| Side { tree, steps: 0 });
+            comparison.update(earlier, later).unwrap();
+            prop_assert_eq!(comparison.to_csv(), Comparison::new(earlier, later).unwrap().to_csv());
+            let rows: Vec<_> = comparison.walk().map(|(node, _)| comparison.sources(node)).collect();
+            prop_assert!(rows.iter().all(|[a, b]| a.is_some_and(|a| first.is_shown(a)) || b.is_some_and(|b| second.is_shown(b))));
+            for (side, tree) in [&first, &second].into_iter().enumerate() {
+                prop_assert!(tree.walk().all(|(node, _)| rows.iter().filter(|row| row[side] == Some(node)).count() == 1));
+            }
+        }
+    }
+
+    #[test]
     fn a_damaged_profile_that_still_decodes_can_be_queried(damage in vec(any::<(Index, u8)>(), 1..4)) {
         let mut bytes = std::fs::read(fixture("tiny.tfprof")).unwrap();
         damage.into_iter().for_each(|(place, byte)| *place.get_mut(&mut bytes) = byte);

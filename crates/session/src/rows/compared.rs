@@ -39,11 +39,11 @@ impl Rows for Compared<'_> {
     }
 
     fn has_children(&self, node: NodeId) -> bool {
-        !self.0.children(node).is_empty()
+        self.0.has_children(node)
     }
 
     fn children(&self, node: NodeId) -> Vec<NodeId> {
-        self.0.children(node).to_vec()
+        self.0.unsorted_children(node)
     }
 
     fn order(&self) -> Comparer<'_> {
