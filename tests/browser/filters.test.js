@@ -100,6 +100,16 @@ test("a regex that only matches unanchored gets a hint that fixes it", async (vi
   await eventually(() => viewer.text(".field:has([name=min_bytes]) small"), /Ignored/);
 });
 
+test("the timeline gives no such hint for a regex that matches a slice's own name", async (viewer) => {
+  await viewer.open(NESTED);
+  await viewer.filter("hide_name_regexes", "softmax");
+  await eventually(() => viewer.text(".filters small"), /whole name/);
+  await viewer.tab("Timeline");
+  await eventually(async () => [await viewer.shownSlices(), await viewer.text(".filters small")], [7, ""]);
+  await viewer.filter("hide_name_regexes", "soft");
+  await eventually(() => viewer.text(".filters small"), /whole name/);
+});
+
 test("a row's menu hides it, shows only it, or starts there", async (viewer) => {
   await viewer.open(NESTED);
   await viewer.expandAll();

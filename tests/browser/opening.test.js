@@ -142,7 +142,9 @@ test("50,000 nested slices open in every view", async (viewer) => {
 test("an op_profile with too many nodes is refused with the way out, and what was open stays open", async (viewer) => {
   await viewer.open(fixture("written/c.op_profile.json"));
   const rows = await viewer.names();
-  const root = Buffer.concat([Buffer.from("\x1a\x06\x0a\x04node".repeat(10)), Buffer.alloc(2 ** 22 - 80, "\x1a\x00")]);
+  // A root of 4 MiB: sixteen children that have a time, and then empty ones.
+  const timed = Buffer.from("1a0b120959000000000000f03f".repeat(16), "hex");
+  const root = Buffer.concat([timed, Buffer.alloc(2 ** 22 - timed.length, "1a00", "hex")]);
   await viewer.pick(file("vast.pb", Buffer.concat([Buffer.from([0x0a, 0x80, 0x80, 0x80, 0x02]), root])));
   await eventually(() => viewer.text("[role=alert]"), /^vast\.pb: .*2,000,000 nodes.*command line/);
   assert.deepEqual(await viewer.names(), rows);

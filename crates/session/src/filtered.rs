@@ -1,7 +1,7 @@
 //! A profile under the current query. Each stage is redone only when what it depends on has changed.
 
 use crate::protocol::{Query, Status};
-use opscope_engine::options::{Field, Options, OptionsError};
+use opscope_engine::options::{Field, Options, OptionsError, Patterns};
 use opscope_engine::profile::{Measured, Profile};
 use opscope_engine::query::{ShownSlices, Source};
 use opscope_engine::timeline::Selection;
@@ -120,11 +120,18 @@ impl Filtered {
         self.view.map(|(_, source)| self.profile.steps(source)).unwrap_or_default()
     }
 
-    pub fn status(&self) -> Status {
+    /// A slice answers to its own name, where its row in the scope view has a whole path.
+    fn names_a_slice(&self, field: Field) -> bool {
+        let patterns = Patterns::new(field, &self.options.get(field));
+        field != Field::AccountTypeRegexes && patterns.is_ok_and(|patterns| self.profile.has_slice_named(&patterns))
+    }
+
+    pub fn status(&self, is_for_timeline: bool) -> Status {
         let Some(tree) = &self.tree else { return Status::default() };
         let ignored =
             tree.ignored_fields().into_iter().map(|field| (field, "Ignored: this file does not record that."));
-        let unanchored = tree.unanchored_hints();
+        let mut unanchored = tree.unanchored_hints();
+        unanchored.retain(|&field| !(is_for_timeline && self.names_a_slice(field)));
         let mut hints: Vec<_> =
             ignored.chain(unanchored.iter().map(|&field| (field, "It must match the whole name."))).collect();
         let steps = self.steps();

@@ -56,7 +56,7 @@ pub async fn look_at(profile: Profile) -> Result<(), String> {
     session.about();
     session.answer(&query, &GetRows { is_comparison: false, first: 0, count: 20, action: None }.into()).await?;
     query.options.show_name_regexes = vec![r".*(op|number) \d+".into()];
-    session.answer(&query, &GetStatus {}.into()).await.map(drop)
+    session.answer(&query, &GetStatus { is_for_timeline: false }.into()).await.map(drop)
 }
 
 #[cfg(test)]

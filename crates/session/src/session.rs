@@ -63,7 +63,7 @@ impl Session {
         let (profile, timeline) = (&self.open.profile, &self.open.profile.timeline);
         let found = |slice: Option<SliceId>| slice.map(|slice| canvas::found(timeline, slice));
         match request {
-            Request::GetStatus(ask) => reply(ask, self.open.status()),
+            Request::GetStatus(ask) => reply(ask, self.open.status(ask.is_for_timeline)),
             Request::GetRows(ask) => reply(
                 ask,
                 self.with_rows(query, ask.is_comparison, |rows, outline| {

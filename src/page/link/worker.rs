@@ -139,7 +139,7 @@ impl Worker {
 
     /// Sets the worker to building a view while the page is still drawing what surrounds it.
     pub fn prepare(&self, query: Query) {
-        self.ask(query, GetStatus {}).now_or_never();
+        self.ask(query, GetStatus { is_for_timeline: false }).now_or_never();
     }
 
     /// Ends the load of a baseline, which shares its worker with the open profile.

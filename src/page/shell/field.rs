@@ -87,6 +87,7 @@ pub fn FieldBox(Props { desk, status, field, label }: &Props) -> Html {
                 <small {id}>
                     { hint }
                     if status.unanchored.contains(&field) {
+                        { " " }
                         { button(&fix, "", desk.on(move |state| _ = state.query.options.set(field, &unanchored))) }
                     }
                 </small>

@@ -12,7 +12,8 @@ use yew::prelude::*;
 
 #[component]
 pub fn Workspace(DeskProps { desk }: &DeskProps) -> Html {
-    let status = use_answer(desk, Some(GetStatus {}), desk.about().sources.is_empty());
+    let question = GetStatus { is_for_timeline: desk.state.tab == Tab::Timeline };
+    let status = use_answer(desk, Some(question), desk.about().sources.is_empty());
     let status = Rc::new(status.and_then(|status| status.answer.clone().ok()).unwrap_or_default());
     let timeline_setup = use_state(views::TimelineSetup::default);
     let (tab, keyed) = (desk.state.tab, desk.clone());

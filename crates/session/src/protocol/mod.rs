@@ -72,7 +72,7 @@ macro_rules! questions {
 }
 
 questions! {
-    GetStatus {} -> Status;
+    GetStatus { is_for_timeline: bool } -> Status;
     /// A window on the open rows, after `action`.
     GetRows { is_comparison: bool, first: u32, count: u32, action: Option<RowAction> } -> RowWindow;
     /// `focus` is a node, as in [`FlameBox`]. It fills the width.

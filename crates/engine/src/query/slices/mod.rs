@@ -54,6 +54,11 @@ impl Profile {
         self.timeline.slices_of(&self.call_filter().search(&self.timeline, patterns))
     }
 
+    /// Whether [`Self::slices_named`] would find any.
+    pub fn has_slice_named(&self, patterns: &Patterns) -> bool {
+        self.call_filter().search(&self.timeline, patterns).contains(&true)
+    }
+
     fn call_filter(&self) -> &CallFilter {
         self.slice_cache.calls.get_or_init(|| CallFilter::new(self))
     }
