@@ -168,6 +168,8 @@ fn field_fit(field: &FieldDescriptor, value: Value, content: &[u8], depth: usize
             messages().find(|(format, _)| *format == Format::TraceProto).map_or(0, |(_, trace)| nested(&trace))
         }
         (Kind::Bytes, Value::Bytes(_)) => 0,
+        // It is an empty message just as well.
+        (Kind::String, Value::Bytes(0)) => 0,
         (Kind::String, Value::Bytes(_)) if is_text(content) => 2,
         (Kind::String, Value::Bytes(_)) => -4,
         (Kind::Message(_) | Kind::String | Kind::Bytes, _) => MISFIT,

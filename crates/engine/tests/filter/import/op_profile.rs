@@ -82,3 +82,9 @@ fn a_view_is_offered_only_for_what_the_ops_that_ran_have() {
     let fused = format!("children {{ name: 'fusion' metrics {{ time: 1 }} xla {{}} children {{ name: 'b' {rich} }} }}");
     assert_eq!(views(&fused), "scope op category");
 }
+
+#[test]
+fn empty_nodes_do_not_make_it_a_graph() {
+    let nodes = format!("children {{ metrics {{ time: 1 }} }} {}", "children {} ".repeat(50));
+    assert_eq!(open(wire(Format::OpProfile, &format!("by_category {{ {nodes} }}"))).format, Format::OpProfile);
+}
