@@ -51,6 +51,10 @@ impl CallFilter {
         Self { scopes, names, index, categories, by_names, by_types, by_thresholds }
     }
 
+    pub fn has_name(&self, timeline: &Timeline, patterns: &Patterns) -> bool {
+        flags::count(&self.index.matching(&timeline.strings, patterns)) > 0
+    }
+
     /// The calls whose name or framework op matches.
     pub fn search(&self, timeline: &Timeline, patterns: &Patterns) -> Vec<bool> {
         let matches = self.index.matching(&timeline.strings, patterns);

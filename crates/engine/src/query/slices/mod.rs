@@ -56,7 +56,7 @@ impl Profile {
 
     /// Whether [`Self::slices_named`] would find any.
     pub fn has_slice_named(&self, patterns: &Patterns) -> bool {
-        self.call_filter().search(&self.timeline, patterns).contains(&true)
+        self.call_filter().has_name(&self.timeline, patterns)
     }
 
     fn call_filter(&self) -> &CallFilter {
@@ -87,6 +87,9 @@ impl Profile {
 
     /// For each call, its row. Where the tree is of another source than the timeline, ops are matched by name.
     pub fn nodes_of_calls(&self, tree: &Tree) -> Vec<Option<NodeId>> {
+        if self.timeline.calls.is_empty() {
+            return Vec::new();
+        }
         let (ops, table) = (tree.ops(), self.table(tree.view()));
         if std::rc::Rc::ptr_eq(ops, &table.ops) {
             return table.records.iter().map(|record| tree.node_of((*record)?)).collect();
