@@ -133,8 +133,9 @@ impl Comparison {
         Ok(merged)
     }
 
-    /// Follows the trees to their new options, and says whether the nodes kept their ids. They do unless the view, the
-    /// statistic, `step` or `account_type_regexes` changed. On an error the last result stays.
+    /// Follows the trees to their new options, and says whether the nodes kept their ids. They do unless the view or
+    /// the statistic changed. Where siblings that are alike were paired by size, `step` and `account_type_regexes`
+    /// count too. On an error the last result stays.
     pub fn update(&mut self, before: Side, after: Side) -> Result<bool, CompareError> {
         let trees = [before.tree, after.tree];
         let is_kept = common_statistic(trees)? == self.statistic && self.pairing.holds_for(trees);

@@ -4,6 +4,7 @@ use crate::{
     HashMap,
     names::within,
     profile::{Metric, Ops, StrId, XlaOp},
+    sort,
     tree::{NodeId, ROOT_NAME, Tree, View},
 };
 use std::{cmp::Reverse, rc::Rc};
@@ -22,34 +23,42 @@ pub(super) struct Pair {
 pub(super) struct Pairing {
     pub pairs: Vec<Pair>,
     ops: [Rc<Ops>; 2],
-    basis: (View, i64, Vec<String>),
+    view: View,
+    /// Set if siblings that are alike were paired by their values.
+    basis: Option<(i64, Vec<String>)>,
 }
 
-/// What decides the nodes and their own values, by which those that are alike are paired.
-fn basis(tree: &Tree) -> (View, i64, Vec<String>) {
-    (tree.view(), tree.options().step, tree.options().account_type_regexes.clone())
+/// What decides the nodes' own values.
+fn basis(tree: &Tree) -> (i64, Vec<String>) {
+    (tree.options().step, tree.options().account_type_regexes.clone())
 }
 
 impl Pairing {
     pub fn new(trees: [&Tree; 2], metric: Metric) -> Self {
         let (mut pairs, mut pending) = (Vec::new(), vec![([Some(NodeId::ROOT); 2], NodeId::ROOT)]);
+        let mut has_alike = false;
         while let Some((sources, parent)) = pending.pop() {
             let names = [0, 1].map(|side| sources[side].map_or(StrId::EMPTY, |node| trees[side].name_id(node)));
             let id = NodeId::new(pairs.len());
             pairs.push(Pair { sources, names, parent, end: pairs.len() as u32 + 1 });
             if (0..2).any(|side| sources[side].is_some_and(|node| trees[side].subtree(node).len() > 1)) {
-                pending.extend(pair_children(trees, sources, metric).into_iter().rev().map(|pair| (pair, id)));
+                let children = pair_children(trees, sources, metric, &mut has_alike);
+                pending.extend(children.into_iter().rev().map(|pair| (pair, id)));
             }
         }
         for index in (1..pairs.len()).rev() {
             let Pair { parent, end, .. } = pairs[index];
             pairs[parent.index()].end = pairs[parent.index()].end.max(end);
         }
-        Self { pairs, ops: trees.map(|tree| tree.ops().clone()), basis: basis(trees[1]) }
+        let (view, basis) = (trees[1].view(), has_alike.then(|| basis(trees[1])));
+        Self { pairs, ops: trees.map(|tree| tree.ops().clone()), view, basis }
     }
 
     pub fn holds_for(&self, trees: [&Tree; 2]) -> bool {
-        trees.iter().zip(&self.ops).all(|(tree, ops)| Rc::ptr_eq(tree.ops(), ops) && basis(tree) == self.basis)
+        trees.iter().zip(&self.ops).all(|(tree, ops)| {
+            let has_same_values = self.basis.as_ref().is_none_or(|known| *known == basis(tree));
+            Rc::ptr_eq(tree.ops(), ops) && tree.view() == self.view && has_same_values
+        })
     }
 
     pub fn name(&self, node: NodeId, side: usize) -> &str {
@@ -114,8 +123,14 @@ fn identities(tree: &Tree, parent: Option<NodeId>, metric: Metric) -> Vec<Identi
     children
 }
 
-/// Every child of the two parents, shown or not, with its counterpart if it has one.
-fn pair_children(trees: [&Tree; 2], parents: [Option<NodeId>; 2], metric: Metric) -> Vec<[Option<NodeId>; 2]> {
+/// Every child of the two parents, shown or not, with its counterpart if it has one. Sets `has_alike` if there was a
+/// choice, which the values made.
+fn pair_children(
+    trees: [&Tree; 2],
+    parents: [Option<NodeId>; 2],
+    metric: Metric,
+    has_alike: &mut bool,
+) -> Vec<[Option<NodeId>; 2]> {
     let [before, mut after] = [0, 1].map(|side| identities(trees[side], parents[side], metric));
     let mut is_paired = vec![false; before.len()];
     let mut pairs = Vec::new();
@@ -128,7 +143,10 @@ fn pair_children(trees: [&Tree; 2], parents: [Option<NodeId>; 2], metric: Metric
             key_of(identity).into_iter().for_each(|key| waiting.entry(key).or_default().push(place));
         }
         after.retain(|identity| {
-            let Some(place) = key_of(identity).and_then(|key| waiting.get_mut(&key)?.pop()) else { return true };
+            let Some(candidates) = key_of(identity).and_then(|key| waiting.get_mut(&key)) else { return true };
+            // With none left, a sibling that is alike has taken the last.
+            *has_alike |= candidates.len() != 1;
+            let Some(place) = candidates.pop() else { return true };
             is_paired[place] = true;
             pairs.push([Some(before[place].node), Some(identity.node)]);
             false
@@ -137,5 +155,7 @@ fn pair_children(trees: [&Tree; 2], parents: [Option<NodeId>; 2], metric: Metric
     let removed = before.iter().zip(is_paired).filter(|&(_, is_paired)| !is_paired);
     pairs.extend(removed.map(|(identity, _)| [Some(identity.node), None]));
     pairs.extend(after.iter().map(|identity| [None, Some(identity.node)]));
+    // In an order that the values have no say in.
+    sort::by_key(&mut pairs, |&[before, after]| (after, before));
     pairs
 }

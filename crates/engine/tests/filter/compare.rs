@@ -67,6 +67,27 @@ fn renumbered_fusions_line_up() {
     assert_eq!(listed(&comparison), [("fusion.2", 5, 20), ("fusion.3", 1, 3), ("fusion.1", 2, 2)]);
 }
 
+/// Whether the pairs outlive a step in which the later profile's two ops swap their times, and the list then.
+fn after_another_step(before: &Tree, mut after: Tree) -> (bool, Vec<(i64, i64)>) {
+    let mut comparison = compare(before, &after, [0, 0]).unwrap();
+    after.set_metrics(sketch::ops(&[("a", "", 2.0), ("b", "", 9.0)]).1);
+    after.apply(&sketch::options("step=1")).unwrap();
+    let is_kept = comparison.update(Side { tree: before, steps: 0 }, Side { tree: &after, steps: 0 }).unwrap();
+    assert_eq!(comparison.to_csv(), compare(before, &after, [0, 0]).unwrap().to_csv());
+    (is_kept, listed(&comparison).into_iter().map(|(_, before, after)| (before, after)).collect())
+}
+
+#[test]
+fn another_step_pairs_anew_only_what_was_paired_by_size() {
+    let after = |second| program(&[("fusion.3", "mlp", "[8]", 9.0), ("fusion.4", second, "[8]", 2.0)]);
+    let distinct = program(&[("fusion.1", "mlp", "[8]", 7.0), ("fusion.2", "norm", "[8]", 1.0)]);
+    assert_eq!(after_another_step(&distinct, after("norm")), (true, vec![(1, 9), (7, 2)]));
+    let alike = program(&[("fusion.1", "mlp", "[8]", 7.0), ("fusion.2", "mlp", "[8]", 1.0)]);
+    assert_eq!(after_another_step(&alike, after("mlp")), (false, vec![(7, 9), (1, 2)]));
+    let single = program(&[("fusion.1", "mlp", "[8]", 8.0)]);
+    assert_eq!(after_another_step(&single, after("mlp")), (false, vec![(0, 2), (8, 9)]));
+}
+
 #[test]
 fn shares_are_not_compared_with_durations() {
     let (mut ops, metrics) = sketch::ops(&[("a", "", 1.0)]);
