@@ -21,6 +21,26 @@ pub fn by<T>(items: &mut [T], compare: impl Fn(&T, &T) -> Ordering) {
     }
 }
 
+/// The first `count` items of the sorted list, without sorting the others. `count` is positive.
+pub fn leading<T>(items: impl Iterator<Item = T>, count: usize, compare: impl Fn(&T, &T) -> Ordering) -> Vec<T> {
+    let (mut kept, mut is_cut) = (Vec::new(), false);
+    let cut = |kept: &mut Vec<T>| {
+        by(kept, &compare);
+        kept.truncate(count);
+    };
+    for item in items {
+        if !is_cut || compare(&item, &kept[count - 1]).is_lt() {
+            kept.push(item);
+        }
+        if kept.len() == 2 * count {
+            cut(&mut kept);
+            is_cut = true;
+        }
+    }
+    cut(&mut kept);
+    kept
+}
+
 #[inline(never)]
 fn sorted_places(len: usize, compare: &dyn Fn(usize, usize) -> Ordering) -> Vec<usize> {
     let mut places: Vec<_> = (0..len).collect();
@@ -41,6 +61,14 @@ mod tests {
             expected.sort_by_key(|item| item.0);
             super::by_key(&mut items, |item| item.0);
             prop_assert_eq!(items, expected);
+        }
+
+        #[test]
+        fn the_leading_items_begin_the_sorted_list(mut items in vec((0..9_u8, any::<u8>()), 0..60), count in 1..20_usize) {
+            let leading = super::leading(items.iter().copied(), count, |a, b| a.0.cmp(&b.0));
+            items.sort_by_key(|item| item.0);
+            items.truncate(count);
+            prop_assert_eq!(leading, items);
         }
     }
 }

@@ -4,9 +4,9 @@ use super::{
     Axis, Body, Chart, ChartKind, Column, Fact, Finding, Link, Point, Row, Section, Series, Table, Unit, Value,
 };
 use crate::timeline::{SliceId, Span};
-use crate::units;
+use crate::{sort, units};
 
-const MAX_ROWS: usize = 2000;
+pub const MAX_ROWS: usize = 2000;
 /// A curve keeps up to two points for each of these.
 const CURVE_BUCKETS: usize = 1000;
 
@@ -95,6 +95,11 @@ impl<'a, T> Listing<'a, T> {
         Self { items, total, table: Table { columns: Vec::new(), rows } }
     }
 
+    /// For items that are only the first of `total`.
+    pub fn out_of(self, total: usize) -> Self {
+        Self { total, ..self }
+    }
+
     /// Those that have a row.
     pub fn items(&self) -> &'a [T] {
         self.items
@@ -150,7 +155,7 @@ impl Table {
 
 /// Largest first. Ties keep their order.
 pub fn rank<T>(items: &mut [T], size: impl Fn(&T) -> f64) {
-    items.sort_by(|a, b| size(b).total_cmp(&size(a)));
+    sort::by(items, |a, b| size(b).total_cmp(&size(a)));
 }
 
 /// The value that `fraction` of the values lie below.

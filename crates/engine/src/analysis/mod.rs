@@ -9,6 +9,7 @@ mod hosts;
 mod intervals;
 mod kernels;
 mod memory;
+mod op_groups;
 mod op_rows;
 mod ops;
 mod overview;

@@ -1,13 +1,15 @@
 //! Each op once, over all devices, with the numbers that the scope view gives it.
 
-use super::build::{Groups, Listing};
+use super::build::Listing;
 use super::estimate::{self, Cost};
 use super::{Link, Query, Unit};
+use crate::batch::in_batches;
 use crate::options::OptionsError;
-use crate::profile::xla::split_framework_op;
-use crate::profile::{Metric, Op, OpId, XlaOp};
-use crate::query::{Source, ViewError};
-use crate::tree::{Tree, View};
+use crate::profile::{Metric, Op, OpId, Ops, XlaOp};
+use crate::query::Source;
+use crate::tree::{NodeId, Tree, View};
+use crate::{HashMap, sort};
+use std::{cell::Ref, cmp::Ordering};
 
 pub const NO_OPS: &str = "The file holds no ops. Capture while the job runs steps, with the host tracer at level 2 or \
                           more, or with PyTorch's ProfilerActivity.CPU and CUDA.";
@@ -49,13 +51,30 @@ impl Sums {
 }
 
 pub struct OpRow {
-    op: OpId,
+    pub op: OpId,
     pub sums: Sums,
 }
 
-pub struct OpRows {
-    tree: Tree,
-    /// Those that the filters show, by falling time.
+impl OpRow {
+    /// Sorts the one with more time first.
+    pub fn by_weight(&self, other: &Self) -> Ordering {
+        other.sums.time.total_cmp(&self.sums.time).then_with(|| other.sums.host_time.total_cmp(&self.sums.host_time))
+    }
+}
+
+/// The first `count` rows, by falling time.
+pub fn heaviest<'r>(rows: &mut dyn Iterator<Item = &'r OpRow>, count: usize) -> Vec<&'r OpRow> {
+    sort::leading(rows, count, |a, b| a.by_weight(b))
+}
+
+fn namesakes(ops: &Ops) -> Vec<OpId> {
+    let mut first = HashMap::default();
+    ops.ids().map(|op| *first.entry((ops[op].name, ops[op].xla().map(|xla| &xla.program))).or_insert(op)).collect()
+}
+
+pub struct OpRows<'a> {
+    tree: Ref<'a, Tree>,
+    /// Those that the filters show, in the order of the tree's nodes.
     pub rows: Vec<OpRow>,
     /// The time of all accounted ops, shown or not.
     pub total_time: f64,
@@ -64,36 +83,39 @@ pub struct OpRows {
     pub counts_on_chip_bytes: bool,
 }
 
-impl OpRows {
+impl<'q> OpRows<'q> {
     /// `None` if the profile has no ops.
-    pub fn new(query: &Query) -> Result<Option<Self>, OptionsError> {
-        let tree = match query.profile.tree(View::Scope, None, query.options) {
-            Ok(tree) => tree,
-            Err(ViewError::Options(error)) => return Err(error),
-            Err(ViewError::Unsupported(_)) => return Ok(None),
-        };
+    pub fn new(query: &Query<'q>) -> Result<Option<Self>, OptionsError> {
+        let Some(tree) = query.scopes()? else { return Ok(None) };
         let (ops, metrics) = (tree.ops(), tree.op_metrics());
         let is_on_accelerator =
             metrics.column(Metric::AcceleratorTime).is_some_and(|times| times.iter().any(|&time| time > 0));
         let is_timeline = query.profile.source_for(View::Scope, None) == Some(Source::Timeline);
-        let estimates = if is_timeline { estimate::hlo::by_record(query) } else { Default::default() };
+        let estimate = || if is_timeline { estimate::hlo::by_record(query) } else { HashMap::default() };
+        let estimates = query.cache().hlo_estimates.get(query.options.step, estimate);
+        let namesakes = query.cache().namesakes.get_or_init(|| namesakes(ops));
+        let containers = ["annotation", "nn.Module"].map(|kind| ops.strings.find(kind));
 
-        let (mut rows, mut total_time) = (Groups::new(), 0.0);
-        let nodes = (1..tree.node_count()).map(crate::tree::NodeId::new);
-        for (node, op) in nodes.flat_map(|node| tree.accounted_members(node).map(move |op| (node, op))) {
+        // Room for all at once, as growing would copy them.
+        let (mut rows, mut total_time) = (Vec::with_capacity(ops.records.len()), 0.0);
+        let mut places: Vec<Option<u32>> = vec![None; ops.records.len()];
+        let mut count = |op: OpId, is_shown: bool| {
             let get = |metric| metrics.get(metric, op.index()) as f64;
             let time = get(if is_on_accelerator { Metric::AcceleratorTime } else { Metric::Time });
-            if matches!(&ops.strings[ops[op].kind], "annotation" | "nn.Module") {
-                continue;
+            if containers.contains(&Some(ops[op].kind)) {
+                return;
             }
-            if tree.is_shown(node) || !query.options.account_displayed_op_only {
+            if is_shown || !query.options.account_displayed_op_only {
                 total_time += time;
             }
-            if !tree.is_shown(node) {
-                continue;
+            if !is_shown {
+                return;
             }
-            let key = (ops[op].name, ops[op].xla().map(|xla| &xla.program));
-            let sums = &mut rows.entry(key, || OpRow { op, sums: Sums::default() }).sums;
+            let place = *places[namesakes[op.index()].index()].get_or_insert_with(|| {
+                rows.push(OpRow { op, sums: Sums::default() });
+                rows.len() as u32 - 1
+            });
+            let sums = &mut rows[place as usize].sums;
             let is_host = get(Metric::CpuTime) > 0.0;
             *(if is_host { &mut sums.host_runs } else { &mut sums.device_runs }) += get(Metric::Runs);
             sums.time += time;
@@ -104,12 +126,20 @@ impl OpRows {
             sums.estimated += estimates.get(&op).copied().unwrap_or_default();
             sums.compute_bound_time += get(Metric::ComputeBoundTime);
             sums.memory_bound_time += get(Metric::MemoryBoundTime);
-        }
-        rows.items.retain(|row| row.sums.time + row.sums.host_time > 0.0);
-        super::build::rank(&mut rows.items, |row| row.sums.host_time);
-        let rows = rows.ranked(|row| row.sums.time);
+        };
+        in_batches(1..tree.node_count(), |batch| {
+            for node in batch.map(NodeId::new) {
+                tree.accounted_members(node).for_each(|op| count(op, tree.is_shown(node)));
+            }
+        });
+        rows.retain(|row| row.sums.time + row.sums.host_time > 0.0);
         let counts_on_chip_bytes = is_timeline && tree.has(Metric::MemoryBoundTime);
         Ok(Some(Self { tree, rows, total_time, is_on_accelerator, counts_on_chip_bytes }))
+    }
+
+    /// All of them, shown or not.
+    pub fn ops(&self) -> &Ops {
+        self.tree.ops()
     }
 
     fn op(&self, row: &OpRow) -> &Op {
@@ -128,15 +158,6 @@ impl OpRows {
 
     pub fn xla(&self, row: &OpRow) -> Option<&XlaOp> {
         self.op(row).xla()
-    }
-
-    /// The path and type of the framework op that it is, or was compiled from.
-    pub fn framework_op(&self, row: &OpRow) -> (&str, &str) {
-        match self.xla(row) {
-            Some(xla) if !xla.provenance.is_empty() => split_framework_op(&xla.provenance),
-            Some(xla) => (&xla.name, &xla.category),
-            None => (self.path(row), self.kind(row)),
-        }
     }
 
     pub fn link(&self, row: &OpRow) -> Link {
@@ -184,9 +205,9 @@ impl OpRows {
             })
     }
 
-    /// The first `count` rows, by path and type.
-    pub fn listing(&self, count: usize) -> Listing<'_, OpRow> {
-        let listing = Listing::new(&self.rows[..count.min(self.rows.len())])
+    /// A table of some rows, by path and type.
+    pub fn listing<'a>(&'a self, rows: &'a [&'a OpRow]) -> Listing<'a, &'a OpRow> {
+        let listing = Listing::new(rows)
             .text("op", "Op", "Its full name in the scope view.", |row| self.path(row))
             .text("type", "Type", "Its op type or HLO category.", |row| self.kind(row));
         self.with_sums(listing, |row| &row.sums).links(|row| Some(self.link(row)))

@@ -1,7 +1,7 @@
 //! How long a step takes, what its time goes to, and what to look at first.
 
 use super::build::{Listing, quantile, rank};
-use super::op_rows::{NO_OPS, OpRows};
+use super::op_rows::{NO_OPS, OpRow, OpRows, heaviest};
 use super::split::{self, COMMUNICATION, Device, IDLE, INPUT_WAIT, PARTS, Period, TRANSFER};
 use super::{Fact, Finding, Query, Section, Unit, hosts};
 use crate::options::OptionsError;
@@ -25,7 +25,8 @@ pub fn sections(query: &Query) -> Result<Vec<Section>, OptionsError> {
     let steps = split::steps(query, devices);
     let typical = split::typical(query, devices, &steps, String::new());
 
-    let mut findings: Vec<_> = ops.iter().filter_map(dominant_op).collect();
+    let top_ops = heaviest(&mut ops.iter().flat_map(|ops| &ops.rows), TOP_OPS);
+    let mut findings: Vec<_> = ops.iter().filter_map(|ops| dominant_op(ops, top_ops.first()?)).collect();
     let mut sections = Vec::new();
     if let Some(typical) = &typical {
         let is_on_accelerator = devices.iter().any(|device| device.process.is_some());
@@ -44,8 +45,8 @@ pub fn sections(query: &Query) -> Result<Vec<Section>, OptionsError> {
     if !findings.is_empty() {
         sections.insert(1, Section::findings("findings", "Findings", findings));
     }
-    sections.push(match ops {
-        Some(ops) => ops.listing(TOP_OPS).section("top_ops", "Top ops"),
+    sections.push(match &ops {
+        Some(ops) => ops.listing(&top_ops).section("top_ops", "Top ops"),
         None => Section::missing("top_ops", "Top ops", NO_OPS),
     });
     Ok(sections)
@@ -159,8 +160,7 @@ fn slow_step(steps: &[Period]) -> Option<(f64, Finding)> {
     (time > median * SLOW_STEP).then(|| ((time - median) / total, Finding { text, link: Some(step.span.into()) }))
 }
 
-fn dominant_op(ops: &OpRows) -> Option<(f64, Finding)> {
-    let row = ops.rows.first()?;
+fn dominant_op(ops: &OpRows, row: &OpRow) -> Option<(f64, Finding)> {
     let share = row.sums.time / ops.total_time;
     let text = format!("{} of op time is in one op, {}.", percent(share), ops.path(row));
     // It is a share of busy time only, and some op has to be first.

@@ -1,17 +1,27 @@
-use super::{estimate::torch::Runs, ops::DeviceClock, split::Device};
+use super::estimate::{Cost, torch::Runs};
+use super::{op_groups::OpGroups, ops::DeviceClock, split::Device};
+use crate::HashMap;
 use crate::memo::Memo;
 use crate::options::{Options, OptionsError};
-use crate::profile::Profile;
-use crate::timeline::{Bits, Call, SliceId, Span, Timeline};
-use std::cell::OnceCell;
+use crate::profile::{OpId, Profile};
+use crate::query::ViewError;
+use crate::timeline::{Bits, Call, Selection, SliceId, Span, Timeline};
+use crate::tree::{Tree, View};
+use std::cell::{OnceCell, Ref, RefCell};
 
-/// What takes a pass over all slices, and is the same under any filter.
+/// What takes a pass over all slices or ops, and need not be redone for every filter.
 #[derive(Default)]
 pub struct Cache {
     pub(super) devices: OnceCell<Vec<Device>>,
     pub(super) torch_runs: OnceCell<Runs>,
+    pub(super) op_groups: OnceCell<OpGroups>,
+    /// By op: the first one of its name and program.
+    pub(super) namesakes: OnceCell<Vec<OpId>>,
     /// By step.
     pub(super) device_clock: Memo<i64, DeviceClock>,
+    /// By step.
+    pub(super) hlo_estimates: Memo<i64, HashMap<OpId, Cost>>,
+    scopes: RefCell<Option<Tree>>,
 }
 
 /// A profile under the user's options.
@@ -35,6 +45,26 @@ impl<'a> Query<'a> {
     /// The chosen step, or all of the timeline.
     pub fn window(&self) -> Span {
         self.step.unwrap_or(self.timeline.span)
+    }
+
+    /// The filtered scope view, if the profile has ops. It is given back before it is asked for again.
+    pub fn scopes(&self) -> Result<Option<Ref<'a, Tree>>, OptionsError> {
+        let (kept, step) = (&self.cache().scopes, self.options.step);
+        match &mut *kept.borrow_mut() {
+            Some(tree) => {
+                let has_other_step = tree.options().step != step;
+                tree.apply(self.options)?;
+                if let Some(source) = has_other_step.then(|| self.profile.source_for(View::Scope, None)).flatten() {
+                    tree.remeasure(|| self.profile.measure(source, View::Scope, step, &Selection::default()).metrics);
+                }
+            }
+            absent => match self.profile.tree(View::Scope, None, self.options) {
+                Ok(tree) => *absent = Some(tree),
+                Err(ViewError::Options(error)) => return Err(error),
+                Err(ViewError::Unsupported(_)) => {}
+            },
+        }
+        Ok(Ref::filter_map(kept.borrow(), Option::as_ref).ok())
     }
 
     /// The slices that the filters leave on the timeline.

@@ -1,10 +1,11 @@
 //! Each op's arithmetic and memory traffic against what the device could do.
 
-use super::build::{Listing, quantile, rank};
-use super::estimate::{self, Cost};
+use super::build::{Listing, MAX_ROWS, quantile};
+use super::estimate::{self, Cost, torch::Shaped};
 use super::op_rows::{OpRow, OpRows, Sums};
 use super::{ChartKind, Fact, Link, Peaks, Point, Query, Section, Series, Unit};
 use crate::options::OptionsError;
+use crate::sort;
 use crate::timeline::Process;
 use crate::units::PS_PER_SECOND;
 
@@ -16,14 +17,18 @@ const NO_COSTS: &str = "No op shown has FLOPs, or shapes to estimate them from. 
 const NO_PEAKS: &str = "The file lacks a peak rate, so ops are ranked by time. Give one device's peaks, from its data \
                         sheet and for the number type in use: in the page, or as --peak-tflops and --peak-gbps.";
 
-struct Measured {
-    name: String,
-    shapes: String,
+struct Measured<'a> {
+    op: Origin<'a>,
     time: f64,
     runs: f64,
     cost: Cost,
     is_estimate: bool,
-    link: Link,
+}
+
+/// Its texts are read only for the few ops that are shown.
+enum Origin<'a> {
+    Row(&'a OpRows<'a>, &'a OpRow),
+    Shaped(&'a Shaped),
 }
 
 /// Both peaks, per second.
@@ -45,7 +50,28 @@ impl Roof {
     }
 }
 
-impl Measured {
+impl Measured<'_> {
+    fn name(&self) -> &str {
+        match self.op {
+            Origin::Row(ops, row) => ops.path(row),
+            Origin::Shaped(op) => &op.path,
+        }
+    }
+
+    fn shapes(&self) -> &str {
+        match self.op {
+            Origin::Row(ops, row) => ops.xla(row).map_or("", |xla| &xla.shape),
+            Origin::Shaped(op) => &op.shapes,
+        }
+    }
+
+    fn link(&self) -> Link {
+        match self.op {
+            Origin::Row(ops, row) => ops.link(row),
+            Origin::Shaped(op) => op.slice.into(),
+        }
+    }
+
     fn intensity(&self) -> f64 {
         self.cost.flops / self.cost.bytes
     }
@@ -58,14 +84,15 @@ impl Measured {
 pub fn sections(query: &Query, given: Peaks) -> Result<Vec<Section>, OptionsError> {
     let rows = OpRows::new(query)?.filter(OpRows::has_durations);
     let stated = stated_peaks(query, rows.as_ref().map_or(&[], |ops| &ops.rows));
-    let mut ops: Vec<_> = rows.iter().flat_map(|ops| ops.rows.iter().map(|row| from_row(ops, row, stated))).collect();
     let shaped = estimate::torch::shaped_ops(query)?;
     let unknown = shaped.iter().filter(|op| op.cost.is_none()).count();
-    ops.extend(shaped.into_iter().filter_map(|op| {
-        let (time, runs, link) = (op.time, op.runs, op.slice.into());
-        Some(Measured { name: op.path, shapes: op.shapes, time, runs, cost: op.cost?, is_estimate: true, link })
-    }));
-    ops.retain(|op| op.time > 0.0 && op.cost.flops + op.cost.bytes > 0.0);
+    let from_shapes = shaped.iter().filter_map(|op| {
+        Some(Measured { op: Origin::Shaped(op), time: op.time, runs: op.runs, cost: op.cost?, is_estimate: true })
+    });
+    let ops: Vec<_> = (rows.iter().flat_map(|ops| ops.rows.iter().map(|row| from_row(ops, row, stated))))
+        .chain(from_shapes)
+        .filter(|op| op.time > 0.0 && op.cost.flops + op.cost.bytes > 0.0)
+        .collect();
     if ops.is_empty() {
         return Ok(vec![Section::missing("roofline", "Roofline", NO_COSTS)]);
     }
@@ -73,7 +100,6 @@ pub fn sections(query: &Query, given: Peaks) -> Result<Vec<Section>, OptionsErro
     let flops = usable(given.flops_per_second).or(stated.flops_per_second);
     let bytes = usable(given.bytes_per_second).or(stated.bytes_per_second);
     let roof = flops.zip(bytes).map(|(flops, bytes)| Roof(Cost { flops, bytes }));
-    rank(&mut ops, |op| roof.map_or(op.time, |roof| roof.wasted(op)));
     let sum = |measure: fn(&Measured) -> f64| ops.iter().map(measure).sum::<f64>();
     let time = sum(|op| op.time);
     let facts = [
@@ -95,7 +121,7 @@ pub fn sections(query: &Query, given: Peaks) -> Result<Vec<Section>, OptionsErro
             "Op time covered",
             Unit::Fraction,
             "The listed ops' share of all op time.",
-            rows.map(|ops| time / ops.total_time),
+            rows.as_ref().map(|ops| time / ops.total_time),
         ),
     ];
     let mut sections = vec![Section::facts("summary", "Summary", facts)];
@@ -127,29 +153,34 @@ fn stated_peaks(query: &Query, rows: &[OpRow]) -> Peaks {
     }
 }
 
-fn from_row(ops: &OpRows, row: &OpRow, stated: Peaks) -> Measured {
+fn from_row<'a>(ops: &'a OpRows, row: &'a OpRow, stated: Peaks) -> Measured<'a> {
     let (sums, mut cost) = (&row.sums, row.sums.cost());
     // The bandwidth limits only the traffic to main memory.
     if let Some(bandwidth) = stated.bytes_per_second.filter(|_| ops.counts_on_chip_bytes) {
         cost.bytes = (sums.memory_bound_time / SECOND * bandwidth + sums.estimated.bytes).round();
     }
-    Measured {
-        name: ops.path(row).into(),
-        shapes: ops.xla(row).map(|xla| xla.shape.clone()).unwrap_or_default(),
-        time: sums.time,
-        runs: sums.runs(),
-        cost,
-        is_estimate: sums.estimated.flops > 0.0,
-        link: ops.link(row),
-    }
+    let is_estimate = sums.estimated.flops > 0.0;
+    Measured { op: Origin::Row(ops, row), time: sums.time, runs: sums.runs(), cost, is_estimate }
+}
+
+/// The first `count` by time wasted, and then by time.
+fn worst<'a>(
+    ops: &mut dyn Iterator<Item = &'a Measured<'a>>,
+    count: usize,
+    roof: Option<Roof>,
+) -> Vec<&'a Measured<'a>> {
+    let keyed = ops.map(|op| (roof.map_or(0.0, |roof| roof.wasted(op)), op));
+    let first = sort::leading(keyed, count, |a, b| b.0.total_cmp(&a.0).then_with(|| b.1.time.total_cmp(&a.1.time)));
+    first.into_iter().map(|(_, op)| op).collect()
 }
 
 fn table(ops: &[Measured], roof: Option<Roof>) -> Section {
     let bound = |op: &Measured| roof.map(|roof| if op.intensity() >= roof.ridge() { "compute" } else { "memory" });
     let bytes = |op: &Measured| Some(op.cost.bytes).filter(|&bytes| bytes > 0.0);
     let has_estimates = ops.iter().any(|op| op.is_estimate);
-    Listing::new(ops)
-        .text("op", "Op", "Its full name in the scope view.", |op| op.name.as_str())
+    Listing::new(&worst(&mut ops.iter(), MAX_ROWS, roof))
+        .out_of(ops.len())
+        .text("op", "Op", "Its full name in the scope view.", |op| op.name())
         .time("time", "Time", "On the accelerator if there is one. For a PyTorch op, with the ops in it.", |op| op.time)
         .time("wasted", "Wasted", "Time beyond what its FLOPs or its bytes need at the peak.", |op| {
             roof.map(|roof| roof.wasted(op))
@@ -161,8 +192,8 @@ fn table(ops: &[Measured], roof: Option<Roof>) -> Section {
             "The time that it needs at the peaks, over the time that it took.",
             |op| roof.map(|roof| roof.least_time(op.cost) / op.time),
         )
-        .text("bound", "Bound by", "The peak that limits an op of its intensity.", bound)
-        .column("intensity", "FLOPs per byte", Unit::Plain, "Its operational intensity.", Measured::intensity)
+        .text("bound", "Bound by", "The peak that limits an op of its intensity.", |op| bound(op))
+        .column("intensity", "FLOPs per byte", Unit::Plain, "Its operational intensity.", |op| op.intensity())
         .column("flops_per_second", "Compute rate", Unit::FlopsPerSecond, "FLOPs over time.", |op| {
             op.per_second(op.cost.flops)
         })
@@ -170,25 +201,25 @@ fn table(ops: &[Measured], roof: Option<Roof>) -> Section {
             bytes(op).map(|bytes| op.per_second(bytes))
         })
         .column("flops", "FLOPs", Unit::Magnitude, "Floating-point operations in all runs.", |op| op.cost.flops)
-        .column("bytes", "Bytes", Unit::Bytes, "To and from the device's main memory, in all runs.", bytes)
+        .column("bytes", "Bytes", Unit::Bytes, "To and from the device's main memory, in all runs.", |op| bytes(op))
         .column("runs", "Runs", Unit::Count, "Slices of the op.", |op| Some(op.runs).filter(|&runs| runs > 0.0))
         .text("costs", "Costs", "Stated by the file, or estimated from shapes.", |op| {
             if op.is_estimate { "estimated" } else { "stated" }
         })
-        .text("shapes", "Shapes", "An XLA op's result, or a PyTorch op's inputs.", |op| op.shapes.as_str())
-        .links(|op| Some(op.link.clone()))
+        .text("shapes", "Shapes", "An XLA op's result, or a PyTorch op's inputs.", |op| op.shapes())
+        .links(|op| Some(op.link()))
         .section("roofline", if roof.is_some() { "Ops by time wasted" } else { "Ops by time" })
         .noted(if has_estimates { estimate::FLOPS_DEFINITION } else { "" })
 }
 
 fn chart(ops: &[Measured], roof: Option<Roof>) -> Option<Section> {
-    let plotted: Vec<_> = ops.iter().filter(|op| op.cost.flops > 0.0 && op.cost.bytes > 0.0).take(MAX_POINTS).collect();
+    let plotted = worst(&mut ops.iter().filter(|op| op.cost.flops > 0.0 && op.cost.bytes > 0.0), MAX_POINTS, roof);
     let least = plotted.iter().map(|op| op.intensity()).reduce(f64::min)?;
     let most = plotted.iter().map(|op| op.intensity()).fold(least, f64::max);
     let dots = [("Ops", false), ("Ops (estimated)", true)].map(|(name, is_estimate)| {
         let points = plotted.iter().filter(|op| op.is_estimate == is_estimate).map(|op| {
-            let label = format!("{} {}", op.name, op.shapes).trim_end().into();
-            Point { x: op.intensity(), y: op.per_second(op.cost.flops), label, link: Some(op.link.clone()) }
+            let label = format!("{} {}", op.name(), op.shapes()).trim_end().into();
+            Point { x: op.intensity(), y: op.per_second(op.cost.flops), label, link: Some(op.link()) }
         });
         Series { name: name.into(), is_line: false, points: points.collect() }
     });
