@@ -5,6 +5,7 @@ use super::intervals::clipped;
 use super::split::Device;
 use super::{Query, Section};
 use crate::query::is_waiting;
+use crate::sort;
 use crate::timeline::{Lane, Role, SliceId, Span};
 
 const MAX_GAPS: usize = 20;
@@ -20,15 +21,11 @@ struct Gap<'a> {
 }
 
 pub fn section(query: &Query, devices: &[&Device]) -> Section {
-    let timeline = query.timeline;
-    let mut longest: Vec<(Span, &Device)> = Vec::new();
-    for device in devices {
-        for span in device.busy.gaps().filter_map(|gap| clipped(gap, query.window())) {
-            let place = longest.partition_point(|(known, _)| known.duration() >= span.duration());
-            longest.insert(place, (span, device));
-            longest.truncate(MAX_GAPS);
-        }
-    }
+    let (timeline, window) = (query.timeline, query.window());
+    let all = devices
+        .iter()
+        .flat_map(|&device| device.busy.gaps().filter_map(move |gap| Some((clipped(gap, window)?, device))));
+    let longest = sort::leading(all, MAX_GAPS, |a, b| b.0.duration().cmp(&a.0.duration()));
     let gaps: Vec<_> = longest.into_iter().map(|(span, device)| Gap::new(query, device, span)).collect();
     let cause = |gap: &Gap| {
         Some(if timeline.span_of(gap.launch?).end > gap.span.start { "launched late" } else { "already queued" })

@@ -38,7 +38,7 @@ pub fn sections(query: &Query) -> Result<Vec<Section>, OptionsError> {
 }
 
 fn kernels(query: &Query) -> Result<Vec<Section>, OptionsError> {
-    let (timeline, scopes, shown) = (query.timeline, query.profile.table(View::Scope), query.shown()?);
+    let (timeline, scopes, mut shown) = (query.timeline, query.profile.table(View::Scope), query.shown()?);
     let mut kernels = Groups::new();
     let place = |(call, record): (&Call, &Option<_>)| {
         let op = scopes.ops[record.filter(|_| call.role.is_on_device())?].name;
@@ -46,11 +46,13 @@ fn kernels(query: &Query) -> Result<Vec<Section>, OptionsError> {
         Some(kernels.place((timeline.label(call).title, op), new))
     };
     let places: Vec<_> = timeline.calls.iter().zip(&scopes.records).map(place).collect();
+    shown.intersect(&timeline.slices_of(&places.iter().map(Option::is_some).collect::<Vec<_>>()));
 
     let (mut delays, mut latest) = (Vec::new(), None);
     // Both come in the order of the kernels' slices.
     let mut launches = timeline.launches.iter().peekable();
-    for (slice, place) in query.slices_with(&places).filter(|(slice, _)| shown.contains(slice.index())) {
+    for slice in shown.members_in(0..timeline.slice_count()).map(SliceId::new) {
+        let Some(place) = places[timeline.slices.call[slice.index()].index()] else { continue };
         let (kernel, span) = (&mut kernels.items[place], timeline.span_of(slice));
         kernel.time += span.duration() as f64;
         kernel.runs += 1;

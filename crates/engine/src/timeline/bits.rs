@@ -80,6 +80,20 @@ impl Bits {
         self.words_in(range).find(|&(_, word)| word != 0).map(|(base, word)| base + word.trailing_zeros() as usize)
     }
 
+    /// In rising order.
+    #[inline(always)]
+    pub fn members_in(&self, range: Range<usize>) -> impl Iterator<Item = usize> + '_ {
+        let (mut words, mut base, mut left) = (self.words_in(range), 0, 0_u64);
+        std::iter::from_fn(move || {
+            while left == 0 {
+                (base, left) = words.next()?;
+            }
+            let member = base + left.trailing_zeros() as usize;
+            left &= left - 1;
+            Some(member)
+        })
+    }
+
     pub fn last_in(&self, range: Range<usize>) -> Option<usize> {
         self.words_in(range).rfind(|&(_, word)| word != 0).map(|(base, word)| base + word.ilog2() as usize)
     }

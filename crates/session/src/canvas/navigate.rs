@@ -27,10 +27,7 @@ impl Canvas<'_> {
         let (number, span) = (timeline.lane_of(slice), timeline.span_of(slice));
         let (lane, track) = (&timeline.lanes[number], timeline.track_of(slice));
         let overlapping = |lane: &Lane| {
-            let range = timeline.overlapping(lane, span);
-            let first = shown.first_in(range.clone());
-            let mut slices = std::iter::successors(first, |&slice| shown.first_in(slice + 1..range.end));
-            slices.find(|&other| timeline.slices.end[other] > span.start)
+            shown.members_in(timeline.overlapping(lane, span)).find(|&other| timeline.slices.end[other] > span.start)
         };
         match direction {
             Direction::Previous => shown.last_in(lane.slices.start..slice.index()).map(SliceId::new),
@@ -48,9 +45,7 @@ impl Canvas<'_> {
 
     pub fn longest(&self, among: &Bits) -> Option<SliceId> {
         let timeline: &Timeline = self.timeline;
-        let slices = std::iter::successors(among.first_in(0..timeline.slice_count()), |&slice| {
-            among.first_in(slice + 1..timeline.slice_count())
-        });
+        let slices = among.members_in(0..timeline.slice_count());
         slices.map(SliceId::new).max_by_key(|&slice| timeline.span_of(slice).duration())
     }
 }

@@ -51,9 +51,7 @@ fn step_marks(timeline: &Timeline) -> Vec<Vec<Step>> {
     let Some(markers) = markers else { return Vec::new() };
     let mut marks = vec![Vec::new(); timeline.processes.len()];
     for lane in &timeline.lanes {
-        let first = markers.first_in(lane.slices.clone());
-        let slices = std::iter::successors(first, |&slice| markers.first_in(slice + 1..lane.slices.end));
-        for (position, slice) in (0..).zip(slices.map(SliceId::new)) {
+        for (position, slice) in (0..).zip(markers.members_in(lane.slices.clone()).map(SliceId::new)) {
             let (call, span) = (timeline.call_of(slice), timeline.span_of(slice));
             let named = || timeline.title(call).rsplit(' ').next()?.parse().ok().filter(|&number| number >= 0);
             let number = timeline.label(call).step.or_else(named).unwrap_or(position);

@@ -51,6 +51,7 @@ proptest! {
         let members: Vec<_> = (from..to).filter(|&index| flags[index]).collect();
         let found = (bits.first_in(from..to), bits.last_in(from..to), bits.count_in(from..to));
         prop_assert_eq!(found, (members.first().copied(), members.last().copied(), members.len()));
+        prop_assert_eq!(bits.members_in(from..to).collect::<Vec<_>>(), members);
     }
 
     #[test]
