@@ -144,7 +144,8 @@ fn hlo_ops(query: &Query, ops: &OpRows, first: &[&OpRow], total: usize) -> Secti
         .text("hlo", "HLO", "The instruction, with its operands and their shapes.", |(_, xla)| xla.expression.as_str())
         .links(|(row, _)| Some(ops.link(row)))
         .section("hlo_ops", "HLO ops");
-    let lacks_programs = !rows.is_empty() && rows.iter().all(|(_, xla)| xla.expression.is_empty());
+    let lacks_programs =
+        total > 0 && ops.rows.iter().filter_map(|row| ops.xla(row)).all(|xla| xla.expression.is_empty());
     section.noted(if lacks_programs {
         "For shapes and source lines, open the .xplane.pb, captured with enable_hlo_proto."
     } else {

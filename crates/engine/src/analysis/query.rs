@@ -3,8 +3,7 @@ use super::{op_groups::OpGroups, ops::DeviceClock, split::Device};
 use crate::HashMap;
 use crate::memo::Memo;
 use crate::options::{Options, OptionsError};
-use crate::profile::{OpId, Profile};
-use crate::query::ViewError;
+use crate::profile::{Measured, OpId, Profile};
 use crate::timeline::{Bits, Call, Selection, SliceId, Span, Timeline};
 use crate::tree::{Tree, View};
 use std::cell::{OnceCell, Ref, RefCell};
@@ -47,22 +46,25 @@ impl<'a> Query<'a> {
         self.step.unwrap_or(self.timeline.span)
     }
 
-    /// The filtered scope view, if the profile has ops. It is given back before it is asked for again.
+    /// The filtered scope view, if the profile has ops. Drop it before asking for it again.
     pub fn scopes(&self) -> Result<Option<Ref<'a, Tree>>, OptionsError> {
-        let (kept, step) = (&self.cache().scopes, self.options.step);
+        let Some(source) = self.profile.source_for(View::Scope, None) else { return Ok(None) };
+        let measure = || self.profile.measure(source, View::Scope, self.options.step, &Selection::default());
+        let kept = &self.cache().scopes;
         match &mut *kept.borrow_mut() {
             Some(tree) => {
-                let has_other_step = tree.options().step != step;
+                let last_step = tree.options().step;
                 tree.apply(self.options)?;
-                if let Some(source) = has_other_step.then(|| self.profile.source_for(View::Scope, None)).flatten() {
-                    tree.remeasure(|| self.profile.measure(source, View::Scope, step, &Selection::default()).metrics);
+                if last_step != self.options.step {
+                    tree.remeasure(|| measure().metrics);
                 }
             }
-            absent => match self.profile.tree(View::Scope, None, self.options) {
-                Ok(tree) => *absent = Some(tree),
-                Err(ViewError::Options(error)) => return Err(error),
-                Err(ViewError::Unsupported(_)) => {}
-            },
+            absent => {
+                let Measured { ops, metrics } = measure();
+                let mut tree = Tree::new(ops, View::Scope, metrics);
+                tree.apply(self.options)?;
+                *absent = Some(tree);
+            }
         }
         Ok(Ref::filter_map(kept.borrow(), Option::as_ref).ok())
     }
