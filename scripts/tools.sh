@@ -83,6 +83,8 @@ need_test_tools() {
   need_linters
   has chromium || system_install chromium
   has firefox-esr || has firefox || system_install firefox-esr
+  has WebKitWebDriver || system_install webkit2gtk-driver
+  has xvfb-run || system_install xvfb xauth
   has npm || fail "Install Node.js 20 or later, with npm, and try again"
   if [ ! tests/node_modules/.package-lock.json -nt tests/package-lock.json ]; then
     say "Installing the browser tests' packages with npm into tests/node_modules"

@@ -4,8 +4,8 @@ use gloo::file::{Blob, ObjectUrl};
 use gloo::timers::callback::Timeout;
 use gloo::utils::{document, window};
 use wasm_bindgen::prelude::*;
-use wasm_bindgen_futures::JsFuture;
-use web_sys::{Element, HtmlAnchorElement, HtmlElement};
+use wasm_bindgen_futures::{JsFuture, future_to_promise};
+use web_sys::{ClipboardItem, Element, HtmlAnchorElement, HtmlElement};
 use yew::prelude::*;
 
 /// A download can still be starting long after the click.
@@ -30,11 +30,19 @@ pub fn save(name: &str, bytes: &[u8]) {
     Timeout::new(DOWNLOAD_MILLIS, move || drop(url)).forget();
 }
 
-pub async fn copy(text: &str) -> Result<(), String> {
-    if !window().is_secure_context() {
-        return Err("The browser lets only HTTPS pages and localhost use the clipboard.".into());
+/// To be called within the click. Safari lets nothing be copied later, but waits for text that was promised then.
+pub fn copy(text: impl Future<Output = Result<String, String>> + 'static) -> impl Future<Output = Result<(), String>> {
+    let written = window().is_secure_context().then(|| {
+        let blob = future_to_promise(async { Ok(Blob::new_with_options(&*text.await?, Some("text/plain")).into()) });
+        let kinds = js_sys::Object::new();
+        js_sys::Reflect::set(&kinds, &"text/plain".into(), &blob)?;
+        let item = ClipboardItem::new_with_record_from_str_to_blob_promise(kinds.unchecked_ref())?;
+        Ok(window().navigator().clipboard().write(&js_sys::Array::of1(&item)))
+    });
+    async {
+        let written = written.ok_or("The browser lets only HTTPS pages and localhost use the clipboard.")?;
+        JsFuture::from(written.map_err(message)?).await.map(drop).map_err(message)
     }
-    JsFuture::from(window().navigator().clipboard().write_text(text)).await.map(drop).map_err(message)
 }
 
 pub fn focus(selector: &str) {
@@ -50,9 +58,10 @@ pub fn value_of(event: &Event) -> String {
 
 /// Whether a key is meant for a field, a menu or the browser, and so is no shortcut.
 pub fn is_taken(event: &KeyboardEvent) -> bool {
-    let within = event
-        .target_dyn_into::<Element>()
-        .and_then(|target| target.closest("input, select, dialog, [role=menu]").ok()?);
+    // A picker keeps the focus after a choice, and has no use for letters.
+    let is_letter = matches!(event.key().as_bytes(), [b'A'..=b'z' | b'/' | b'?']);
+    let takers = if is_letter { "input, dialog, [role=menu]" } else { "input, select, dialog, [role=menu]" };
+    let within = event.target_dyn_into::<Element>().and_then(|target| target.closest(takers).ok()?);
     within.is_some() || event.ctrl_key() || event.meta_key() || event.alt_key() || event.default_prevented()
 }
 

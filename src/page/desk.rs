@@ -3,10 +3,11 @@
 use crate::app::Message;
 use crate::browser;
 use crate::link::files::Chosen;
-use crate::link::{Latest, Worker};
+use crate::link::{Latest, Origin, Worker};
 use crate::state::State;
-use opscope_session::protocol::{About, ByteBuf, Query, Question};
-use std::rc::Rc;
+use opscope_engine::names::file_stem;
+use opscope_session::protocol::{About, ByteBuf, Query, Question, SliceKey};
+use std::{cell::RefCell, collections::BTreeMap, rc::Rc};
 use wasm_bindgen_futures::spawn_local;
 use yew::prelude::*;
 
@@ -14,14 +15,45 @@ use yew::prelude::*;
 pub struct Open {
     pub worker: Rc<Worker>,
     pub about: Rc<About>,
+    pub origin: Origin,
     pub files: Vec<Chosen>,
-    pub baseline: Option<Rc<About>>,
+    /// The files or folders, as the user would name them to the command.
+    pub names: Vec<String>,
+    /// With its name.
+    pub baseline: Option<(String, Rc<About>)>,
+    pub places: Rc<Places>,
+}
+
+/// Where the user left each list, to come back to: how far it was scrolled, or how many rows it showed.
+#[derive(Default)]
+pub struct Places(RefCell<BTreeMap<String, f64>>);
+
+impl Places {
+    pub fn get(&self, list: &str) -> Option<f64> {
+        self.0.borrow().get(list).copied()
+    }
+
+    pub fn set(&self, list: &str, place: f64) {
+        self.0.borrow_mut().insert(list.into(), place);
+    }
+}
+
+pub fn title_of(names: &[String]) -> String {
+    if let [only] = names { only.clone() } else { format!("{} files", names.len()) }
+}
+
+impl Open {
+    pub fn title(&self) -> String {
+        title_of(&self.names)
+    }
 }
 
 #[derive(Clone)]
 pub struct Desk {
     pub open: Rc<Open>,
     pub state: Rc<State>,
+    /// Whether the state came from the history.
+    pub is_return: bool,
     pub app: Callback<Message>,
 }
 
@@ -61,6 +93,20 @@ impl Desk {
 
     pub fn change(&self, change: impl FnOnce(&mut State) + 'static) {
         self.app.emit(Message::Change(Box::new(change)));
+    }
+
+    /// As [`Self::change`], but Back does not stop at it.
+    pub fn amend(&self, change: impl FnOnce(&mut State) + 'static) {
+        self.app.emit(Message::Amend(Box::new(change)));
+    }
+
+    pub fn select_slice(&self, slice: SliceKey) {
+        let about = self.open.about.clone();
+        self.change(move |state| state.select_slice(slice, &about));
+    }
+
+    pub fn say(&self, text: impl Into<String>) {
+        self.app.emit(Message::Say(text.into()));
     }
 
     /// A handler that changes the state.
@@ -104,15 +150,16 @@ impl Desk {
 
     /// The start of a download's name.
     pub fn stem(&self) -> &str {
-        let name = self.about().files.first().and_then(|path| path.rsplit('/').next()).unwrap_or("profile");
-        name.split('.').next().filter(|stem| !stem.is_empty()).unwrap_or("profile")
+        self.about().files.first().map(|path| file_stem(path)).filter(|stem| !stem.is_empty()).unwrap_or("profile")
     }
 
     pub fn copy(&self, text: String) {
-        let app = self.app.clone();
-        spawn_local(async move {
-            app.emit(browser::copy(&text).await.map_or_else(Message::Fail, |()| Message::Say("Copied".into())))
-        });
+        self.copy_when_ready(async { Ok(text) }, "Copied".into());
+    }
+
+    pub fn copy_when_ready(&self, text: impl Future<Output = Result<String, String>> + 'static, confirmation: String) {
+        let (app, copied) = (self.app.clone(), browser::copy(text));
+        spawn_local(async move { app.emit(copied.await.map_or_else(Message::Fail, |()| Message::Say(confirmation))) });
     }
 }
 

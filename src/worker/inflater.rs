@@ -3,29 +3,33 @@
 //! The first sends the file, and then buffers to fill, each again once it is spent. The second answers with
 //! `[bytes, packed length]`, and at the end with `[kind of fault, message]`, where no fault has the kind "".
 
-use crate::file_source::{Arrived, BATCH_BYTES, FileSource, Watch, unreadable};
+use crate::file::File;
+use crate::source::{Arrived, BATCH_BYTES, FileSource};
+use crate::watch::Watch;
 use futures::{StreamExt, channel::mpsc};
 use js_sys::{Array, Reflect, Uint8Array};
 use opscope_engine::import::{Fault, GZIP_MAGIC, Pending, Source, gunzip};
-use std::rc::Rc;
+use std::{io::SeekFrom, rc::Rc};
 use wasm_bindgen::prelude::*;
-use web_sys::{Blob, MessageEvent, Url, Worker};
+use web_sys::{MessageEvent, Url, Worker};
 
 /// A smaller file is read before another worker would have started.
-const SMALLEST_FILE_BYTES: f64 = 2e6;
+const SMALLEST_FILE_BYTES: u64 = 2_000_000;
 const BATCHES_AHEAD: usize = 2;
 
 /// A file's bytes, inflated if it turns out to be a large gzip file.
-pub fn source(file: &Blob, watch: Rc<Watch>) -> Result<Box<dyn Source>, Fault> {
-    let inner = Box::new(FileSource::new(file, watch.clone())?);
-    let unseen = (file.size() >= SMALLEST_FILE_BYTES).then(|| (file.clone(), watch));
-    Ok(Box::new(MaybeGzip { inner, unseen }))
+pub fn source(file: Rc<File>, watch: Rc<Watch>) -> Box<dyn Source> {
+    Box::new(MaybeGzip { inner: Box::new(FileSource::new(file.clone(), watch.clone())), unseen: Some((file, watch)) })
+}
+
+fn unreadable(error: JsValue) -> Fault {
+    Fault::Io(error.unchecked_into::<js_sys::Error>().message().into())
 }
 
 /// Looks at the first chunk. Asking the browser for the first bytes alone would hold up every load.
 struct MaybeGzip {
     inner: Box<dyn Source>,
-    unseen: Option<(Blob, Rc<Watch>)>,
+    unseen: Option<(Rc<File>, Rc<Watch>)>,
 }
 
 impl Source for MaybeGzip {
@@ -33,7 +37,10 @@ impl Source for MaybeGzip {
         let Some((file, watch)) = self.unseen.take() else { return self.inner.read(buffer) };
         Box::pin(async move {
             let (start, size) = (buffer.len(), self.inner.read(buffer).await?);
-            if !buffer[start..].starts_with(&GZIP_MAGIC) {
+            if !buffer[start..].starts_with(&GZIP_MAGIC)
+                || !file.has_handle()
+                || file.known_size().is_some_and(|size| size < SMALLEST_FILE_BYTES)
+            {
                 return Ok(size);
             }
             buffer.truncate(start);
@@ -41,6 +48,11 @@ impl Source for MaybeGzip {
             self.inner = Box::new(Inflater::start(&file, watch)?);
             self.inner.read(buffer).await
         })
+    }
+
+    fn seek(&mut self, to: SeekFrom) -> Pending<'_, Option<u64>> {
+        self.unseen = None;
+        self.inner.seek(to)
     }
 }
 
@@ -58,7 +70,7 @@ fn lend(worker: &Worker, spent: &Arrived) -> Result<(), JsValue> {
 }
 
 impl Inflater {
-    fn start(file: &Blob, watch: Rc<Watch>) -> Result<Self, Fault> {
+    fn start(file: &File, watch: Rc<Watch>) -> Result<Self, Fault> {
         let start = || {
             // The page's script for this worker leaves its source and module here.
             let program: Array = Reflect::get(&js_sys::global(), &"program".into())?.unchecked_into();
@@ -70,7 +82,7 @@ impl Inflater {
             worker.set_onmessage(Some(on_event.as_ref().unchecked_ref()));
             worker.set_onerror(Some(on_event.as_ref().unchecked_ref()));
             worker.post_message(&program)?;
-            worker.post_message(file)?;
+            worker.post_message(&file.handle())?;
             (0..BATCHES_AHEAD).try_for_each(|_| lend(&worker, &Arrived::spent()))?;
             Ok(Self { worker, script_url, batches, arrived: Arrived::spent(), watch, _on_event: on_event })
         };
@@ -116,9 +128,9 @@ impl Drop for Inflater {
     }
 }
 
-async fn inflate(file: &Blob, mut buffers: mpsc::UnboundedReceiver<JsValue>) -> Result<(), Fault> {
-    let watch = Rc::new(Watch::new(drop));
-    let mut source = gunzip(Box::new(FileSource::new(file, watch.clone())?));
+async fn inflate(file: File, mut buffers: mpsc::UnboundedReceiver<JsValue>) -> Result<(), Fault> {
+    let watch = Rc::new(Watch::silent());
+    let mut source = gunzip(Box::new(FileSource::new(Rc::new(file), watch.clone())));
     let (mut chunk, mut outcome) = (Vec::new(), Ok(1));
     while matches!(outcome, Ok(1..)) {
         let Some(buffer) = buffers.next().await else { break };
@@ -138,8 +150,8 @@ async fn inflate(file: &Blob, mut buffers: mpsc::UnboundedReceiver<JsValue>) -> 
 }
 
 /// The second worker's whole life.
-pub async fn serve(file: Blob, buffers: mpsc::UnboundedReceiver<JsValue>) {
-    let (kind, text) = match inflate(&file, buffers).await {
+pub async fn serve(file: File, buffers: mpsc::UnboundedReceiver<JsValue>) {
+    let (kind, text) = match inflate(file, buffers).await {
         Ok(()) => ("", String::new()),
         Err(Fault::Cut) => ("cut", String::new()),
         Err(Fault::Damaged(text)) => ("damaged", text),

@@ -1,21 +1,24 @@
 //! The worker: it reads the files, owns the profile, and answers the page's orders one at a time.
 
-mod file_source;
+mod file;
 mod inflater;
+mod source;
+mod watch;
 
-use file_source::{FileSource, Watch};
+use file::File;
 use futures::{StreamExt, channel::mpsc};
 use js_sys::{Array, Uint8Array};
-use opscope_engine::import::{self, Input};
+use opscope_engine::import::{self, Fault, Input};
 use opscope_session::protocol::{Order, Report, decode, encode};
 use opscope_session::{Session, rehearsal};
 use std::rc::Rc;
 use wasm_bindgen::prelude::*;
+use watch::Watch;
 use web_sys::{Blob, DedicatedWorkerGlobalScope, MessageEvent};
 
 /// A gzipped trace's model is about this many times its size. Other files need less.
-const HEAP_PER_FILE_BYTE: f64 = 6.0;
-const MAX_HEAP_AHEAD: f64 = 1e9;
+const HEAP_PER_FILE_BYTE: u64 = 6;
+const MAX_HEAP_AHEAD: u64 = 1_000_000_000;
 
 fn scope() -> DedicatedWorkerGlobalScope {
     js_sys::global().unchecked_into()
@@ -35,7 +38,7 @@ fn order_in(message: &JsValue) -> Result<Order, String> {
 fn main() {
     // Thrown, a panic's message reaches the page as the worker's `error` event.
     std::panic::set_hook(Box::new(|panic| wasm_bindgen::throw_str(&panic.to_string())));
-    let watch = Rc::new(Watch::new(|bytes_read| send(&Report::Progress { bytes_read })));
+    let watch = Rc::new(Watch::new(send));
     let (messages, inbox) = mpsc::unbounded();
     wasm_bindgen_futures::spawn_local(serve(inbox, watch.clone()));
     let on_message = Closure::<dyn Fn(MessageEvent)>::new(move |event: MessageEvent| match event.data().as_bool() {
@@ -49,8 +52,8 @@ fn main() {
 async fn serve(mut inbox: mpsc::UnboundedReceiver<JsValue>, watch: Rc<Watch>) {
     let mut session = None;
     while let Some(message) = inbox.next().await {
-        if let Some(file) = message.dyn_ref::<Blob>() {
-            return inflater::serve(file.clone(), inbox).await;
+        if !Array::is_array(&message) {
+            return inflater::serve(File::new(message), inbox).await;
         }
         watch.restart();
         send(&Report::Done(carry_out(&message, &mut session, &watch).await.map(Into::into)));
@@ -63,32 +66,40 @@ async fn carry_out(message: &JsValue, session: &mut Option<Session>, watch: &Rc<
         Order::Rehearse => return rehearse().await.map(|()| Vec::new()),
         Order::Open { files, run, is_baseline } => (files, run, is_baseline),
     };
-    let blobs: Vec<Blob> = message.unchecked_ref::<Array>().iter().skip(1).map(Blob::from).collect();
-    grow_heap(blobs.iter().map(Blob::size).sum());
-    let mut inputs = Vec::new();
-    for ((name, is_in_folder), file) in files.into_iter().zip(blobs) {
-        let watch = watch.clone();
-        let input = Input::new(name, move || inflater::source(&file, watch.clone()));
-        inputs.push(if is_in_folder { input.found_in_folder() } else { input });
-    }
-    let profile = import::open(inputs, run.as_deref()).await.map_err(|error| error.to_string())?;
+    let handles: Vec<_> = message.unchecked_ref::<Array>().iter().skip(1).map(File::new).collect();
+    grow_heap(handles.iter().filter_map(File::known_size).sum());
+    let is_fetched = handles.iter().any(File::is_remote);
+    let input = |((name, is_in_folder), file): ((String, bool), File)| {
+        let input = input(name, file, watch.clone());
+        if is_in_folder { input.found_in_folder() } else { input }
+    };
+    let inputs = files.into_iter().zip(handles).map(input).collect();
+    let profile = import::open(inputs, run.as_deref()).await.map_err(|error| match error.cause {
+        Fault::Io(cause) if is_fetched => format!("{} could not be fetched: {cause}", error.file),
+        _ => error.to_string(),
+    })?;
     Ok(encode(&match session {
         Some(session) if is_baseline => session.set_baseline(profile),
         _ => session.insert(Session::new(profile)).about(),
     }))
 }
 
+fn input(name: String, file: File, watch: Rc<Watch>) -> Input {
+    let file = Rc::new(file);
+    Input::new(name, move || Ok(inflater::source(file.clone(), watch.clone())))
+}
+
 async fn rehearse() -> Result<(), String> {
     for bytes in rehearsal::files() {
         let file = Blob::new_with_u8_array_sequence(&Array::of1(&Uint8Array::from(&bytes[..]))).unwrap_throw();
-        let input = Input::new("rehearsal", move || Ok(Box::new(FileSource::new(&file, Rc::new(Watch::new(drop)))?)));
+        let input = input("rehearsal".into(), File::new(file.into()), Rc::new(Watch::silent()));
         rehearsal::look_at(import::open(vec![input], None).await.map_err(|error| error.to_string())?).await?;
     }
     Ok(())
 }
 
 /// The allocator grows the heap a little at a time, and each step is slow. Pages cost nothing until they are touched.
-fn grow_heap(file_bytes: f64) {
+fn grow_heap(file_bytes: u64) {
     let mut room = Vec::<u8>::new();
     room.try_reserve_exact((file_bytes * HEAP_PER_FILE_BYTE).min(MAX_HEAP_AHEAD) as usize).ok();
     std::hint::black_box(room);

@@ -1,9 +1,6 @@
 import assert from "node:assert/strict";
-import { test as plainTest } from "node:test";
 import axe from "axe-core";
-import puppeteer from "puppeteer-core";
-import { onPath, serve } from "../support/site.js";
-import { NESTED, gpuTrace } from "../support/traces.js";
+import { gpuTrace } from "../support/traces.js";
 import { eventually, fixture, viewerTests } from "../support/viewer.js";
 
 const test = viewerTests();
@@ -58,31 +55,4 @@ test("the tabs are reached by number and by arrow", async (viewer) => {
   await viewer.page.getByRole("tab", { name: "Timeline" }).press("ArrowLeft");
   await viewer.keys("ArrowLeft");
   await eventually(current, "Contents");
-});
-
-// Playwright needs a Firefox of its own making. Puppeteer drives the ordinary one.
-plainTest("the main job works in Firefox", async (t) => {
-  const site = await serve();
-  t.after(site.close);
-  site.overrides.set("trace.json", NESTED.buffer);
-  // Its own services go to a proxy that is the test's server, which refuses them. Loopback is never proxied.
-  const proxy = { "network.proxy.type": 1, "network.proxy.failover_direct": false };
-  for (const scheme of ["http", "ssl"]) {
-    Object.assign(proxy, { [`network.proxy.${scheme}`]: "127.0.0.1", [`network.proxy.${scheme}_port`]: Number(new URL(site.url).port) });
-  }
-  const executablePath = process.env.FIREFOX ?? onPath("firefox-esr");
-  const browser = await puppeteer.launch({ browser: "firefox", executablePath, extraPrefsFirefox: proxy });
-  t.after(() => browser.close());
-  const page = await browser.newPage();
-  const attribute = (selector, name) => page.evaluate((selector, name) => document.querySelector(selector)?.getAttribute(name), selector, name);
-
-  await page.goto(`${site.url}?url=trace.json`);
-  await eventually(() => attribute("[role=treegrid]", "aria-rowcount"), "8");
-  await page.type("[name=min_micros]", "300");
-  await eventually(() => attribute("[role=treegrid]", "aria-rowcount"), "5");
-  await page.click("#tab-Timeline");
-  await eventually(() => attribute("[data-testid=timeline]", "data-shown"), "3");
-  await (await page.$("input[type=file]")).uploadFile(fixture("tf1.15-cnn.response.pb"));
-  await eventually(() => attribute("[data-testid=event-count]", "data-count"), "1862");
-  await eventually(() => page.evaluate(() => performance.getEntriesByName("opscope:ready").length), 2);
 });

@@ -117,3 +117,17 @@ test("Advice leads to its ops", async (viewer) => {
   await viewer.page.getByRole("button", { name: /top 1 operation type: MatMul/ }).click();
   await eventually(() => viewer.text("[role=row][aria-selected=true] .name"), "MatMul");
 });
+
+test("a peak's box follows Back, refuses what is no rate, and does not outlast its profile", async (viewer) => {
+  await viewer.goto("#v=1&tab=roofline");
+  await viewer.open(gpuTrace());
+  await viewer.field("peak_flops").fill("7");
+  await eventually(() => viewer.text("[data-section=summary]"), /7\.00 TFLOP/);
+  await viewer.page.goBack();
+  await eventually(() => viewer.field("peak_flops").inputValue(), "");
+  await viewer.field("peak_flops").fill("-5");
+  assert.match(await viewer.text("[role=alert]"), /above 0/);
+  await viewer.field("peak_flops").fill("7");
+  await viewer.open(gpuTrace(1));
+  assert.deepEqual([await viewer.field("peak_flops").inputValue(), await viewer.state("peak_flops")], ["", null]);
+});

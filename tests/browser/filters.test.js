@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { gunzipSync } from "node:zlib";
-import { NESTED, PS_PER_US, gpuTrace } from "../support/traces.js";
+import { NESTED, PS_PER_US, gpuTrace, slice, trace } from "../support/traces.js";
 import { eventually, file, fixture, sample, viewerTests } from "../support/viewer.js";
 
 const test = viewerTests();
@@ -215,4 +215,25 @@ test("presets are kept in the browser, with a version", async (viewer) => {
   await eventually(() => viewer.names(), ["forward", "backward"]);
   await viewer.click("Delete the preset top only");
   assert.deepEqual(await stored(), {});
+});
+
+test("a list may have spaces, a number no decimal comma, and a bad regex holds up no other filter", async (viewer) => {
+  await viewer.open(NESTED);
+  await viewer.filter("show_name_regexes", ".*softmax, .*grad");
+  assert.deepEqual(await viewer.names(), ["backward/grad", "forward/attention/softmax"]);
+  await viewer.field("min_micros").fill("1,5");
+  await eventually(() => viewer.text("[role=alert]"), '"1,5" is not a whole number');
+  await viewer.filter("hide_name_regexes", "(");
+  await viewer.filter("min_micros", "50");
+  assert.deepEqual(await viewer.names(), ["backward/grad"]);
+});
+
+test("a name as it is displayed is one click from its match, in every tab", async (viewer) => {
+  await viewer.open(trace([slice("jit(train_step)", 0, 10), slice("other", 20, 5)]));
+  for (const tab of ["Tree", "Timeline", "Flame", "Ops"]) {
+    await viewer.tab(tab);
+    await viewer.field("show_name_regexes").fill("jit(train_step)");
+    await viewer.click("Use .*jit\\(train_step\\).*");
+    await eventually(() => viewer.text("[data-testid=hidden-rows]"), "1 of 2 rows hidden");
+  }
 });

@@ -1,12 +1,12 @@
 import assert from "node:assert/strict";
 import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
-import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { readFileSync, writeFileSync } from "node:fs";
 import { createServer } from "node:http2";
-import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { gunzipSync, gzipSync } from "node:zlib";
+import { scratch } from "../support/scratch.js";
 import { ROOT, serve } from "../support/site.js";
 import { NESTED, slice, trace } from "../support/traces.js";
 import { COMMAND, eventually, file, fixture, viewerTests } from "../support/viewer.js";
@@ -14,34 +14,23 @@ import { COMMAND, eventually, file, fixture, viewerTests } from "../support/view
 const test = viewerTests();
 const MARKUP = "=<img src=x onerror=alert(1)></script>";
 
-function scratch(t, name) {
-  const folder = mkdtempSync(join(tmpdir(), "opscope-"));
-  t.after(() => rmSync(folder, { recursive: true }));
-  return join(folder, name);
-}
-
-async function exported(viewer, item) {
-  await viewer.click("Export");
-  return (await viewer.saving(() => viewer.choose(item))).bytes;
-}
-
 test("the filtered view downloads in each form", async (viewer) => {
   await viewer.open(trace([slice("kept", 0, 70), slice(MARKUP, 100, 50), slice("small", 200, 1)]));
   await viewer.filter("min_micros", "10");
-  const { children } = JSON.parse(await exported(viewer, "View as JSON"));
+  const { children } = JSON.parse(await viewer.exported( "View as JSON"));
   assert.deepEqual(children.map((node) => [node.name, node.total_exec_micros]), [["kept", 70], [MARKUP, 50]]);
-  assert.match(String(await exported(viewer, "View as tfprof text")), /\n {2}kept \(70us\/70us/);
-  assert.ok(String(await exported(viewer, "View as CSV")).includes(`'${MARKUP}`));
-  const { traceEvents } = JSON.parse(await exported(viewer, "View as Chrome trace"));
+  assert.match(String(await viewer.exported( "View as tfprof text")), /\n {2}kept \(70us\/70us/);
+  assert.ok(String(await viewer.exported( "View as CSV")).includes(`'${MARKUP}`));
+  const { traceEvents } = JSON.parse(await viewer.exported( "View as Chrome trace"));
   assert.equal(traceEvents.find((event) => event.name === "kept").dur, 70);
-  const pprof = gunzipSync(await exported(viewer, "View as pprof"));
+  const pprof = gunzipSync(await viewer.exported( "View as pprof"));
   assert.deepEqual([pprof.includes("kept"), pprof.includes("small")], [true, false]);
 });
 
 test("the state copies as a link, a command line and Python", async (viewer) => {
   await viewer.open(NESTED);
   await viewer.filter("min_micros", "10");
-  const forms = [["link", /#v=1&min_micros=10$/], ["as command line", /^opscope scope trace\.json .*min_micros.10/], ["as Python", /ProfileOptionBuilder[^]*10/]];
+  const forms = [["link", /#v=1&file=trace\.json&min_micros=10$/], ["as command line", /^opscope scope trace\.json .*min_micros.10/], ["as Python", /ProfileOptionBuilder[^]*10/]];
   for (const [form, text] of forms) {
     await viewer.click("Export");
     await viewer.choose(`Copy ${form}`);
@@ -53,19 +42,19 @@ test("a saved report opens offline from a file, with its view, and names stay te
   const { buffer } = trace([slice(MARKUP, 0, 70), slice("small", 200, 1, { args: { padding: "x".repeat(3e6) } })]);
   await viewer.open(file("<b>.json.gz", gzipSync(buffer, { level: 0 })));
   await viewer.filter("min_micros", "10");
-  const path = scratch(t, "report.html");
-  writeFileSync(path, await exported(viewer, "Save report"));
+  const path = scratch(t)("report.html");
+  writeFileSync(path, await viewer.exported( "Save report"));
   await viewer.page.context().setOffline(true);
   await viewer.page.goto(pathToFileURL(path).href);
   await eventually(() => viewer.names(), [MARKUP]);
   assert.equal(await viewer.page.locator("img").count(), 0);
   await viewer.click("Reset");
   await eventually(() => viewer.names(), [MARKUP, "small"]);
-  assert.ok((await exported(viewer, "Save report")).length > 1e6);
+  assert.ok((await viewer.exported( "Save report")).length > 1e6);
 });
 
 test("the command's report opens from a file too", async (viewer, t) => {
-  const path = scratch(t, "report.html");
+  const path = scratch(t)("report.html");
   execFileSync(COMMAND, ["report", fixture("tf2.3-cnn.response.pb"), "-o", path, "--state", "v=1&tab=timeline"], { stdio: "pipe" });
   await viewer.page.goto(pathToFileURL(path).href);
   await eventually(() => viewer.shownSlices(), 2729);

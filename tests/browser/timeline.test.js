@@ -146,7 +146,7 @@ test("thousands of tracks can be filtered, pinned and collapsed", async (viewer)
   await viewer.click("Pin Thread 4321");
   await viewer.field("tracks").fill("");
   await viewer.click("Process 1");
-  await eventually(() => labels(viewer), ["Process 1", "Thread 4321 · Process 1"]);
+  await eventually(() => labels(viewer), ["Thread 4321 · Process 1", "Process 1"]);
 });
 
 test("the search, the tracks and the scroll position outlast a visit to another tab", async (viewer) => {
@@ -180,4 +180,102 @@ test("? shows the shortcuts", async (viewer) => {
   await eventually(() => viewer.text("dialog"), /Follow a flow/);
   await viewer.keys("Escape");
   await eventually(() => viewer.text("dialog"), "");
+});
+
+test("a search goes through slices that share their times, and begins where the view is", async (viewer) => {
+  await show(viewer, trace([slice("a", 0, 1), ...["a", "b", "a", "a"].map((name) => slice(name, 500, 0)), slice("a", 900, 1)]));
+  await viewer.page.evaluate(() => (location.hash = "v=1&tab=timeline&at=400000000_600000000"));
+  await viewer.field("search").fill("a");
+  for (const place of [2, 3, 4, 5, 1]) {
+    await eventually(async () => [await viewer.text("[data-testid=matches]"), await viewer.text(".details h2")], [`${place} of 5`, "a"]);
+    await viewer.keys("Enter");
+  }
+});
+
+const threads = (count) => Array.from({ length: count }, (_, tid) => slice(`on ${tid}`, 0, 1000, { tid }));
+const pin = async (viewer, name) => {
+  await viewer.page.getByTitle(name, { exact: true }).hover();
+  await viewer.click(`Pin ${name}`);
+};
+
+test("a range over pinned tracks takes none that is scrolled beneath them", async (viewer) => {
+  const { canvas } = await show(viewer, trace(threads(80)));
+  for (const name of ["Thread 0", "Thread 1"]) await pin(viewer, name);
+  await viewer.page.getByTestId("timeline").evaluate((timeline) => (timeline.scrollTop = 300));
+  const { x, y } = await canvas.boundingBox();
+  await viewer.page.keyboard.down("Shift");
+  await viewer.page.mouse.move(x + 100, y + 30);
+  await viewer.page.mouse.down();
+  await viewer.page.mouse.move(x + 300, y + 60);
+  await viewer.page.mouse.up();
+  await eventually(() => viewer.state("tracks"), "0_1");
+});
+
+test("every lane of a deep pinned track can be reached", async (viewer) => {
+  const { canvas } = await show(viewer, trace([...Array.from({ length: 90 }, (_, depth) => slice(`depth ${depth}`, depth, 1000 - 2 * depth)), slice("x", 0, 1, { tid: 2 })]));
+  await pin(viewer, "Thread 1");
+  await viewer.page.locator(".pins").hover();
+  await viewer.page.mouse.wheel(0, 5000);
+  const [box, pins] = [await canvas.boundingBox(), await viewer.page.locator(".pins").boundingBox()];
+  await eventually(async () => {
+    await viewer.page.mouse.click(box.x + box.width / 2, pins.y + pins.height - 10);
+    return viewer.text(".details h2");
+  }, "depth 89");
+});
+
+test("a step's picker leaves the keys to the timeline, and Fit frames the step", async (viewer) => {
+  await show(viewer, gpuTrace(), 2000);
+  await viewer.field("step").focus();
+  await viewer.field("step").selectOption("1");
+  await eventually(() => Promise.all([viewer.state("step"), viewer.state("at")]), ["1", null]);
+  await viewer.keys("w");
+  await eventually(() => viewer.state("at").then(Boolean), true);
+  assert.equal(await viewer.state("step"), "1");
+  await viewer.click("Fit");
+  await eventually(() => viewport(viewer), [990, 2010]);
+});
+
+test("a flow leads into a track that is collapsed or filtered away, and a kernel has its stack", async (viewer) => {
+  const { point } = await show(viewer, gpuTrace());
+  await viewer.click("GPU 0");
+  await viewer.field("tracks").fill("main");
+  await viewer.filter("hide_name_regexes", "gemm|relu_kernel");
+  await viewer.page.mouse.click(...(await point(50, 3)));
+  await eventually(() => viewer.text(".details h2"), "cudaLaunchKernel");
+  await viewer.keys("]");
+  await eventually(() => labels(viewer), ["python", "main", "GPU 0", "stream 7"]);
+  await eventually(() => viewer.text(".details"), /Launched from.*\s+cudaLaunchKernel\naten::addmm\nnn\.Module: Linear_0/);
+});
+
+test("Down and Up go on into the next track", async (viewer) => {
+  const { point } = await show(viewer, trace(threads(3)));
+  await viewer.page.mouse.click(...(await point(500, 0)));
+  for (const [name, key] of [["on 0", "ArrowDown"], ["on 1", "ArrowDown"], ["on 2", "ArrowUp"], ["on 1", "Escape"]]) {
+    await eventually(() => viewer.text(".details h2"), name);
+    await viewer.keys(key);
+  }
+});
+
+test("a graph's launch counts and lists all its kernels", async (viewer) => {
+  const args = { correlation: 1 };
+  const kernels = Array.from({ length: 421 }, (_, n) => slice(`k${n}`, 100 + 2 * n, 1, { cat: "kernel", pid: 2, args }));
+  const { point } = await show(viewer, trace([slice("cudaGraphLaunch", 0, 90, { cat: "cuda_runtime", args }), ...kernels]));
+  await viewer.page.mouse.click(...(await point(40, 0)));
+  await eventually(() => viewer.text(".details"), /421 kernels, 421 µs[^]*421 flows[^]*To k420/);
+});
+
+test("labels keep their device, and tracks filter by alternatives", async (viewer) => {
+  const named = (name, more) => ({ ph: "M", name: more.tid ? "thread_name" : "process_name", pid: 1, args: { name }, ...more });
+  const streams = [7, 84, 203].flatMap((tid) => [named(`stream ${tid}`, { tid }), slice("k", 0, 1, { tid })]);
+  await show(viewer, trace([named("a_trainer_with_a_long_name_for_its_process (GPU 5)", {}), ...streams]));
+  await viewer.field("tracks").fill("84|203");
+  await eventually(() => labels(viewer), ["a_trainer_with_a_lo…(GPU 5)", "stream 84", "stream 203"]);
+});
+
+test("a counter's value is rounded, and a click gives its details", async (viewer) => {
+  const { point } = await show(viewer, trace([[0, 0.1 + 0.2], [1000, 4]].map(([ts, value]) => ({ ph: "C", name: "load", pid: 1, ts, args: { value } })).concat(slice("op", 0, 1, { pid: 2 }))));
+  await viewer.page.mouse.move(...(await point(500, 0)));
+  await eventually(() => viewer.text("[role=tooltip]"), "0.3 load");
+  await viewer.page.mouse.click(...(await point(500, 0)));
+  await eventually(() => viewer.text(".details"), /Value\s+0\.3\n[^]*Highest\s+4/);
 });

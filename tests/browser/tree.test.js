@@ -123,3 +123,27 @@ test("a long kernel name is shortened, and copied whole", async (viewer) => {
   await viewer.click("Copy name");
   await eventually(() => viewer.page.evaluate(() => navigator.clipboard.readText()), name);
 });
+
+test("a new order or view begins at the top, and Back returns to the place that was left", async (viewer) => {
+  const scrolled = (selector) => viewer.page.locator(selector).evaluate((element) => element.scrollTop);
+  const scroll = (selector) => viewer.page.locator(selector).evaluate((element) => new Promise((done) => {
+    element.addEventListener("scroll", () => requestAnimationFrame(done), { once: true });
+    element.scrollTop = 2400;
+  }));
+  await viewer.open(trace(Array.from({ length: 500 }, (_, n) => slice(`op${n}`, n * 1000, n + 1))));
+  for (const choice of ["Name", "calls"]) {
+    await scroll(".grid");
+    await viewer.click(choice);
+    await eventually(() => scrolled(".grid"), 0);
+  }
+  await viewer.page.goBack();
+  await eventually(() => scrolled(".grid"), 2400);
+
+  await viewer.tab("Ops");
+  await viewer.click("Show more of 500 rows");
+  await scroll(".answer");
+  await viewer.click("op395");
+  await eventually(() => viewer.text("[role=row][aria-selected=true] .row-label"), "op395");
+  await viewer.page.goBack();
+  await eventually(() => scrolled(".answer"), 2400);
+});

@@ -30,7 +30,7 @@ export function launch() {
   return chromium.launch({ executablePath: process.env.CHROMIUM ?? onPath("chromium"), args: FLAGS });
 }
 
-/** Serves a folder. `overrides` maps a file's name to other content. */
+/** Serves a folder. `overrides` maps a file's name to other content, or to a function that answers for it. */
 export async function serve(folder = join(ROOT, "dist")) {
   assert.ok(existsSync(join(folder, "index.html")), "build the site first: ./run build");
   const overrides = new Map();
@@ -39,6 +39,7 @@ export async function serve(folder = join(ROOT, "dist")) {
     const name = path.slice(SUBPATH.length) || "index.html";
     const file = join(folder, name);
     const headers = { "content-type": TYPES[extname(name)] ?? "application/octet-stream" };
+    if (typeof overrides.get(name) === "function") return overrides.get(name)(request, response);
     if (overrides.has(name)) return response.writeHead(200, headers).end(overrides.get(name));
     if (!path.startsWith(SUBPATH) || !existsSync(file) || !statSync(file).isFile()) return response.writeHead(404).end();
     createReadStream(file).pipe(response.writeHead(200, headers));

@@ -136,6 +136,22 @@ export class Viewer {
     return new URLSearchParams((await this.page.evaluate(() => location.hash)).slice(1)).get(key);
   }
 
+  /** Chooses a "Copy …" item of the Export menu, and returns the text. */
+  async copied(item) {
+    await this.page.evaluate(() => navigator.clipboard.writeText(""));
+    await this.click("Export");
+    await this.choose(`Copy ${item}`);
+    const read = () => this.page.evaluate(() => navigator.clipboard.readText());
+    await eventually(read, /./);
+    return read();
+  }
+
+  /** Chooses an item of the Export menu, and returns the file's bytes. */
+  async exported(item) {
+    await this.click("Export");
+    return (await this.saving(() => this.choose(item))).bytes;
+  }
+
   /** Does something that saves a file, and returns the file's name and bytes. */
   async saving(act) {
     const [download] = await Promise.all([this.page.waitForEvent("download"), act()]);

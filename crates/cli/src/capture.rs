@@ -3,7 +3,7 @@
 use crate::{
     destination::Destination,
     failure,
-    service::{self, Address, Recording, Settings},
+    service::{self, Address, Recording, ServiceError, Settings},
     terminal,
 };
 use anyhow::{Result, ensure};
@@ -34,6 +34,9 @@ pub fn run(args: Args) -> Result<()> {
     let destinations = addresses.iter().map(|address| Destination::new(args.path_for(address), args.force));
     let destinations = destinations.collect::<Result<Vec<_>>>()?;
 
+    if settings.options.names_jax_versions() {
+        terminal::note("opscope: --jax-version and --jaxlib-version are ignored: no server takes them");
+    }
     let progress = progress(Duration::from_millis(settings.duration_ms))?;
     let on_attempt = |attempt| {
         progress.reset_elapsed();
@@ -42,16 +45,18 @@ pub fn run(args: Args) -> Result<()> {
             progress.suspend(|| terminal::note(&line));
         }
     };
-    let results = service::block_on(async { Ok(service::record(addresses, settings, on_attempt).await) })?;
+    let keep = |position: usize, recording| {
+        let outcome = save(recording, &destinations[position])?;
+        progress.suspend(|| terminal::note(&format!("{}: {outcome}", addresses[position])));
+        anyhow::Ok(())
+    };
+    let results = service::block_on(async { Ok(service::record(addresses, settings, on_attempt, keep).await) })?;
     progress.finish_and_clear();
 
-    let mut failures = Vec::new();
-    for ((address, destination), result) in addresses.iter().zip(&destinations).zip(results) {
-        match result.map_err(Into::into).and_then(|recording| save(recording, destination)) {
-            Ok(outcome) => terminal::note(&format!("{address}: {outcome}")),
-            Err(error) => failures.push(format!("{address}: {error:#}")),
-        }
-    }
+    let failure = |(address, result): (&Address, Result<Result<()>, ServiceError>)| {
+        result.unwrap_or_else(|error| Err(error.into())).err().map(|error| format!("{address}: {error:#}"))
+    };
+    let failures: Vec<_> = addresses.iter().zip(results).filter_map(failure).collect();
     ensure!(failures.is_empty(), failures.join("\n"));
     Ok(())
 }

@@ -11,6 +11,17 @@ pub struct Destination {
     may_replace: bool,
 }
 
+/// Writes a file that the user named, whether or not it exists. If that fails, what it held stays.
+pub fn replace(path: &Path, bytes: &[u8]) -> Result<()> {
+    // A link stays a link.
+    let destination = Destination { path: path.canonicalize().unwrap_or(path.into()), may_replace: true };
+    match path.metadata() {
+        // A pipe or a device holds nothing that could be lost.
+        Ok(existing) if !existing.is_file() => std::fs::write(path, bytes).with_context(|| destination.failure()),
+        _ => destination.write(bytes),
+    }
+}
+
 impl Destination {
     /// Fails now, before any long work, if the file could not be written later.
     pub fn new(path: PathBuf, may_replace: bool) -> Result<Self> {
@@ -32,7 +43,10 @@ impl Destination {
             #[cfg(unix)]
             builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o666));
             let mut file = builder.tempfile_in(self.folder())?;
-            file.write_all(bytes)?;
+            if let Ok(replaced) = self.path.metadata() {
+                file.as_file().set_permissions(replaced.permissions())?;
+            }
+            file.as_file_mut().write_all(bytes)?;
             file.as_file().sync_all()?;
             let moved = if self.may_replace { file.persist(&self.path) } else { file.persist_noclobber(&self.path) };
             moved.map_err(|failure| failure.error)?;

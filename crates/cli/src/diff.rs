@@ -3,10 +3,10 @@
 use crate::{
     failure::{self, Failure},
     filter_flags::FilterFlags,
-    input,
+    focus, input,
     tree::{self, named},
 };
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use opscope_engine::{
     compare::{self, Comparison, Side},
     export::Kind,
@@ -27,6 +27,9 @@ pub struct Args {
     before: PathBuf,
     /// The profile to judge
     after: PathBuf,
+    /// The run of AFTER to judge, where it holds several [default: the last]
+    #[arg(long)]
+    run: Option<String>,
     /// How to group the ops
     #[arg(long, default_value = "scope", value_parser = named(View::ALL.map(View::name), View::from_name))]
     view: View,
@@ -45,11 +48,18 @@ fn percentage(text: &str) -> Result<f64, &'static str> {
 pub fn run(args: Args) -> Result<()> {
     let filters = args.filters.check()?;
     let before = input::load(slice::from_ref(&args.before), None)?;
-    let after = input::load(slice::from_ref(&args.after), None)?;
+    let after = input::load(slice::from_ref(&args.after), args.run.as_deref())?;
     let options = filters.over(compare::default_options(&before, &after))?;
-    let earlier = tree::filtered(&before, args.view, None, &options)?;
-    let later = tree::filtered(&after, args.view, None, &options)?;
-    let comparison = Comparison::new(Side::new(&before, None, &earlier), Side::new(&after, None, &later))?;
+    let (earlier, later) =
+        (focus::explore(&before, args.view, &options)?, focus::explore(&after, args.view, &options)?);
+    let comparison =
+        Comparison::new(Side::new(&before, None, earlier.tree()?), Side::new(&after, None, later.tree()?))?;
+    ensure!(
+        args.fail_above.is_none() || !comparison.is_of_shares(),
+        "{} has only shares of time and no durations, so --fail-above cannot tell whether it is slower. Compare the \
+         runs' .xplane.pb files",
+        args.after.display()
+    );
 
     let written = tree::write(&options, &[args.before, args.after], |kind| match kind {
         Kind::Text => Ok(comparison.to_text().into()),

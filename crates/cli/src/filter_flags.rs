@@ -26,7 +26,7 @@ impl FilterFlags {
         let read = |path: &PathBuf| fs::read(path).with_context(|| format!("cannot read {}", path.display()));
         let filters = Filters { stored: self.file.as_ref().map(read).transpose()?.unwrap_or_default(), flags: self };
         let options = filters.over(Options::default())?;
-        for field in Field::ALL.into_iter().filter(|field| field.name().ends_with("_regexes")) {
+        for field in Field::ALL.into_iter().filter(|field| field.is_regexes()) {
             Patterns::new(field, &options.get(field)).map_err(failure::usage)?;
         }
         Ok(filters)

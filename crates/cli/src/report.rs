@@ -3,10 +3,11 @@
 use crate::{destination::Destination, input, listing, site::SiteArgs, terminal};
 use anyhow::{Context, Result};
 use opscope_engine::{
+    import::{self, Input},
     standalone::{self, Assets},
     units,
 };
-use std::{fs, path::PathBuf};
+use std::{fs, io::Read, path::PathBuf, rc::Rc};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -36,18 +37,41 @@ pub fn run(args: Args) -> Result<()> {
         worker_js: site.file("worker.js")?,
         worker_wasm: site.file("worker_bg.wasm")?,
     };
-    let listed = args.files.iter().map(|path| listing::profile_files(path)).collect::<Result<Vec<_>>>()?.concat();
-    standalone::check_size(listed.iter().map(|file| file.size).sum())?;
-    // Better to hear now that the files do not open than from whoever is sent the report.
-    input::load(&args.files, None)?;
-    let read = |file: listing::File| {
-        let bytes = fs::read(&file.location).with_context(|| format!("cannot read {}", file.location.display()))?;
-        Ok((file.path, bytes))
+    let files = read(&args.files)?;
+    // Better to hear now that the files do not open than from whoever is sent the report. The page goes by the same names.
+    let as_input = |(name, bytes): &(String, Rc<[u8]>)| {
+        let input = Input::from_bytes(name, bytes.clone());
+        if name.contains('/') { input.found_in_folder() } else { input }
     };
-    let files = listed.into_iter().map(read).collect::<Result<Vec<_>>>()?;
+    input::tell_notices(&pollster::block_on(import::open(files.iter().map(as_input).collect(), None))?);
 
     let html = standalone::html(&assets, &files, args.state.unwrap_or_default().trim_start_matches('#'));
     destination.write(html.as_bytes())?;
     terminal::note(&format!("Saved {} ({})", destination.path().display(), units::bytes(html.len() as f64)));
     Ok(())
+}
+
+/// Each file's name and content.
+fn read(paths: &[PathBuf]) -> Result<Vec<(String, Rc<[u8]>)>> {
+    let (mut files, mut listed) = (Vec::new(), Vec::new());
+    for path in paths {
+        let Some(pipe) = input::as_pipe(path)? else {
+            let folder =
+                path.canonicalize()?.file_name().filter(|_| path.is_dir()).map(|name| format!("{}/", name.display()));
+            let within =
+                |file: listing::File| listing::File { path: folder.clone().unwrap_or_default() + &file.path, ..file };
+            listed.extend(listing::profile_files(path)?.into_iter().map(within));
+            continue;
+        };
+        let mut bytes = Vec::new();
+        pipe.take(standalone::MAX_PROFILE_BYTES + 1).read_to_end(&mut bytes).context(path.display().to_string())?;
+        files.push((format!("pipe-{}", files.len() + 1), Rc::<[u8]>::from(bytes)));
+    }
+    let piped = files.iter().map(|(_, bytes)| bytes.len() as u64);
+    standalone::check_size(listed.iter().map(|file| file.size).chain(piped).sum())?;
+    for file in listed {
+        let bytes = fs::read(&file.location).with_context(|| format!("cannot read {}", file.location.display()))?;
+        files.push((file.path, bytes.into()));
+    }
+    Ok(files)
 }

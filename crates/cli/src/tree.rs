@@ -1,14 +1,13 @@
 //! `opscope VIEW`
 
-use crate::{failure, filter_flags::FilterFlags, terminal, tfprof_spelling::Inputs};
-use anyhow::{Context, Result, bail};
+use crate::focus::{self, Focus};
+use crate::{destination, failure, filter_flags::FilterFlags, terminal, tfprof_spelling::Inputs};
+use anyhow::Result;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use opscope_engine::{
     export::{self, Kind},
     options::{Options, Output},
-    profile::Profile,
-    query::Source,
-    tree::{Tree, View},
+    tree::View,
 };
 use std::{fs, path::PathBuf};
 
@@ -45,9 +44,8 @@ pub enum Command {
 pub struct Args {
     #[command(flatten)]
     inputs: Inputs,
-    /// Which part of the profile to read, where it has several [default: the richest]
-    #[arg(long, value_parser = named(Source::ALL.map(Source::name), Source::from_name))]
-    source: Option<Source>,
+    #[command(flatten)]
+    focus: Focus,
     #[command(flatten)]
     filters: FilterFlags,
 }
@@ -72,41 +70,12 @@ pub fn run(command: Command) -> Result<()> {
     };
     let filters = args.filters.check()?;
     let profile = args.inputs.load()?;
-    let options = filters.over(profile.default_options())?;
-    let tree = filtered(&profile, view, args.source, &options)?;
-    write(&options, &args.inputs.paths(), |kind| {
-        export::render(&tree, &options, kind, profile.graph.as_ref()).map_err(failure::usage)
+    let explorer = args.focus.explore(&profile, view, &filters)?;
+    focus::check_tree(&explorer)?;
+    let (tree, options) = (explorer.tree()?, explorer.options());
+    write(options, &args.inputs.paths(), |kind| {
+        export::render(tree, options, kind, profile.graph.as_ref()).map_err(failure::usage)
     })
-}
-
-/// Makes the tree, and tells the user of options that did not do what they may have expected.
-pub fn filtered(profile: &Profile, view: View, wanted: Option<Source>, options: &Options) -> Result<Tree> {
-    let name = profile.files.first().cloned().unwrap_or_default();
-    let note = |text: String| terminal::note(&format!("opscope: {name}: {text}"));
-    if let Some(source) = profile.source_for(view, wanted) {
-        if let Some(wanted) = wanted.filter(|&wanted| wanted != source) {
-            bail!("{name}: it has no {} with a {} view. Try --source {}", wanted.name(), view.name(), source.name());
-        }
-        match (options.step, &profile.steps(source)[..]) {
-            (..0, _) => {}
-            (_, []) => note("step is ignored: the profile marks no steps".into()),
-            (step, steps) if steps.contains(&step) => {}
-            (step, [first, .., last]) => bail!("{name}: it has no step {step}. Its steps go from {first} to {last}"),
-            (step, [only]) => bail!("{name}: it has no step {step}, only step {only}"),
-        }
-    }
-    let tree = profile.tree(view, wanted, options).context(name.clone())?;
-    for field in tree.ignored_fields() {
-        note(format!("{} is ignored: the profile does not record that", field.name()));
-    }
-    let hints = tree.unanchored_hints();
-    for field in &hints {
-        note(format!("{} matches nothing. A regex must match a whole name: put .* around it", field.name()));
-    }
-    if tree.shown_count() == 0 && hints.is_empty() {
-        note(format!("the filters hide all {} nodes", tree.node_count() - 1));
-    }
-    Ok(tree)
 }
 
 /// Renders what `options` asks for, and sends it where they say.
@@ -119,7 +88,7 @@ pub fn write(options: &Options, inputs: &[PathBuf], render: impl FnOnce(Kind) ->
             if existing.is_some() && inputs.iter().any(|input| input.canonicalize().ok() == existing) {
                 return Err(failure::usage(format_args!("{path} is an input, and would be overwritten")));
             }
-            fs::write(&path, render(kind)?).with_context(|| format!("cannot write {path}"))?;
+            destination::replace(path.as_ref(), &render(kind)?)?;
             terminal::note(&format!("opscope: wrote {path}"));
         }
     }

@@ -135,7 +135,7 @@ fn mistakes_and_surprises_are_explained() {
         ("scope tiny.tfprof --source op_profile", 1, "Try --source graph"),
         ("category tiny.tfprof", 1, "needs XLA ops"),
         ("scope trace.json --min_bytes 1", 0, "min_bytes is ignored"),
-        ("scope tiny.tfprof --show_name_regexes MatMul", 0, "put .* around it"),
+        ("scope tiny.tfprof --show_name_regexes MatMul", 0, "try .*MatMul.*"),
         ("scope tiny.tfprof --min_micros 9999", 0, "the filters hide all"),
     ] {
         let (actual, _, errors) = shell.run(&format!("opscope {arguments}"));

@@ -6,6 +6,7 @@ pub mod analysis;
 pub mod batch;
 mod bytes;
 pub mod compare;
+mod explorer;
 pub mod export;
 mod flags;
 pub mod import;
@@ -21,6 +22,8 @@ pub mod standalone;
 pub mod timeline;
 pub mod tree;
 pub mod units;
+
+pub use explorer::{Correction, Explorer, Names};
 
 pub(crate) type HashMap<K, V> = std::collections::HashMap<K, V, foldhash::fast::FixedState>;
 

@@ -1,5 +1,7 @@
 //! Names, cut down to what tells them apart.
 
+use std::cmp::Ordering;
+
 const LONG_SIGNATURE: usize = 54;
 /// Keeps the work on a very long path in bounds.
 const MAX_PATH_PARTS: usize = 128;
@@ -7,6 +9,26 @@ const MAX_PATH_PARTS: usize = 128;
 /// The part of a scope's name that follows its parent's.
 pub fn within<'a>(name: &'a str, parent: &str) -> &'a str {
     name.strip_prefix(parent).and_then(|rest| rest.strip_prefix('/')).filter(|rest| !rest.is_empty()).unwrap_or(name)
+}
+
+/// Puts `step2` before `step10`.
+pub(crate) fn natural_order(a: &str, b: &str) -> Ordering {
+    fn parts(name: &str) -> impl Iterator<Item = (u128, &[u8])> {
+        let number = |part: &[u8]| str::from_utf8(part).ok()?.parse().ok();
+        let parts = name.as_bytes().chunk_by(|a, b| a.is_ascii_digit() == b.is_ascii_digit());
+        parts.map(move |part| (number(part).unwrap_or(u128::MAX), part))
+    }
+    parts(a).cmp(parts(b))
+}
+
+/// A file's name without its folders, and without the endings that profilers add. It can itself hold dots.
+pub fn file_stem(path: &str) -> &str {
+    without_endings(path.rsplit('/').next().unwrap_or(path))
+}
+
+pub(crate) fn without_endings(path: &str) -> &str {
+    let endings = [".zip", ".gz", ".json", ".pb", ".xplane", ".trace", ".pt", ".response"];
+    endings.into_iter().fold(path, |path, ending| path.strip_suffix(ending).unwrap_or(path))
 }
 
 /// At most `room` characters. A long C++ signature loses its namespaces and then its end, a path its dullest parts,

@@ -32,7 +32,7 @@ pub fn leading<T>(items: impl Iterator<Item = T>, count: usize, compare: impl Fn
         if !is_cut || compare(&item, &kept[count - 1]).is_lt() {
             kept.push(item);
         }
-        if kept.len() == 2 * count {
+        if kept.len() / 2 == count {
             cut(&mut kept);
             is_cut = true;
         }

@@ -48,6 +48,21 @@ pub fn bounded_percent(fraction: f64) -> String {
     if fraction > 9.99 { ">999%".into() } else { percent(fraction) }
 }
 
+/// A number of no known unit, to six significant digits. A large one keeps all that stand before its point.
+pub fn rounded(value: f64) -> String {
+    match value.abs() {
+        0.0 => "0".into(),
+        1e5..1e18 => count(value.round() as i64),
+        size @ 1e-4..1e5 => {
+            let decimals = (5.0 - size.log10().floor()) as usize;
+            let text = format!("{value:.decimals$}");
+            let text = text.trim_end_matches('0').trim_end_matches('.');
+            text.parse().map_or(text.into(), count)
+        }
+        _ => format!("{value:.3e}"),
+    }
+}
+
 /// `1,234,567`
 pub fn count(value: i64) -> String {
     let digits = value.unsigned_abs().to_string();
@@ -76,6 +91,12 @@ mod tests {
     #[test]
     fn a_share_far_past_the_whole_stays_short() {
         assert_eq!([1.05, 1_931_547.45].map(bounded_percent), ["105.0%", ">999%"]);
+    }
+
+    #[test]
+    fn a_float_loses_its_noise() {
+        let values = [0.1 + 0.2, -1234.0, 1_234_567.8, 2.0 / 3.0, 1.5e-9, 0.0];
+        assert_eq!(values.map(rounded), ["0.3", "-1,234", "1,234,568", "0.666667", "1.500e-9", "0"]);
     }
 
     #[test]

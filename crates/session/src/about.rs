@@ -1,5 +1,5 @@
 use crate::protocol::{About, CounterInfo, PartInfo, ProcessInfo, TrackInfo};
-use opscope_engine::profile::Profile;
+use opscope_engine::profile::{Profile, Trouble};
 use opscope_engine::tree::View;
 
 pub fn about(profile: &Profile) -> About {
@@ -15,6 +15,7 @@ pub fn about(profile: &Profile) -> About {
             id,
             name: track.name.clone(),
             first_lane: track.lanes.start as u32,
+            lane_count: track.lanes.len() as u32,
         });
     }
     for (counter, id) in timeline.counters.iter().zip(0..) {
@@ -34,6 +35,7 @@ pub fn about(profile: &Profile) -> About {
         event_count: profile.event_count(),
         call_count: timeline.calls.len() as u32,
         notices: profile.notices.iter().map(ToString::to_string).collect(),
+        losses: profile.notices.iter().filter(|notice| is_loss(notice.kind)).map(ToString::to_string).collect(),
         parts: parts.collect(),
         has_reports: profile.parts.iter().any(|part| part.report.is_some()),
         host_count: timeline.hosts.len() as u32,
@@ -45,4 +47,8 @@ pub fn about(profile: &Profile) -> About {
         steps: timeline.steps.clone(),
         processes,
     }
+}
+
+fn is_loss(trouble: Trouble) -> bool {
+    matches!(trouble, Trouble::CutOff | Trouble::Damaged | Trouble::LooksCapped)
 }

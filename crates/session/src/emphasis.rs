@@ -1,15 +1,15 @@
 //! The slices that a search or a selected row brings out. Finding them takes longer than filtering them anew.
 
 use crate::canvas;
-use crate::filtered::Filtered;
 use crate::protocol::Search;
+use crate::selected::Selected;
+use opscope_engine::Explorer;
 use opscope_engine::timeline::Bits;
-use opscope_engine::tree::NodeId;
 
 #[derive(PartialEq)]
 pub enum Subject {
     Search(Search),
-    Row(NodeId),
+    Rows(Selected),
 }
 
 /// It holds for one view.
@@ -31,7 +31,7 @@ impl Emphasis {
         self.shown.as_ref()
     }
 
-    pub fn set(&mut self, subject: Option<Subject>, open: &Filtered) -> Result<(), String> {
+    pub fn set(&mut self, subject: Option<Subject>, open: &Explorer) -> Result<(), String> {
         if self.found.as_ref().map(|(known, _)| known) != subject.as_ref() {
             *self = Self::default();
             self.found = subject.map(|subject| subject.slices(open).map(|bits| (subject, bits))).transpose()?;
@@ -49,10 +49,10 @@ impl Subject {
         (!search.text.is_empty()).then(|| Self::Search(search.clone()))
     }
 
-    fn slices(&self, open: &Filtered) -> Result<Bits, String> {
+    fn slices(&self, open: &Explorer) -> Result<Bits, String> {
         match self {
-            Self::Search(search) => canvas::matching(&open.profile, search),
-            Self::Row(row) => Ok(open.profile.timeline.slices_of(&open.calls_under(*row))),
+            Self::Search(search) => canvas::matching(open.profile(), search),
+            Self::Rows(rows) => Ok(open.profile().timeline.slices_of(&rows.calls(open))),
         }
     }
 }

@@ -1,12 +1,10 @@
-//! A profile under the current query. Each stage is redone only when what it depends on has changed.
+//! An explorer that follows the page's queries, bad ones too.
 
 use crate::protocol::{Query, Status};
-use opscope_engine::options::{Field, Options, OptionsError, Patterns};
-use opscope_engine::profile::{Measured, Profile};
-use opscope_engine::query::{ShownSlices, Source};
-use opscope_engine::timeline::Selection;
-use opscope_engine::tree::{NodeId, Tree, View};
-use std::cell::OnceCell;
+use opscope_engine::options::{Field, Options, OptionsError};
+use opscope_engine::profile::Profile;
+use opscope_engine::tree::{Tree, View};
+use opscope_engine::{Explorer, Names};
 
 #[derive(PartialEq)]
 pub enum Change {
@@ -18,34 +16,14 @@ pub enum Change {
 }
 
 pub struct Filtered {
-    pub profile: Profile,
-    pub view: Option<(View, Source)>,
-    pub tree: Option<Tree>,
-    /// The last options that were good, with the profile's choices filled in.
-    pub options: Options,
-    error: Option<OptionsError>,
+    pub explorer: Explorer<'static>,
+    errors: Vec<OptionsError>,
     asked: Option<Query>,
-    /// The step and selection that the tree's numbers are for.
-    measured: (i64, Selection),
-    slices: OnceCell<ShownSlices>,
-    /// By call: its row in this view.
-    call_rows: OnceCell<Vec<Option<NodeId>>>,
 }
 
 impl Filtered {
     pub fn new(profile: Profile) -> Self {
-        let options = profile.default_options();
-        Self {
-            profile,
-            view: None,
-            tree: None,
-            options,
-            error: None,
-            asked: None,
-            measured: Default::default(),
-            slices: OnceCell::new(),
-            call_rows: OnceCell::new(),
-        }
+        Self { explorer: Explorer::new(profile), errors: Vec::new(), asked: None }
     }
 
     pub fn update(&mut self, query: &Query) -> Change {
@@ -53,89 +31,33 @@ impl Filtered {
             return Change::None;
         }
         self.asked = Some(query.clone());
-        let profile = &self.profile;
-        let with_source = |view| Some((view, profile.source_for(view, query.source)?));
-        let first_source = query.source.into_iter().chain(profile.sources()).next();
-        // An op_profile is best known by its own hierarchy.
-        let likeliest = if first_source == Some(Source::OpProfile) { View::Category } else { View::Scope };
-        let view = query.view.into_iter().chain([likeliest]).chain(View::ALL).find_map(with_source);
-        let change = if view == self.view { Change::Filter } else { Change::View };
-
-        let measured = (query.options.step, query.selection.clone());
-        if change == Change::View || measured != self.measured {
-            self.tree.take_if(|_| change == Change::View);
-            if let Some((view, source)) = view {
-                let measure = || profile.measure(source, view, measured.0, &measured.1);
-                match &mut self.tree {
-                    Some(tree) => tree.remeasure(|| measure().metrics),
-                    None => {
-                        let Measured { ops, metrics } = measure();
-                        self.tree = Some(Tree::new(ops, view, metrics));
-                    }
-                }
-            }
-        }
-        (self.view, self.measured) = (view, measured);
+        let (old_view, explorer) = (self.explorer.view(), &mut self.explorer);
+        // A link can name a view that this profile lacks.
+        let view = query.view.filter(|&view| explorer.profile().source_for(view, None).is_some());
+        explorer.set_view(view, query.source);
+        explorer.set_selection(query.selection.clone());
 
         let mut options = query.options.clone();
         if options.order_by.is_empty() {
-            let is_op_profile = view.is_some_and(|(_, source)| source == Source::OpProfile);
-            options.order_by = if is_op_profile { "micros".into() } else { profile.default_options().order_by };
+            options.order_by = explorer.default_options().order_by;
         }
-        self.error = self.tree.as_mut().and_then(|tree| tree.apply(&options).err());
-        // Without a tree, nothing has checked the regexes.
-        if self.error.is_some() || self.tree.is_none() {
-            options = Options { step: options.step, ..self.options.clone() };
-            self.tree.iter_mut().for_each(|tree| tree.apply(&options).expect("these options were applied before"));
+        self.errors.clear();
+        while let Err(error) = explorer.set_options(options.clone()) {
+            options.set(error.field, &explorer.options().get(error.field)).expect("it is the field's own value");
+            self.errors.push(error);
         }
-        if change == Change::View {
-            self.call_rows.take();
-        }
-        if change == Change::View || options != self.options {
-            self.slices.take();
-        }
-        self.options = options;
-        change
+        if explorer.view() == old_view { Change::Filter } else { Change::View }
     }
 
-    pub fn slices(&self) -> &ShownSlices {
-        self.slices.get_or_init(|| {
-            let tree = self.tree.as_ref().filter(|_| self.view.is_some_and(|(_, source)| source == Source::Timeline));
-            self.profile.shown_slices(&self.options, tree).expect("these options were applied to the tree")
-        })
-    }
-
-    /// Empty without a tree.
-    pub fn call_rows(&self) -> &[Option<NodeId>] {
-        self.call_rows.get_or_init(|| self.tree.iter().flat_map(|tree| self.profile.nodes_of_calls(tree)).collect())
-    }
-
-    /// By call: whether its time is in a row or below it.
-    pub fn calls_under(&self, row: NodeId) -> Vec<bool> {
-        let subtree = self.tree.as_ref().map_or(0..0, |tree| tree.subtree(row));
-        self.call_rows().iter().map(|row| row.is_some_and(|row| subtree.contains(&row.index()))).collect()
-    }
-
-    pub fn steps(&self) -> Vec<i64> {
-        self.view.map(|(_, source)| self.profile.steps(source)).unwrap_or_default()
-    }
-
-    /// A slice answers to its own name, where its row in the scope view has a whole path.
-    fn names_a_slice(&self, field: Field) -> bool {
-        let patterns = Patterns::new(field, &self.options.get(field));
-        field != Field::AccountTypeRegexes && patterns.is_ok_and(|patterns| self.profile.has_slice_named(&patterns))
-    }
-
-    pub fn status(&self, is_for_timeline: bool) -> Status {
-        let Some(tree) = &self.tree else { return Status::default() };
+    pub fn status(&self, names: Names) -> Status {
+        let (explorer, options) = (&self.explorer, self.explorer.options());
+        let Ok(tree) = explorer.tree() else { return Status::default() };
         let ignored =
             tree.ignored_fields().into_iter().map(|field| (field, "Ignored: this file does not record that."));
-        let mut unanchored = tree.unanchored_hints();
-        unanchored.retain(|&field| !(is_for_timeline && self.names_a_slice(field)));
-        let mut hints: Vec<_> =
-            ignored.chain(unanchored.iter().map(|&field| (field, "It must match the whole name."))).collect();
-        let steps = self.steps();
-        if self.options.step >= 0 && !steps.contains(&self.options.step) {
+        let corrections = explorer.corrections(names);
+        let unmatched = corrections.iter().map(|correction| (correction.field, "It must match the whole name."));
+        let (mut hints, steps) = (Vec::from_iter(ignored.chain(unmatched)), explorer.steps());
+        if options.step >= 0 && !steps.contains(&options.step) {
             hints.push((
                 Field::Step,
                 if steps.is_empty() { "Ignored: no steps are marked." } else { "There is no such step." },
@@ -143,13 +65,13 @@ impl Filtered {
         }
         hints.extend(quirks(tree));
         Status {
-            view: self.view,
-            error: self.error.clone(),
+            view: explorer.view(),
+            errors: self.errors.clone(),
             shown_rows: tree.shown_count() as u32,
             all_rows: tree.node_count() as u32 - 1,
             steps,
-            unanchored,
-            order_by: self.options.order_by.clone(),
+            corrections,
+            order_by: options.order_by.clone(),
             hints: hints.into_iter().map(|(field, hint)| (field, hint.to_owned())).collect(),
         }
     }

@@ -6,13 +6,17 @@ mod about;
 mod canvas;
 mod details;
 mod emphasis;
-mod files;
+mod exports;
 mod filtered;
 mod measures;
 mod names;
+mod options_file;
+mod parts;
 pub mod protocol;
 pub mod rehearsal;
 mod rows;
+mod selected;
 mod session;
+mod trees;
 
 pub use session::Session;

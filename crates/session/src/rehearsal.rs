@@ -5,6 +5,7 @@
 
 use crate::Session;
 use crate::protocol::{GetRows, GetStatus, Query};
+use opscope_engine::Names;
 use opscope_engine::profile::Profile;
 use opscope_engine::proto::tensorflow::profiler::{
     XEvent, XEventMetadata, XLine, XPlane, XSpace, XStat, XStatMetadata, x_event, x_stat,
@@ -54,9 +55,11 @@ pub fn files() -> impl Iterator<Item = Vec<u8>> {
 pub async fn look_at(profile: Profile) -> Result<(), String> {
     let (mut session, mut query) = (Session::new(profile), Query::default());
     session.about();
-    session.answer(&query, &GetRows { is_comparison: false, first: 0, count: 20, action: None }.into()).await?;
+    session
+        .answer(&query, &GetRows { is_comparison: false, first: 0, count: 20, setting: None, action: None }.into())
+        .await?;
     query.options.show_name_regexes = vec![r".*(op|number) \d+".into()];
-    session.answer(&query, &GetStatus { is_for_timeline: false }.into()).await.map(drop)
+    session.answer(&query, &GetStatus { names: Names::Rows }.into()).await.map(drop)
 }
 
 #[cfg(test)]

@@ -2,55 +2,36 @@ use crate::canvas::{self, Canvas};
 use crate::emphasis::{Emphasis, Subject};
 use crate::filtered::{Change, Filtered};
 use crate::protocol::*;
-use crate::rows::{self, BottomUp, Callers, Compared, Outline, Rows, TopDown};
-use crate::{about, details, files};
-use opscope_engine::compare::{Comparison, Side};
-use opscope_engine::options::Options;
+use crate::selected::Selected;
+use crate::trees::Trees;
+use crate::{about, details, exports, options_file, parts};
+use opscope_engine::advice;
+use opscope_engine::analysis::Parameters;
 use opscope_engine::profile::{Part, Profile};
-use opscope_engine::timeline::SliceId;
+use opscope_engine::timeline::{SliceId, Timeline};
 use opscope_engine::tree::NodeId;
-use opscope_engine::{advice, analysis};
 use std::cell::OnceCell;
 
 /// One open profile, with a baseline if the user is comparing.
 pub struct Session {
     open: Filtered,
-    baseline: Option<Filtered>,
-    comparison: Option<Comparison>,
-    /// Whether it has followed the last change of the query.
-    is_compared: bool,
-    /// For the view, its bottom-up form, and the comparison.
-    outlines: [Outline; 3],
-    callers: Callers,
+    trees: Trees,
     colors: OnceCell<Vec<u8>>,
     emphasis: Emphasis,
-    /// The last row that was looked for in this view.
-    found_row: Option<(RowKey, Option<NodeId>)>,
 }
 
 impl Session {
     pub fn new(profile: Profile) -> Self {
-        let (baseline, comparison, is_compared, outlines, callers, colors, emphasis, found_row) = Default::default();
-        Self {
-            open: Filtered::new(profile),
-            baseline,
-            comparison,
-            is_compared,
-            outlines,
-            callers,
-            colors,
-            emphasis,
-            found_row,
-        }
+        let (trees, colors, emphasis) = Default::default();
+        Self { open: Filtered::new(profile), trees, colors, emphasis }
     }
 
     pub fn about(&self) -> About {
-        about::about(&self.open.profile)
+        about::about(self.open.explorer.profile())
     }
 
     pub fn set_baseline(&mut self, profile: Profile) -> About {
-        self.comparison = None;
-        about::about(&self.baseline.insert(Filtered::new(profile)).profile)
+        about::about(self.trees.set_baseline(profile))
     }
 
     /// The encoded answer, or a message for the user.
@@ -60,19 +41,14 @@ impl Session {
             Ok(encode(&answer))
         }
         self.update(query);
-        let (profile, timeline) = (&self.open.profile, &self.open.profile.timeline);
+        let open = &self.open.explorer;
+        let timeline = &open.profile().timeline;
         let found = |slice: Option<SliceId>| slice.map(|slice| canvas::found(timeline, slice));
+        let bytes = |text: String| ByteBuf::from(text.into_bytes());
         match request {
-            Request::GetStatus(ask) => reply(ask, self.open.status(ask.is_for_timeline)),
-            Request::GetRows(ask) => reply(
-                ask,
-                self.with_rows(query, ask.is_comparison, |rows, outline| {
-                    outline.window(rows, query.sort.as_ref(), ask.first, ask.count, ask.action.as_ref())
-                })?,
-            ),
-            Request::GetFlame(ask) => {
-                reply(ask, self.with_rows(query, ask.is_comparison, |rows, _| rows::flame(rows, ask.focus, ask.width))?)
-            }
+            Request::GetStatus(ask) => reply(ask, self.open.status(ask.names)),
+            Request::GetRows(ask) => reply(ask, self.trees.window(open, query, ask)?),
+            Request::GetFlame(ask) => reply(ask, self.trees.flame(open, query, ask)?),
             Request::GetDetails(ask) => reply(ask, self.details(&ask.pick)),
             Request::GetLanes(ask) => reply(ask, self.canvas().lanes()),
             Request::GetFrame(ask) => reply(ask, self.frame(ask)),
@@ -91,111 +67,60 @@ impl Session {
             ),
             Request::GetPlace(ask) => reply(ask, self.place(&ask.pick)?),
             Request::GetMatch(ask) => reply(ask, self.next_match(ask)?),
-            Request::GetAnalysis(ask) => reply(
-                ask,
-                analysis::answer(profile, ask.analysis, &self.open.options, ask.peaks)
-                    .map_err(|error| error.to_string())?,
-            ),
-            Request::GetAdvice(ask) => reply(ask, advice::advise(profile, &Default::default()).to_answer()),
-            Request::GetCsv(ask) => reply(ask, ask.table.to_csv().into_bytes().into()),
-            Request::GetComparisonCsv(ask) => reply(ask, self.compare(query)?.to_csv().into_bytes().into()),
-            Request::GetExport(ask) => reply(ask, files::export(&self.open, ask.form)?.into()),
-            Request::ReadOptions(ask) => reply(ask, Options::read(&ask.file).map_err(|error| error.to_string())?),
-            Request::GetPartPreview(ask) => reply(ask, files::preview(self.part(ask.part)?).await),
-            Request::GetPart(ask) => reply(ask, files::part_bytes(self.part(ask.part)?).await?),
-            Request::GetReport(ask) => reply(ask, files::report(&ask.assets, &ask.files, &ask.state)?),
+            Request::GetAnalysis(ask) => {
+                let mut parameters = Parameters::default();
+                parameters.peaks = ask.peaks;
+                reply(ask, open.answer(ask.analysis, &parameters))
+            }
+            Request::GetAdvice(ask) => reply(ask, advice::answer(open.profile())),
+            Request::GetCsv(ask) => reply(ask, bytes(ask.table.to_csv())),
+            Request::GetTableCsv(ask) => reply(ask, bytes(exports::table_csv(open, ask)?)),
+            Request::GetRowsCsv(ask) => reply(ask, bytes(self.trees.csv(open, query, ask)?)),
+            Request::GetExport(ask) => reply(ask, exports::file(open, ask.form)?.into()),
+            Request::GetCommandLine(ask) => reply(ask, bytes(exports::command_line(open, query, ask))),
+            Request::ReadOptions(ask) => reply(ask, options_file::read(open, &query.options, &ask.file)?),
+            Request::GetPartPreview(ask) => reply(ask, parts::preview(self.part(ask.part)?).await),
+            Request::GetPart(ask) => reply(ask, parts::part_bytes(self.part(ask.part)?).await?),
+            Request::GetReport(ask) => reply(ask, parts::report(&ask.assets, &ask.files, &ask.state)?),
         }
     }
 
     fn update(&mut self, query: &Query) {
-        match self.open.update(query) {
-            Change::None => return,
-            Change::Filter => {
-                self.outlines[0].refresh();
-                self.callers.refresh();
-                self.emphasis.refresh();
-            }
-            Change::View => (self.outlines[0], self.callers, self.emphasis, self.found_row) = Default::default(),
+        let change = self.open.update(query);
+        self.trees.follow(&change);
+        match change {
+            Change::None => {}
+            Change::Filter => self.emphasis.refresh(),
+            Change::View => self.emphasis = Emphasis::default(),
         }
-        (self.outlines[1], self.is_compared) = Default::default();
+    }
+
+    fn timeline(&self) -> &Timeline {
+        &self.open.explorer.profile().timeline
     }
 
     fn part(&self, index: u32) -> Result<&Part, String> {
-        self.open.profile.parts.get(index as usize).ok_or_else(|| "There is no such part.".into())
-    }
-
-    fn with_rows<T>(
-        &mut self,
-        query: &Query,
-        is_comparison: bool,
-        read: impl FnOnce(&dyn Rows, &mut Outline) -> T,
-    ) -> Result<T, String> {
-        if is_comparison {
-            self.compare(query)?;
-        }
-        let tree = self.open.tree.as_ref().ok_or("This profile holds no ops.")?;
-        Ok(match self.comparison.as_ref().filter(|_| is_comparison) {
-            Some(comparison) => read(&Compared(comparison), &mut self.outlines[2]),
-            None if query.is_bottom_up => read(&BottomUp::new(tree, &mut self.callers), &mut self.outlines[1]),
-            None => read(&TopDown::new(tree), &mut self.outlines[0]),
-        })
-    }
-
-    fn compare(&mut self, query: &Query) -> Result<&Comparison, String> {
-        let baseline = self.baseline.as_mut().ok_or("Open a baseline to compare with.")?;
-        if let Some(comparison) = self.comparison.take_if(|_| self.is_compared) {
-            return Ok(self.comparison.insert(comparison));
-        }
-        if query.selection != Default::default() {
-            return Err("A measured range belongs to one profile. Clear it to compare.".into());
-        }
-        let (view, source) = self.open.view.unzip();
-        baseline.update(&Query { view, source, options: self.open.options.clone(), ..Query::default() });
-        fn side(filtered: &Filtered) -> Option<Side<'_>> {
-            Some(Side::new(&filtered.profile, Some(filtered.view?.1), filtered.tree.as_ref()?))
-        }
-        let sides =
-            side(baseline).zip(side(&self.open)).filter(|(before, after)| before.tree.view() == after.tree.view());
-        let (before, after) = sides.ok_or("The two profiles do not both have this view.")?;
-        let refusal = |error| format!("Cannot compare: {error}.");
-        let (comparison, has_same_nodes) = match self.comparison.take() {
-            Some(mut comparison) => comparison.update(before, after).map(|is_kept| (comparison, is_kept)),
-            None => Comparison::new(before, after).map(|comparison| (comparison, false)),
-        }
-        .map_err(refusal)?;
-        if has_same_nodes {
-            self.outlines[2].refresh()
-        } else {
-            self.outlines[2] = Outline::default()
-        }
-        self.is_compared = true;
-        Ok(self.comparison.insert(comparison))
-    }
-
-    fn row(&mut self, key: &RowKey) -> Option<NodeId> {
-        let tree = self.open.tree.as_ref()?;
-        self.found_row.take_if(|(known, _)| known != key);
-        self.found_row.get_or_insert_with(|| (key.clone(), rows::find(&TopDown::new(tree), key))).1
+        self.open.explorer.profile().parts.get(index as usize).ok_or_else(|| "There is no such part.".into())
     }
 
     fn details(&mut self, pick: &Pick) -> Option<Details> {
-        Some(match pick {
-            Pick::Row(key) => {
-                let row = self.row(key)?;
-                details::of_row(&self.open, self.open.tree.as_ref()?, row)
-            }
-            Pick::Slice(key) => details::of_slice(&self.open, canvas::find(&self.open.profile.timeline, *key)?),
-        })
+        let open = &self.open.explorer;
+        match *pick {
+            Pick::Row(ref key) => Some(details::of_rows(open, open.tree().ok()?, &self.trees.selected(open, key)?)),
+            Pick::Slice(key) => Some(details::of_slice(open, canvas::find(self.timeline(), key)?)),
+            Pick::Counter(id, time) => details::of_counter(self.timeline(), id, time),
+        }
     }
 
     fn canvas(&self) -> Canvas<'_> {
-        let timeline = &self.open.profile.timeline;
-        Canvas { timeline, slices: self.open.slices(), colors: self.colors.get_or_init(|| canvas::colors(timeline)) }
+        let (timeline, slices) = (self.timeline(), self.open.explorer.slices());
+        Canvas { timeline, slices, colors: self.colors.get_or_init(|| canvas::colors(timeline)) }
     }
 
     /// The root would bring out everything.
     fn row_subject(&mut self, key: &RowKey) -> Option<Subject> {
-        self.row(key).filter(|&row| row != NodeId::ROOT).map(Subject::Row)
+        let selected = self.trees.selected(&self.open.explorer, key);
+        selected.filter(|selected| *selected != Selected::Row(NodeId::ROOT)).map(Subject::Rows)
     }
 
     fn frame(&mut self, ask: &GetFrame) -> Frame {
@@ -204,29 +129,40 @@ impl Session {
             _ => None,
         });
         // A bad regex is explained where matches are asked for. Here it only brings nothing out.
-        self.emphasis.set(subject, &self.open).ok();
-        let timeline = &self.open.profile.timeline;
-        let picked = if let Some(Pick::Slice(key)) = ask.pick { canvas::find(timeline, key) } else { None };
-        let arrows = picked.into_iter().flat_map(|slice| canvas::arrows_at(timeline, slice));
-        let arrows = arrows.map(|(from, to)| (canvas::key_of(timeline, from), canvas::key_of(timeline, to))).collect();
-        Frame { arrows, ..self.canvas().frame(ask.window, &ask.lanes, &ask.counters, self.emphasis.slices()) }
+        self.emphasis.set(subject, &self.open.explorer).ok();
+        let mut frame = self.canvas().frame(ask.window, &ask.lanes, &ask.counters, self.emphasis.slices());
+        if let Some(Pick::Slice(key)) = ask.pick
+            && let Some(picked) = canvas::find(self.timeline(), key)
+        {
+            frame.arrows = canvas::arrows_in(self.timeline(), picked, ask.window);
+            self.canvas().add_hidden(&mut frame, picked);
+        }
+        frame
     }
 
     fn place(&mut self, pick: &Pick) -> Result<Option<Found>, String> {
         let slice = match pick {
-            Pick::Slice(key) => canvas::find(&self.open.profile.timeline, *key),
+            Pick::Slice(key) => canvas::find(self.timeline(), *key),
             Pick::Row(key) => {
                 let subject = self.row_subject(key);
-                self.emphasis.set(subject, &self.open)?;
+                self.emphasis.set(subject, &self.open.explorer)?;
                 self.emphasis.slices().and_then(|bits| self.canvas().longest(bits))
             }
+            Pick::Counter(..) => None,
         };
-        Ok(slice.map(|slice| canvas::found(&self.open.profile.timeline, slice)))
+        Ok(slice.map(|slice| canvas::found(self.timeline(), slice)))
     }
 
     fn next_match(&mut self, ask: &GetMatch) -> Result<Matches, String> {
-        self.emphasis.set(Subject::searched(&ask.search), &self.open)?;
-        let from = ask.from.and_then(|key| canvas::find(&self.open.profile.timeline, key));
-        Ok(self.emphasis.slices().map(|bits| self.canvas().next_match(bits, from, ask.is_backward)).unwrap_or_default())
+        self.emphasis.set(Subject::searched(&ask.search), &self.open.explorer)?;
+        let (Some(matches), canvas) = (self.emphasis.slices(), self.canvas()) else { return Ok(Matches::default()) };
+        Ok(match ask.from {
+            Whence::Slice(key) => canvas.next_match(matches, canvas::find(self.timeline(), key), ask.is_backward),
+            Whence::Time(time) => {
+                let ahead = canvas.match_from(matches, time);
+                let from = ahead.found.as_ref().and_then(|(_, found)| canvas::find(self.timeline(), found.key));
+                if ask.is_backward { canvas.next_match(matches, from, true) } else { ahead }
+            }
+        })
     }
 }

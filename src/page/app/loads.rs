@@ -2,13 +2,12 @@
 
 use super::{App, Message};
 use crate::desk::Open;
-use crate::link::Worker;
-use crate::link::files::{Chosen, Origin};
+use crate::link::{Gathered, Origin, Worker, site};
 use crate::marks;
 use crate::shell::Loading;
-use crate::state::{Address, State, Tab, search_values};
-use gloo::utils::document;
+use crate::state::{State, Tab};
 use opscope_engine::analysis::Analysis;
+use opscope_engine::import::ALL_RUNS;
 use opscope_session::protocol::About;
 use std::rc::Rc;
 use wasm_bindgen::prelude::*;
@@ -19,34 +18,44 @@ use yew::prelude::*;
 const QUICK_VIEW_CALLS: u32 = 100_000;
 /// A worker that dies again this soon would only go on dying.
 const MILLIS_BETWEEN_RECOVERIES: f64 = 30_000.0;
+/// How many of the user's own files a link names.
+const NAMED_FILES: usize = 4;
 
 #[derive(Clone, PartialEq)]
 pub enum Purpose {
     Profile,
     Baseline,
-    /// Another run of the same folder.
+    /// Another run of the same files.
     Run(String),
+    /// The address and the state are this profile's already.
+    Addressed,
+    /// The profile that was open before, as it was left.
+    Previous(Rc<State>),
     /// The same files again, after their worker died.
     Recovery,
 }
 
 pub struct Load {
     purpose: Purpose,
-    urls: Vec<String>,
+    origin: Origin,
+    run: Option<String>,
     download: AbortController,
-    reading: Option<(Vec<Chosen>, Rc<Worker>)>,
+    reading: Option<(Gathered, Rc<Worker>)>,
     pub shown: Loading,
 }
 
 impl App {
     pub(super) fn start(&mut self, context: &Context<Self>, origin: Origin, purpose: Purpose) {
         self.cancel();
-        self.error.take_if(|_| purpose != Purpose::Recovery && self.loads > 1);
+        self.error.take_if(|_| !matches!(purpose, Purpose::Recovery | Purpose::Addressed));
         let (number, download) = (self.loads, AbortController::new().unwrap_throw());
-        let urls = match (&origin, &purpose) {
-            (Origin::Urls(urls), _) => urls.clone(),
-            (_, Purpose::Run(_) | Purpose::Recovery) => search_values("url"),
-            _ => Vec::new(),
+        let run = match &purpose {
+            Purpose::Run(run) => Some(run.clone()),
+            Purpose::Previous(state) => state.run.clone(),
+            Purpose::Baseline => None,
+            // A link names the run of the first profile that is opened with it.
+            Purpose::Profile if self.open.is_some() => None,
+            _ => self.state.run.clone(),
         };
         let shared = self.open.as_ref().filter(|_| purpose == Purpose::Baseline).map(|open| open.worker.clone());
         // A new worker starts sooner than a rehearsal ends.
@@ -55,62 +64,59 @@ impl App {
             context.link().callback(Message::Worker),
             download.signal(),
         );
-        self.load = Some(Load {
-            purpose,
-            shown: Loading { name: urls.join(", "), ..Loading::default() },
-            urls,
-            download,
-            reading: None,
-        });
+        let shown = Loading { name: "the profile".into(), ..Loading::default() };
+        self.load = Some(Load { purpose, origin: origin.clone(), run: run.clone(), download, reading: None, shown });
         // The worker then starts before the page has drawn anything.
-        if let (Origin::Files(files), Some(worker)) = (&origin, &worker) {
-            return self.read(context, files.clone(), worker.clone());
+        if let (Origin::Files(files), Some(worker)) = (&origin, &worker)
+            && !files.is_empty()
+        {
+            return self.read(context, Gathered::of(files.clone()), worker.clone());
         }
         context.link().send_future(async move {
             let worker = async { if let Some(worker) = worker { Ok(worker) } else { Worker::start(events).await } };
-            match futures::future::try_join(origin.gather(&signal), worker).await {
-                Ok((files, worker)) => Message::Gathered(number, files, worker),
+            match futures::future::try_join(origin.gather(run, &signal), worker).await {
+                Ok((gathered, worker)) => Message::Gathered(number, gathered, worker),
                 Err(message) => Message::Loaded(number, Err(message)),
             }
         });
     }
 
-    pub(super) fn read(&mut self, context: &Context<Self>, files: Vec<Chosen>, worker: Rc<Worker>) {
+    pub(super) fn read(&mut self, context: &Context<Self>, gathered: Gathered, worker: Rc<Worker>) {
         let Some(load) = &mut self.load else { return };
-        load.shown = Loading::of(&files);
-        load.reading = Some((files.clone(), worker.clone()));
-        let run = match &load.purpose {
-            Purpose::Run(run) => Some(run.clone()),
-            // A link names the run of the first profile that is opened with it.
-            Purpose::Profile
-                if self.open.is_none()
-                    && files.iter().any(|chosen| chosen.is_in_folder || chosen.name.ends_with(".zip")) =>
-            {
-                self.state.run.clone()
-            }
-            Purpose::Recovery => self.state.run.clone(),
-            _ => None,
-        };
+        load.shown = Loading::of(&gathered);
+        let run = if gathered.runs.is_some() { Some(ALL_RUNS.into()) } else { load.run.clone() };
         let (number, is_baseline) = (self.loads, load.purpose == Purpose::Baseline);
-        let opened = worker.open(&files, run, is_baseline);
+        let opened = worker.open(&gathered.files, run, is_baseline);
+        load.reading = Some((gathered, worker));
         context.link().send_future(async move { Message::Loaded(number, opened.await) });
     }
 
     pub(super) fn finish(&mut self, outcome: Result<About, String>) {
-        let Some(load) = self.load.take() else { return };
-        let (about, (files, worker)) = match (outcome, load.reading) {
-            (Ok(about), Some(reading)) => (Rc::new(about), reading),
+        let Some(Load { purpose, origin, reading, .. }) = self.load.take() else { return };
+        let (mut about, (Gathered { files, names, runs }, worker)) = match (outcome, reading) {
+            (Ok(about), Some(reading)) => (about, reading),
             (outcome, _) => return self.error = outcome.err(),
         };
         marks::loaded();
-        if let Some(open) = self.open.as_deref().filter(|_| load.purpose == Purpose::Baseline) {
-            return self.open = Some(Rc::new(Open { baseline: Some(about), ..open.clone() }));
+        if let Some(runs) = runs {
+            (about.runs, about.run) = (runs.all, runs.chosen);
         }
-        let mut state = (*self.state).clone();
-        if let Some(replaced) = self.open.take().filter(|_| load.purpose != Purpose::Recovery) {
+        if let Some(open) = self.open.as_deref().filter(|_| purpose == Purpose::Baseline) {
+            self.open = Some(Rc::new(Open { baseline: Some((names[0].clone(), Rc::new(about))), ..open.clone() }));
+            return self.amend((*self.state).clone());
+        }
+        let is_awaited = self.open.is_none() && (!self.state.files.is_empty() || Origin::from_address().is_some());
+        let is_new_step = !is_awaited && !matches!(purpose, Purpose::Addressed | Purpose::Recovery);
+        let mut state = if let Purpose::Previous(state) = &purpose { &**state } else { &*self.state }.clone();
+        if let Some(replaced) = self.open.take().filter(|_| purpose != Purpose::Recovery) {
             replaced.worker.stop();
-            state.leave_profile();
+            if !matches!(purpose, Purpose::Previous(_)) {
+                state.leave_profile();
+            }
+            self.previous = Some((replaced.title(), replaced.origin.clone(), self.state.clone()));
         }
+        let is_local = origin.to_address().is_empty() && site::report().is_none();
+        state.files = names.iter().take(if is_local { NAMED_FILES } else { 0 }).cloned().collect();
         state.run = about.run.clone().filter(|_| !about.runs.is_empty());
         if about.sources.is_empty() && about.processes.is_empty() {
             state.tab = if about.has_reports { Tab::Analysis(Analysis::Reports) } else { Tab::Tree };
@@ -118,10 +124,10 @@ impl App {
         if about.call_count <= QUICK_VIEW_CALLS {
             worker.prepare(state.query.clone());
         }
-        Address::name_profile(&load.urls, &state);
-        document().set_title(&format!("{} · opscope", load.shown.name));
-        (self.state, self.generation) = (Rc::new(state), self.generation + 1);
-        self.open = Some(Rc::new(Open { worker, about, files, baseline: None }));
+        let origin = if let Origin::Dropped(_) = origin { Origin::Files(files.clone()) } else { origin };
+        let (about, places) = (Rc::new(about), Rc::default());
+        let open = Open { worker, about, origin, files, names, baseline: None, places };
+        self.arrive(Some(open), state, is_new_step);
     }
 
     pub(super) fn cancel(&mut self) {
@@ -147,11 +153,10 @@ impl App {
         let now = js_sys::Date::now();
         if now - std::mem::replace(&mut self.last_recovery, now) > MILLIS_BETWEEN_RECOVERIES {
             self.error = Some(format!("{cause} The profile was opened again."));
-            self.start(context, Origin::Files(open.files.clone()), Purpose::Recovery);
+            self.start(context, open.origin.clone(), Purpose::Recovery);
         } else {
             self.error = Some(format!("{cause} That was the second time, so the profile was closed."));
-            self.open = None;
-            self.set_state(State::default());
+            self.arrive(None, State::default(), false);
         }
     }
 }

@@ -1,46 +1,62 @@
 //! The root: it owns the state and the open profile.
 
 mod loads;
+mod served;
+mod visits;
 mod window_events;
 
 pub use loads::Purpose;
 
 use crate::desk::{Desk, Open};
-use crate::link::files::{Chosen, Origin};
-use crate::link::{Worker, WorkerEvent, server, site};
-use crate::state::{Address, State, search_values};
+use crate::link::files::{Chosen, Content};
+use crate::link::{Gathered, Origin, Worker, WorkerEvent, server, site};
+use crate::state::{Address, State, Visit};
 use crate::{marks, shell};
 use gloo::events::EventListener;
-use gloo::timers::callback::Timeout;
+use gloo::timers::callback::{Interval, Timeout};
 use loads::Load;
 use opscope_session::protocol::About;
 use std::rc::Rc;
 use window_events::listen;
 use yew::prelude::*;
 
-const TOAST_MILLIS: u32 = 2000;
+/// A toast stays this long, and longer for each character.
+const TOAST_MILLIS: (u32, u32) = (2000, 50);
 
 pub enum Message {
     Change(Box<dyn FnOnce(&mut State)>),
+    /// A change that is no step for Back.
+    Amend(Box<dyn FnOnce(&mut State)>),
     Navigated,
+    /// To the first screen.
+    Home,
     Load(Origin, Purpose),
     /// With the number of the load that it belongs to.
-    Gathered(u32, Vec<Chosen>, Rc<Worker>),
+    Gathered(u32, Gathered, Rc<Worker>),
     Loaded(u32, Result<About, String>),
     Cancel,
     Worker(WorkerEvent),
     Spare(Rc<Worker>),
     Served(Vec<server::Entry>),
+    /// Those that the server now has, with the generation that asked.
+    Runs(u32, Vec<String>),
     Dragging(bool),
     Fail(String),
     Dismiss,
+    DismissBanner,
     Say(String),
 }
 
 #[derive(Default)]
 pub struct App {
     state: Rc<State>,
+    /// Whether the state came from the history.
+    is_return: bool,
     address: Address,
+    visits: Vec<(Visit, Origin)>,
+    /// The title of the profile that the open one replaced, and how to bring it back.
+    previous: Option<(String, Origin, Rc<State>)>,
+    is_banner_dismissed: bool,
     open: Option<Rc<Open>>,
     /// Counts the profiles opened, so that each gets fresh views.
     generation: u32,
@@ -54,6 +70,7 @@ pub struct App {
     error: Option<String>,
     toast: Option<(String, Timeout)>,
     _listeners: Vec<EventListener>,
+    _listings: Option<Interval>,
 }
 
 impl Component for App {
@@ -64,21 +81,20 @@ impl Component for App {
         let (link, report) = (context.link(), site::report());
         let fragment = report.as_ref().map(|(_, state)| state.clone()).filter(|_| Address::fragment().is_empty());
         let (state, error) = State::from_fragment(&fragment.unwrap_or_else(Address::fragment));
-        let urls = search_values("url");
-        if let Some((files, _)) = report {
-            let chosen =
-                |file: web_sys::File| Chosen { name: file.name(), is_in_folder: file.name().contains('/'), file };
-            link.send_message(Message::Load(Origin::Files(files.into_iter().map(chosen).collect()), Purpose::Profile));
-        } else if !urls.is_empty() {
-            link.send_message(Message::Load(Origin::Urls(urls), Purpose::Profile));
+        let embedded = |file: web_sys::File| Chosen {
+            name: file.name(),
+            is_in_folder: file.name().contains('/'),
+            content: Content::Blob(file.into()),
+        };
+        let embedded = report.map(|(files, _)| Origin::Files(files.into_iter().map(embedded).collect()));
+        if let Some(origin) = embedded.or_else(Origin::from_address) {
+            link.send_message(Message::Load(origin, Purpose::Addressed));
         } else {
             let events = link.callback(Message::Worker);
             link.send_future(async { Worker::start(events).await.map_or_else(Message::Fail, Message::Spare) });
         }
-        if server::token().is_some() {
-            link.send_future(async { server::entries().await.map_or_else(Message::Fail, Message::Served) });
-        }
-        Self { state: Rc::new(state), error, _listeners: listen(link.callback(|message| message)), ..Self::default() }
+        let (_listeners, _listings) = (listen(link.callback(|message| message)), served::watch(context));
+        Self { state: Rc::new(state), address: Address::new(), error, _listeners, _listings, ..Self::default() }
     }
 
     fn update(&mut self, context: &Context<Self>, message: Message) -> bool {
@@ -90,41 +106,46 @@ impl Component for App {
                     return false;
                 }
                 self.address.record(&self.state, &state);
+                self.is_return = false;
                 self.set_state(state);
             }
-            Message::Navigated => {
-                self.address.navigated();
-                let (state, problem) = State::from_fragment(&Address::fragment());
-                self.error = problem.or(self.error.take());
-                self.set_state(State { run: self.state.run.clone(), ..state });
+            Message::Amend(change) => {
+                let mut state = (*self.state).clone();
+                change(&mut state);
+                self.amend(state);
+            }
+            Message::Navigated => self.navigated(context),
+            Message::Home => {
+                self.cancel();
+                self.error = None;
+                self.arrive(None, State::default(), true);
             }
             Message::Load(origin, purpose) => self.start(context, origin, purpose),
             Message::Gathered(number, files, worker) if number == self.loads => self.read(context, files, worker),
             Message::Loaded(number, outcome) if number == self.loads => self.finish(outcome),
             Message::Gathered(..) | Message::Loaded(..) => return false,
             Message::Cancel => self.cancel(),
-            Message::Worker(WorkerEvent::Progress { bytes_read }) => {
+            Message::Worker(WorkerEvent::Progress { bytes_read, fetched_size }) => {
                 let Some(load) = &mut self.load else { return false };
-                load.shown.bytes_read = bytes_read as f64;
+                (load.shown.bytes_read, load.shown.size) = (bytes_read, load.shown.size.max(fetched_size));
             }
             Message::Worker(WorkerEvent::Died(worker, cause)) => self.recover(context, worker.as_ptr(), cause),
             Message::Spare(worker) if self.loads == 0 => self.spare.insert(worker).rehearse(),
             Message::Spare(_) => return false,
-            Message::Served(entries) => {
-                if let ([only], 0) = (&entries[..], self.loads) {
-                    self.start(context, Origin::Served(only.clone()), Purpose::Profile);
-                }
-                self.served = Rc::new(entries);
-            }
+            Message::Served(entries) => return self.list(context, entries),
+            Message::Runs(generation, runs) if generation == self.generation => self.offer_runs(runs),
+            Message::Runs(..) => return false,
             Message::Dragging(is_dragging) => {
                 return std::mem::replace(&mut self.is_dragging, is_dragging) != is_dragging;
             }
             Message::Fail(message) => self.error = Some(message),
             Message::Dismiss => self.error = None,
+            Message::DismissBanner => self.is_banner_dismissed = true,
             Message::Say(text) => {
+                let millis = TOAST_MILLIS.0 + TOAST_MILLIS.1 * text.len() as u32;
                 let link = context.link().clone();
                 let clear = move || link.send_message(Message::Say(String::new()));
-                self.toast = (!text.is_empty()).then(|| (text, Timeout::new(TOAST_MILLIS, clear)));
+                self.toast = (!text.is_empty()).then(|| (text, Timeout::new(millis, clear)));
             }
         }
         true
@@ -132,16 +153,28 @@ impl Component for App {
 
     fn view(&self, context: &Context<Self>) -> Html {
         let app = context.link().callback(|message| message);
-        let desk = self.open.clone().map(|open| Desk { open, state: self.state.clone(), app: app.clone() });
+        let desk = self.open.clone().map(|open| Desk {
+            open,
+            state: self.state.clone(),
+            is_return: self.is_return,
+            app: app.clone(),
+        });
+        let losses =
+            self.open.as_ref().filter(|_| !self.is_banner_dismissed).map_or(&[][..], |open| &open.about.losses);
+        let way_back = self.previous.clone().map(|(title, origin, state)| {
+            (title, app.reform(move |_| Message::Load(origin.clone(), Purpose::Previous(state.clone()))))
+        });
+        let awaited = if self.load.is_none() { &self.state.files[..] } else { &[] };
         let toast = self.toast.as_ref().map(|(text, _)| text.as_str());
         html! {
             <div class={classes!("app", self.is_dragging.then_some("dragging"))}>
                 <shell::TopBar app={app.clone()} desk={desk.clone()} served={self.served.clone()} />
                 { shell::messages(&app, self.error.as_deref(), self.load.as_ref().map(|load| &load.shown), toast) }
+                { shell::banner(&app, losses, way_back) }
                 if let Some(desk) = desk {
                     { for [html! { <shell::Workspace key={self.generation} {desk} /> }] }
                 } else {
-                    { shell::welcome(&app, &self.served) }
+                    { shell::welcome(&app, &self.served, awaited) }
                 }
             </div>
         }

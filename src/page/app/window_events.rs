@@ -2,7 +2,7 @@
 
 use super::{Message, Purpose};
 use crate::browser;
-use crate::link::files::Origin;
+use crate::link::Origin;
 use gloo::events::{EventListener, EventListenerOptions};
 use gloo::utils::window;
 use wasm_bindgen::JsCast;

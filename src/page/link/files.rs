@@ -1,103 +1,100 @@
-//! Files from a picker, a drop or a URL.
+//! Files from a picker, a drop or an address.
 
 use super::site;
-use crate::browser::message;
-use js_sys::{Array, Promise};
+use js_sys::{Array, Promise, Uint8Array};
+use opscope_engine::import::is_clutter;
 use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::JsFuture;
-use web_sys::{
-    AbortSignal, Blob, DataTransfer, File, FileSystemDirectoryEntry, FileSystemEntry, FileSystemFileEntry,
-    HtmlInputElement, RequestInit,
-};
+use web_sys::{Blob, File, FileSystemDirectoryEntry, FileSystemEntry, FileSystemFileEntry, HtmlInputElement};
 
-#[derive(Clone, PartialEq)]
+/// The most that the page reads on a worker's behalf: as much as a saved report holds.
+const MAX_HANDED_BYTES: f64 = 256e6;
+
+#[derive(Clone)]
 pub struct Chosen {
     /// With its path, if it was found in a folder.
     pub name: String,
     pub is_in_folder: bool,
-    pub file: File,
+    pub content: Content,
 }
 
-/// Where a profile's files come from.
 #[derive(Clone)]
-pub enum Origin {
-    Files(Vec<Chosen>),
-    Urls(Vec<String>),
-    Dropped(Vec<Result<File, FileSystemEntry>>),
-    Served(super::server::Entry),
+pub enum Content {
+    Blob(Blob),
+    Bytes(Uint8Array),
+    /// The worker streams it from there. The address is absolute.
+    Url {
+        url: String,
+        size: Option<u64>,
+    },
 }
 
 impl Chosen {
     pub fn new(file: File) -> Self {
         let path = crate::browser::property(&file, "webkitRelativePath").as_string().filter(|path| !path.is_empty());
-        Self { is_in_folder: path.is_some(), name: path.unwrap_or_else(|| file.name()), file }
+        Self {
+            is_in_folder: path.is_some(),
+            name: path.unwrap_or_else(|| file.name()),
+            content: Content::Blob(file.into()),
+        }
     }
 
-    pub fn from_blob(name: &str, blob: &Blob, is_in_folder: bool) -> Self {
-        Self {
-            name: name.into(),
-            is_in_folder,
-            file: File::new_with_blob_sequence(&Array::of1(blob), name).unwrap_throw(),
+    pub fn size(&self) -> Option<u64> {
+        match &self.content {
+            Content::Blob(blob) => Some(blob.size() as u64),
+            Content::Bytes(bytes) => Some(bytes.length().into()),
+            Content::Url { size, .. } => *size,
         }
+    }
+
+    /// All of it, unless `check` refuses its size.
+    pub async fn bytes(&self, check: impl Fn(u64) -> Result<(), String>) -> Result<Vec<u8>, String> {
+        let blob = match &self.content {
+            Content::Blob(blob) => blob.clone(),
+            Content::Bytes(bytes) => return check(bytes.length().into()).map(|()| bytes.to_vec()),
+            Content::Url { url, .. } => site::fetch_checked(url, &web_sys::RequestInit::new(), &check).await?,
+        };
+        check(blob.size() as u64)?;
+        site::bytes(&blob).await
+    }
+
+    /// In WebKit, the worker of a page that was opened from disk cannot read a blob.
+    pub async fn readable_by_worker(mut self) -> Result<Self, String> {
+        if let Content::Blob(blob) = &self.content
+            && blob.size() <= MAX_HANDED_BYTES
+            && gloo::utils::window().location().protocol().is_ok_and(|protocol| protocol == "file:")
+        {
+            let failure = |error| format!("{}: {}", self.name, crate::browser::message(error));
+            let buffer = JsFuture::from(blob.array_buffer()).await.map_err(failure)?;
+            self.content = Content::Bytes(Uint8Array::new(&buffer));
+        }
+        Ok(self)
+    }
+
+    /// What the worker reads it from.
+    pub fn handle(&self) -> JsValue {
+        match &self.content {
+            Content::Blob(blob) => blob.into(),
+            Content::Bytes(bytes) => bytes.into(),
+            Content::Url { url, .. } => url.into(),
+        }
+    }
+
+    fn is_users(&self) -> bool {
+        !self.is_in_folder || self.name.split_once('/').is_none_or(|(_, within)| !is_clutter(within))
     }
 }
 
 /// Empties the picker too, so that choosing the same file again is a change.
-pub fn picked(input: &HtmlInputElement) -> Vec<Chosen> {
-    let files =
-        input.files().map(|files| (0..files.length()).filter_map(|index| files.get(index)).map(Chosen::new).collect());
+pub fn picked(input: &HtmlInputElement) -> Option<Vec<Chosen>> {
+    let files = input.files().filter(|files| files.length() > 0)?;
+    let chosen =
+        (0..files.length()).filter_map(|index| files.get(index)).map(Chosen::new).filter(Chosen::is_users).collect();
     input.set_value("");
-    files.unwrap_or_default()
+    Some(chosen)
 }
 
-impl Origin {
-    /// To be called within the drop event, after which the browser withdraws the items.
-    pub fn dropped(transfer: &DataTransfer) -> Option<Self> {
-        let items = transfer.items();
-        let dropped = (0..items.length()).filter_map(|index| items.get(index)).filter_map(|item| {
-            let folder = item.webkit_get_as_entry().ok().flatten().filter(FileSystemEntry::is_directory);
-            folder.map(Err).or_else(|| item.get_as_file().ok().flatten().map(Ok))
-        });
-        Some(dropped.collect::<Vec<_>>()).filter(|dropped| !dropped.is_empty()).map(Self::Dropped)
-    }
-
-    pub async fn gather(self, signal: &AbortSignal) -> Result<Vec<Chosen>, String> {
-        let request = RequestInit::new();
-        request.set_signal(Some(signal));
-        let mut chosen = Vec::new();
-        match self {
-            Self::Files(files) => chosen = files,
-            Self::Served(entry) => chosen = entry.download(&request).await?,
-            Self::Urls(urls) => {
-                for url in urls {
-                    let advice = "A file on another site needs an Access-Control-Allow-Origin header.";
-                    let blob = site::fetch(&url, &request)
-                        .await
-                        .map_err(|cause| format!("{url} could not be fetched: {cause}. {advice}"))?;
-                    let name = url.split(['?', '#']).next().and_then(|path| path.rsplit('/').next()).unwrap_or(&url);
-                    chosen.push(Chosen::from_blob(
-                        &js_sys::decode_uri_component(name).map_or(name.into(), String::from),
-                        &blob,
-                        false,
-                    ));
-                }
-            }
-            Self::Dropped(items) => {
-                for item in items {
-                    match item {
-                        Ok(file) => chosen.push(Chosen::new(file)),
-                        Err(folder) => walk(folder.clone(), &mut chosen)
-                            .await
-                            .map_err(|error| format!("{}: {}", folder.name(), message(error)))?,
-                    }
-                }
-            }
-        }
-        if chosen.is_empty() { Err("That folder has no files in it.".into()) } else { Ok(chosen) }
-    }
-}
-
-async fn walk(folder: FileSystemEntry, chosen: &mut Vec<Chosen>) -> Result<(), JsValue> {
+pub async fn walk(folder: FileSystemEntry, chosen: &mut Vec<Chosen>) -> Result<(), JsValue> {
     let mut pending = vec![folder];
     while let Some(entry) = pending.pop() {
         if entry.is_file() {
@@ -108,7 +105,7 @@ async fn walk(folder: FileSystemEntry, chosen: &mut Vec<Chosen>) -> Result<(), J
             chosen.push(Chosen {
                 name: entry.full_path().trim_start_matches('/').into(),
                 is_in_folder: true,
-                file: file.into(),
+                content: Content::Blob(file.into()),
             });
             continue;
         }
@@ -121,7 +118,7 @@ async fn walk(folder: FileSystemEntry, chosen: &mut Vec<Chosen>) -> Result<(), J
             if batch.length() == 0 {
                 break;
             }
-            pending.extend(batch.iter().map(FileSystemEntry::from));
+            pending.extend(batch.iter().map(FileSystemEntry::from).filter(|entry| !is_clutter(&entry.name())));
         }
     }
     Ok(())

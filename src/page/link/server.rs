@@ -1,7 +1,7 @@
 //! The API of `opscope view`.
 
-use super::files::Chosen;
-use super::site;
+use super::files::{Chosen, Content};
+use super::{Gathered, site};
 use crate::browser::{message, property};
 use crate::state::search_values;
 use js_sys::{Array, JSON, Object, encode_uri_component};
@@ -11,10 +11,26 @@ use web_sys::{AbortSignal, Blob, Headers, RequestInit};
 /// A file or folder that was named on the command line.
 #[derive(Clone, PartialEq)]
 pub struct Entry {
-    index: usize,
+    pub index: usize,
     pub name: String,
     is_folder: bool,
+    /// They tell when its runs may have changed.
     paths: Vec<String>,
+}
+
+#[derive(Clone, PartialEq)]
+pub struct Runs {
+    /// Empty if there is only one.
+    pub all: Vec<String>,
+    pub chosen: Option<String>,
+}
+
+fn text(object: &JsValue, name: &str) -> String {
+    property(object, name).as_string().unwrap_or_default()
+}
+
+fn encoded(text: &str) -> String {
+    encode_uri_component(text).into()
 }
 
 /// Set only when `opscope view` serves the page.
@@ -23,7 +39,7 @@ pub fn token() -> Option<String> {
 }
 
 fn route(path: &str) -> String {
-    format!("api/{path}?token={}", String::from(encode_uri_component(&token().unwrap_or_default())))
+    format!("api/{path}?token={}", encoded(&token().unwrap_or_default()))
 }
 
 pub async fn json(body: &Blob) -> Result<JsValue, String> {
@@ -32,7 +48,6 @@ pub async fn json(body: &Blob) -> Result<JsValue, String> {
 
 pub async fn entries() -> Result<Vec<Entry>, String> {
     let listed = json(&site::fetch(&route("profiles"), &RequestInit::new()).await?).await?;
-    let text = |object: &JsValue, name| property(object, name).as_string().unwrap_or_default();
     let entry = |(index, entry): (usize, JsValue)| Entry {
         index,
         name: text(&entry, "name"),
@@ -43,15 +58,21 @@ pub async fn entries() -> Result<Vec<Entry>, String> {
 }
 
 impl Entry {
-    pub async fn download(&self, request: &RequestInit) -> Result<Vec<Chosen>, String> {
-        let mut chosen = Vec::new();
-        for path in &self.paths {
-            let encoded = String::from(encode_uri_component(path)).replace("%2F", "/");
-            let blob = site::fetch(&route(&format!("profiles/{}/{encoded}", self.index)), request).await;
-            let name = if self.is_folder { format!("{}/{path}", self.name) } else { path.clone() };
-            chosen.push(Chosen::from_blob(&name, &blob.map_err(|cause| format!("{name}: {cause}"))?, self.is_folder));
-        }
-        Ok(chosen)
+    /// The files of one run, or of the last.
+    pub async fn gather(index: usize, run: Option<&str>, request: &RequestInit) -> Result<Gathered, String> {
+        let entry = entries().await?.into_iter().nth(index).ok_or("opscope view was not given that profile.")?;
+        let wanted = run.map(|run| format!("&run={}", encoded(run))).unwrap_or_default();
+        let answer = json(&site::fetch(&(route(&format!("runs/{index}")) + &wanted), request).await?).await?;
+        let chosen = |file: JsValue| {
+            let (path, size) = (text(&file, "path"), property(&file, "size").as_f64().map(|size| size as u64));
+            let url = site::absolute(&route(&format!("profiles/{index}/{}", encoded(&path).replace("%2F", "/"))))?;
+            let name = if entry.is_folder { format!("{}/{path}", entry.name) } else { path };
+            Ok(Chosen { name, is_in_folder: entry.is_folder, content: Content::Url { url, size } })
+        };
+        let files = Array::from(&property(&answer, "files")).iter().map(chosen).collect::<Result<_, String>>()?;
+        let all = Array::from(&property(&answer, "runs")).iter().filter_map(|run| run.as_string()).collect();
+        let runs = entry.is_folder.then(|| Runs { all, chosen: property(&answer, "run").as_string() });
+        Ok(Gathered { files, names: vec![entry.name], runs })
     }
 }
 

@@ -19,14 +19,30 @@ pub fn report() -> Option<(Vec<File>, String)> {
 
 /// A failure's message is the body if that is plain text, as from `opscope view`, and otherwise the status.
 pub async fn fetch(url: &str, request: &RequestInit) -> Result<Blob, String> {
+    fetch_checked(url, request, &|_| Ok(())).await
+}
+
+/// `check` can refuse the size that the server states, before the body is read.
+pub async fn fetch_checked(
+    url: &str,
+    request: &RequestInit,
+    check: &dyn Fn(u64) -> Result<(), String>,
+) -> Result<Blob, String> {
     let response: Response =
         JsFuture::from(window().fetch_with_str_and_init(url, request)).await.map_err(message)?.into();
+    let size = response.headers().get("content-length").ok().flatten().and_then(|size| size.parse().ok());
+    check(size.unwrap_or(0))?;
     let body: Blob = JsFuture::from(response.blob().map_err(message)?).await.map_err(message)?.into();
     match response.ok() {
         true => Ok(body),
         false if url.starts_with("api/") => Err(text(&body).await?),
         false => Err(format!("the server answered {} {}", response.status(), response.status_text())),
     }
+}
+
+pub fn absolute(url: &str) -> Result<String, String> {
+    let base = window().location().href().unwrap_or_default();
+    web_sys::Url::new_with_base(url, &base).map(|url| url.href()).map_err(|_| "it is no address".into())
 }
 
 pub async fn asset(name: &str) -> Result<Blob, String> {

@@ -30,7 +30,7 @@ thread_local! {
 }
 
 pub enum WorkerEvent {
-    Progress { bytes_read: u64 },
+    Progress { bytes_read: u64, fetched_size: u64 },
     Died(Weak<Worker>, String),
 }
 
@@ -67,7 +67,9 @@ impl Worker {
             let (worker, progress) = (this.clone(), events.clone());
             let on_message = EventListener::new(&inner, "message", move |event| {
                 let outcome = match decode(&Uint8Array::from(property(event, "data")).to_vec()) {
-                    Ok(Report::Progress { bytes_read }) => return progress.emit(WorkerEvent::Progress { bytes_read }),
+                    Ok(Report::Progress { bytes_read, fetched_size }) => {
+                        return progress.emit(WorkerEvent::Progress { bytes_read, fetched_size });
+                    }
                     Ok(Report::Done(outcome)) => outcome,
                     Err(message) => Err(message),
                 };
@@ -107,7 +109,7 @@ impl Worker {
 
     fn post(&self, order: &Order, files: &[Chosen]) {
         let message = Array::of1(&Uint8Array::from(&encode(order)[..]));
-        files.iter().for_each(|chosen| _ = message.push(&chosen.file));
+        files.iter().for_each(|chosen| _ = message.push(&chosen.handle()));
         self.inner.post_message(&message).unwrap_throw();
     }
 
@@ -139,7 +141,7 @@ impl Worker {
 
     /// Sets the worker to building a view while the page is still drawing what surrounds it.
     pub fn prepare(&self, query: Query) {
-        self.ask(query, GetStatus { is_for_timeline: false }).now_or_never();
+        self.ask(query, GetStatus { names: opscope_engine::Names::Rows }).now_or_never();
     }
 
     /// Ends the load of a baseline, which shares its worker with the open profile.

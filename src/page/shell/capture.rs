@@ -2,8 +2,8 @@
 
 use crate::app::{Message, Purpose};
 use crate::browser::{self, property};
-use crate::link::files::{Chosen, Origin};
-use crate::link::{server, site};
+use crate::link::files::{Chosen, Content};
+use crate::link::{Origin, server};
 use crate::widgets::{Dialog, button};
 use js_sys::{Object, Reflect};
 use std::rc::Rc;
@@ -109,7 +109,7 @@ impl Component for CapturePanel {
             Event::Save => {
                 let Some(captured) = self.captured.clone() else { return false };
                 wasm_bindgen_futures::spawn_local(async move {
-                    _ = site::bytes(&captured.file).await.map(|bytes| browser::save(CAPTURE_NAME, &bytes))
+                    _ = captured.bytes(|_| Ok(())).await.map(|bytes| browser::save(CAPTURE_NAME, &bytes))
                 });
             }
         }
@@ -163,11 +163,8 @@ impl CapturePanel {
 
 async fn call(panel: Panel, body: &Object, signal: &AbortSignal, tell: &Callback<Event>) -> Result<(), String> {
     if panel == Panel::Capture {
-        tell.emit(Event::Captured(Chosen::from_blob(
-            CAPTURE_NAME,
-            &server::post("capture", body, signal).await?,
-            false,
-        )));
+        let content = Content::Blob(server::post("capture", body, signal).await?);
+        tell.emit(Event::Captured(Chosen { name: CAPTURE_NAME.into(), is_in_folder: false, content }));
         return Ok(());
     }
     loop {

@@ -2,6 +2,7 @@ use crate::desk::{Desk, DeskProps, use_answer};
 use crate::state::Tab;
 use crate::views::show_in_timeline;
 use crate::widgets::{button, swatch};
+use opscope_engine::units;
 use opscope_session::protocol::{Details, GetDetails, Pick};
 use yew::prelude::*;
 
@@ -32,6 +33,15 @@ fn pairs(pairs: &[(String, String)], class: &'static str) -> Html {
     html! { <dl {class}>{ for pairs.iter().map(|(name, value)| html! { <><dt title={name.clone()}>{ name }</dt><dd class={(value.len() > NARROW_BYTES).then_some("long")}>{ wrapping(value) }</dd></> }) }</dl> }
 }
 
+fn flows_heading(details: &Details) -> String {
+    let [listed, all] = [details.flows.len() as i64, details.flow_count.into()].map(units::count);
+    match details.flow_count {
+        1 => "Flow".into(),
+        _ if listed == all => format!("{all} flows"),
+        _ => format!("The first {listed} of {all} flows"),
+    }
+}
+
 fn describe(desk: &Desk, details: &Details, pick: &Pick) -> Html {
     let (title, pick) = (details.title.clone(), pick.clone());
     let to_row = details.row.clone().map(|row| {
@@ -42,7 +52,7 @@ fn describe(desk: &Desk, details: &Details, pick: &Pick) -> Html {
     });
     let flow = |(caption, key): &(String, _)| {
         let key = *key;
-        html! { <li><button type="button" class="link" onclick={desk.on(move |state| state.pick = Some(Pick::Slice(key)))}>{ caption }</button></li> }
+        html! { <li><button type="button" class="link" title={caption.clone()} onclick={desk.handler(move |desk, _| desk.select_slice(key))}>{ caption }</button></li> }
     };
     let list = |(title, entries): &(String, Vec<_>)| html! { <><h3>{ title }</h3>{ pairs(entries, if title == "Arguments" { "facts" } else { "ranked" }) }</> };
     html! {
@@ -57,8 +67,8 @@ fn describe(desk: &Desk, details: &Details, pick: &Pick) -> Html {
             </div>
             { pairs(&details.facts, "facts") }
             if !details.flows.is_empty() {
-                <h3>{ "Flows" }</h3>
-                <ul>{ for details.flows.iter().map(flow) }</ul>
+                <h3>{ flows_heading(details) }</h3>
+                <ul class="flows">{ for details.flows.iter().map(flow) }</ul>
             }
             { for details.lists.iter().map(list) }
             { for details.blocks.iter().map(|(title, text)| html! { <><h3>{ title }</h3><pre>{ text }</pre></> }) }

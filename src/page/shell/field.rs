@@ -3,6 +3,7 @@
 use crate::browser::value_of;
 use crate::desk::Desk;
 use crate::widgets::button;
+use opscope_engine::Correction;
 use opscope_engine::options::{Field, FieldKind, Options, join_list, split_list};
 use opscope_session::protocol::{Query, Status};
 use std::rc::Rc;
@@ -20,11 +21,30 @@ pub struct Props {
 fn parse(options: &mut Options, field: Field, text: &str) -> Result<(), String> {
     let values = match field.kind() {
         _ if text.trim().is_empty() => Query::default().options.get(field),
-        FieldKind::List if field == Field::Select => split_list(&text.replace(' ', "")),
-        FieldKind::List => split_list(text),
-        _ => vec![text.replace([',', '_'], "")],
+        FieldKind::List => {
+            split_list(text).iter().map(|entry| entry.trim().to_owned()).filter(|entry| !entry.is_empty()).collect()
+        }
+        _ => vec![ungrouped(text.trim())?],
     };
     options.set(field, &values).map_err(|error| error.message)
+}
+
+/// A comma can group thousands. Anywhere else it is likely a decimal comma.
+fn ungrouped(number: &str) -> Result<String, String> {
+    match number.split(',').skip(1).all(|group| group.len() == 3) {
+        true => Ok(number.replace([',', '_'], "")),
+        false => Err(format!("{number:?} is not a whole number")),
+    }
+}
+
+/// A button that replaces a list of regexes by one that matches.
+pub fn correction(desk: &Desk, correction: &Correction) -> Html {
+    let (field, regexes) = (correction.field, correction.regexes.clone());
+    button(
+        &format!("Use {}", join_list(&regexes)),
+        "",
+        desk.on(move |state| _ = state.query.options.set(field, &regexes)),
+    )
 }
 
 fn written(options: &Options, field: Field) -> String {
@@ -53,19 +73,13 @@ pub fn FieldBox(Props { desk, status, field, label }: &Props) -> Html {
         desk.change(move |state| _ = parse(&mut state.query.options, field, &text));
     });
 
-    let from_worker = status.error.as_ref().filter(|error| error.field == field).map(|error| error.message.clone());
+    let from_worker = status.errors.iter().find(|error| error.field == field).map(|error| error.message.clone());
     let problem = current.and_then(|(_, problem, _)| problem.clone()).or(from_worker);
     let hint = status.hints.iter().find(|(hinted, _)| *hinted == field).map(|(_, hint)| hint);
-    let is_regex = field.name().ends_with("regexes");
-    let unanchored: Vec<_> = options
-        .get(field)
-        .iter()
-        .map(|regex| format!(".*{}.*", if regex.contains('|') { format!("({regex})") } else { regex.clone() }))
-        .collect();
-    let fix = format!("Use {}", join_list(&unanchored));
+    let corrected = status.corrections.iter().find(|correction| correction.field == field);
     let (id, placeholder) = (
         format!("about-{}", field.name()),
-        if is_regex {
+        if field.is_regexes() {
             "regex"
         } else if field == Field::Select {
             "all"
@@ -86,9 +100,9 @@ pub fn FieldBox(Props { desk, status, field, label }: &Props) -> Html {
             } else if let Some(hint) = hint {
                 <small {id}>
                     { hint }
-                    if status.unanchored.contains(&field) {
+                    if let Some(corrected) = corrected {
                         { " " }
-                        { button(&fix, "", desk.on(move |state| _ = state.query.options.set(field, &unanchored))) }
+                        { correction(desk, corrected) }
                     }
                 </small>
             }

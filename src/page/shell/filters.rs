@@ -56,8 +56,7 @@ pub fn Filters(Props { desk, status }: &Props) -> Html {
     let is_further = |field: &Field| *field != Field::Step && !COMMON.iter().any(|(common, _)| common == field);
     let further_count = changed.iter().copied().filter(is_further).count();
     let boxed = |(field, label): (Field, &'static str)| html! { <FieldBox desk={desk.clone()} status={status.clone()} {field} {label} /> };
-    let (toggle, has_error_within) =
-        (shows_more.clone(), status.error.as_ref().is_some_and(|error| is_further(&error.field)));
+    let (toggle, has_error_within) = (shows_more.clone(), status.errors.iter().any(|error| is_further(&error.field)));
     let is_expanded = *shows_more || has_error_within;
     let orders =
         [(String::new(), "automatic".into())].into_iter().chain(ORDER_WORDS.map(|word| (word.into(), word.into())));

@@ -1,6 +1,8 @@
 //! Errors, progress and short confirmations.
 
 use crate::app::Message;
+use crate::desk::title_of;
+use crate::link::Gathered;
 use crate::link::files::Chosen;
 use crate::widgets::button;
 use opscope_engine::units;
@@ -9,40 +11,49 @@ use yew::prelude::*;
 #[derive(Default)]
 pub struct Loading {
     pub name: String,
-    /// 0 while the files are being fetched.
-    pub size: f64,
-    pub bytes_read: f64,
+    /// 0 while it is not known.
+    pub size: u64,
+    pub bytes_read: u64,
 }
 
 impl Loading {
-    pub fn of(files: &[Chosen]) -> Self {
-        let name = match files {
-            [first, ..] if first.is_in_folder => first.name.split('/').next().unwrap_or_default().to_owned(),
-            [only] => only.name.clone(),
-            _ => format!("{} files", files.len()),
-        };
-        Self { name, size: files.iter().map(|chosen| chosen.file.size()).sum(), bytes_read: 0.0 }
+    pub fn of(gathered: &Gathered) -> Self {
+        Self {
+            name: title_of(&gathered.names),
+            size: gathered.files.iter().filter_map(Chosen::size).sum(),
+            bytes_read: 0,
+        }
+    }
+}
+
+/// Says that totals are partial. `way_back` has the title of the profile that was open before.
+pub fn banner(app: &Callback<Message>, losses: &[String], way_back: Option<(String, Callback<MouseEvent>)>) -> Html {
+    let Some(first) = losses.first() else { return Html::default() };
+    let others = if losses.len() > 1 { format!(" And {} more like it.", losses.len() - 1) } else { String::new() };
+    html! {
+        <div class="banner" role="alert">
+            <span>{ format!("{first}{others} Totals cover only what was read.") }</span>
+            { way_back.map(|(title, onclick)| button(&format!("Back to {title}"), "", onclick)) }
+            { button("×", "Dismiss", app.reform(|_| Message::DismissBanner)) }
+        </div>
     }
 }
 
 pub fn messages(app: &Callback<Message>, error: Option<&str>, loading: Option<&Loading>, toast: Option<&str>) -> Html {
     let progress = |loading: &Loading| {
         // Never the animated kind of bar: painting that would take time from the worker.
-        let is_reading = loading.bytes_read < loading.size;
-        let stage = match (is_reading, loading.size > 0.0) {
-            (true, _) => format!(
-                "Reading {}: {} of {}",
-                loading.name,
-                units::bytes(loading.bytes_read),
-                units::bytes(loading.size)
-            ),
-            (false, true) => format!("Indexing {}", loading.name),
-            (false, false) => format!("Fetching {}", loading.name),
+        let (Loading { name, .. }, [read, size]) =
+            (loading, [loading.bytes_read, loading.size].map(|bytes| bytes as f64));
+        let stage = match (loading.bytes_read, loading.size) {
+            (0, 0) => format!("Fetching {name}"),
+            (_, 0) => format!("Reading {name}: {}", units::bytes(read)),
+            _ if read < size => format!("Reading {name}: {} of {}", units::bytes(read), units::bytes(size)),
+            _ => format!("Indexing {name}"),
         };
         html! {
             <div class="loading">
                 <span>{ stage }</span>
-                <progress aria-label="Progress" value={(loading.bytes_read / loading.size.max(1.0)).to_string()} />
+                <progress aria-label="Progress" value={(if size > 0.0 { read / size } else { 0.0 }).to_string()} />
                 { button("Cancel", "", app.reform(|_| Message::Cancel)) }
             </div>
         }

@@ -12,8 +12,9 @@ mod top_bar;
 mod welcome;
 mod workspace;
 
+pub use field::correction;
 pub use filters::reset;
-pub use messages::{Loading, messages};
+pub use messages::{Loading, banner, messages};
 pub use shortcuts::listen;
 pub use top_bar::TopBar;
 pub use welcome::welcome;

@@ -4,61 +4,90 @@ use crate::app::Message;
 use crate::browser::property;
 use crate::desk::{Desk, DeskProps};
 use crate::link::files::Chosen;
-use crate::link::site;
 use crate::state::presets;
 use crate::widgets::{MenuButton, button, picker};
-use opscope_engine::options::{Options, Preset};
+use opscope_engine::options::{Field, Options, Preset};
 use opscope_session::protocol::ReadOptions;
 use yew::prelude::*;
 
 /// Far more than any options, and little enough to read at once if a profile was picked by mistake.
-const MAX_FILE_BYTES: f64 = 1e6;
+const MAX_FILE_BYTES: u64 = 1_000_000;
 
 fn apply(desk: &Desk, options: Options) {
     desk.change(|state| (state.query.options, state.query.sort) = (options, None));
 }
 
-async fn import(desk: &Desk, chosen: &Chosen) -> Result<Options, String> {
-    if chosen.file.size() > MAX_FILE_BYTES {
-        return Err("it is too large to be options".into());
+async fn import(desk: &Desk, chosen: &Chosen) -> Result<(Options, Vec<Field>), String> {
+    let check = |size| if size > MAX_FILE_BYTES { Err("it is too large to be options".into()) } else { Ok(()) };
+    desk.ask(ReadOptions { file: chosen.bytes(check).await?.into() }).await
+}
+
+/// A preset that was just replaced or deleted.
+#[derive(Clone)]
+struct Lost {
+    verb: &'static str,
+    name: String,
+    stored: String,
+}
+
+impl Lost {
+    fn of(verb: &'static str, name: &str) -> Option<Self> {
+        Some(Self { verb, name: name.into(), stored: presets::stored(name)? })
     }
-    desk.ask(ReadOptions { file: site::bytes(&chosen.file).await?.into() }).await
 }
 
 #[component]
 pub fn Stored(DeskProps { desk }: &DeskProps) -> Html {
-    let names = use_state(presets::names);
+    // Setting it also lists the presets afresh.
+    let lost = use_state(|| None::<Lost>);
     let built_in = Preset::ALL.map(|preset| {
         button(preset.name(), "tfprof's preset", desk.handler(move |desk, _| apply(desk, preset.options())))
     });
     let own = |name: &String| {
-        let (to_load, to_remove, setter) = (name.clone(), name.clone(), names.setter());
+        let (to_load, to_remove, setter) = (name.clone(), name.clone(), lost.setter());
         let load = desk.handler(move |desk, _| {
             let Some((options, problem)) = presets::load(&to_load) else { return };
             apply(desk, options);
             problem.into_iter().for_each(|problem| desk.fail(problem));
         });
         let remove = Callback::from(move |_| {
+            let lost = Lost::of("Deleted", &to_remove);
             presets::remove(&to_remove);
-            setter.set(presets::names());
+            setter.set(lost);
         });
         html! { <span class="chip">{ button(name, "Your preset", load) }{ button("×", &format!("Delete the preset {name}"), remove) }</span> }
     };
-    let setter = names.setter();
+    let undo = lost.as_ref().cloned().map(|Lost { verb, name, stored }| {
+        let (text, setter) = (format!("{verb} {name}."), lost.setter());
+        let undo = Callback::from(move |_| {
+            presets::restore(&name, &stored);
+            setter.set(None);
+        });
+        html! { <span class="chip" role="status">{ text }{ button("Undo", "", undo) }</span> }
+    });
+    let setter = lost.setter();
     let onsubmit = desk.handler(move |desk, event: SubmitEvent| {
         event.prevent_default();
         let name = property(&property(&event.target().into(), "preset"), "value").as_string().unwrap_or_default();
+        let lost = Lost::of("Replaced", name.trim());
         desk.app.emit(
             presets::save(name.trim(), &desk.query().options)
                 .map_or_else(Message::Fail, |()| Message::Say("Saved".into())),
         );
-        setter.set(presets::names());
+        setter.set(lost);
     });
     let on_file = desk.handler(|desk, files: Vec<Chosen>| {
         let desk = desk.clone();
         wasm_bindgen_futures::spawn_local(async move {
             match import(&desk, &files[0]).await {
-                Ok(options) => apply(&desk, options),
+                Ok((options, fields)) => {
+                    apply(&desk, options);
+                    let names: Vec<_> = fields.iter().map(|field| field.name()).collect();
+                    desk.say(format!(
+                        "Imported {}",
+                        if names.len() == Field::ALL.len() { "every option".into() } else { names.join(", ") }
+                    ));
+                }
                 Err(cause) => desk.fail(format!("{}: {cause}", files[0].name)),
             }
         });
@@ -67,11 +96,12 @@ pub fn Stored(DeskProps { desk }: &DeskProps) -> Html {
         <div class="tools stored">
             <span class="faint">{ "Presets" }</span>
             { for built_in }
-            { for names.iter().map(own) }
+            { for presets::names().iter().map(own) }
             <form {onsubmit}>
                 <input name="preset" placeholder="Name" aria-label="Preset name" required=true pattern=".*\\S.*" autocomplete="off" />
                 <button>{ "Save preset" }</button>
             </form>
+            { undo }
             <span class="spring" />
             { picker("Import options", false, on_file) }
             <MenuButton label="Save options" items={super::export::option_items(desk)} />

@@ -2,7 +2,7 @@ use super::capture::CapturePanel;
 use super::shortcuts::Shortcuts;
 use crate::app::{Message, Purpose};
 use crate::desk::Desk;
-use crate::link::files::Origin;
+use crate::link::Origin;
 use crate::link::server::{self, Entry};
 use crate::state::Tab;
 use crate::widgets::{Dialog, Item, MenuButton, button, picker, select};
@@ -23,12 +23,12 @@ pub struct Props {
 pub fn TopBar(Props { app, desk, served }: &Props) -> Html {
     let open = app.reform(|files| Message::Load(Origin::Files(files), Purpose::Profile));
     let served_item = |entry: &Entry| {
-        let origin = Origin::Served(entry.clone());
+        let origin = Origin::Served(entry.index);
         Item(entry.name.clone(), app.reform(move |()| Message::Load(origin.clone(), Purpose::Profile)))
     };
     html! {
         <header>
-            <b class="logo">{ "opscope" }</b>
+            <button type="button" class="logo" title="The first screen, with the samples" disabled={desk.is_none()} onclick={app.reform(|_| Message::Home)}>{ "opscope" }</button>
             { picker("Open", false, open.clone()) }
             { picker("Folder", true, open) }
             if !served.is_empty() {
@@ -53,13 +53,16 @@ pub fn TopBar(Props { app, desk, served }: &Props) -> Html {
 fn OpenFile(crate::desk::DeskProps { desk }: &crate::desk::DeskProps) -> Html {
     let shows_notices = use_state(|| false);
     let (about, show, hide) = (desk.about(), shows_notices.setter(), shows_notices.setter());
-    let name = super::Loading::of(&desk.open.files).name;
+    let name = desk.open.title();
     let short = |run: &String| {
-        (run.clone(), run.replace("/plugins/profile", "").split_once('/').map_or(run.clone(), |(_, rest)| rest.into()))
+        let within = run.strip_prefix(&name).map_or(run.as_str(), |rest| rest.trim_start_matches('/'));
+        let label = format!("/{within}").replace("/plugins/profile", "");
+        (run.clone(), Some(label.trim_start_matches('/')).filter(|label| !label.is_empty()).unwrap_or(run).to_owned())
     };
-    let runs = about.runs.iter().map(short).chain([(ALL_RUNS.into(), "All together".into())]).collect();
-    let on_run = desk
-        .handler(|desk, run| desk.app.emit(Message::Load(Origin::Files(desk.open.files.clone()), Purpose::Run(run))));
+    let gone = about.run.iter().filter(|run| !about.runs.contains(run) && *run != ALL_RUNS).map(short);
+    let gone = gone.map(|(run, label)| (run, label + " (deleted)"));
+    let runs = about.runs.iter().map(short).chain(gone).chain([(ALL_RUNS.into(), "All together".into())]).collect();
+    let on_run = desk.handler(|desk, run| desk.app.emit(Message::Load(desk.open.origin.clone(), Purpose::Run(run))));
     let notices = format!("{} notice{}", about.notices.len(), if about.notices.len() == 1 { "" } else { "s" });
     html! {
         <div class="file">

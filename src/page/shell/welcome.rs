@@ -1,7 +1,7 @@
 //! The first screen.
 
 use crate::app::{Message, Purpose};
-use crate::link::files::Origin;
+use crate::link::Origin;
 use crate::link::server::{self, Entry};
 use yew::prelude::*;
 
@@ -21,7 +21,8 @@ const RECIPES: [(&str, &str); 4] = [
     ("A running job", "opscope capture HOST:PORT -o run.pb"),
 ];
 
-pub fn welcome(app: &Callback<Message>, served: &[Entry]) -> Html {
+/// `awaited` are the files that the link was made for.
+pub fn welcome(app: &Callback<Message>, served: &[Entry], awaited: &[String]) -> Html {
     let card = |title: &str, about: &str, origin: Origin| {
         let onclick = app.reform(move |_| Message::Load(origin.clone(), Purpose::Profile));
         html! { <button type="button" class="card" {onclick}><b>{ title }</b><span>{ about }</span></button> }
@@ -30,13 +31,18 @@ pub fn welcome(app: &Callback<Message>, served: &[Entry]) -> Html {
     html! {
         <main class="welcome">
             <div class="target">
-                <h1>{ "Drop a profile here" }</h1>
-                <p>{ "A ProfileResponse, op_profile, .xplane.pb, PyTorch or Chrome trace, or tfprof file. Gzipped, zipped or a whole log folder works too." }</p>
+                if awaited.is_empty() {
+                    <h1>{ "Drop a profile here" }</h1>
+                    <p>{ "A ProfileResponse, op_profile, .xplane.pb, PyTorch or Chrome trace, or tfprof file. Gzipped, zipped or a whole log folder works too." }</p>
+                } else {
+                    <h1>{ format!("Drop {} here", awaited.join(" and ")) }</h1>
+                    <p>{ "This link is to a view of that profile, and a link holds no files. Open it, and the view comes back as it was." }</p>
+                }
                 <p>{ "It is read in this tab. Nothing is uploaded." }</p>
             </div>
             if server::token().is_some() && !served.is_empty() {
                 <h2>{ "On the server" }</h2>
-                <div class="cards">{ for served.iter().map(|entry| card(&entry.name, "", Origin::Served(entry.clone()))) }</div>
+                <div class="cards">{ for served.iter().map(|entry| card(&entry.name, "", Origin::Served(entry.index))) }</div>
             }
             <h2>{ "Or try a sample" }</h2>
             <div class="cards">{ for samples }</div>

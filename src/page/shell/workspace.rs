@@ -5,17 +5,22 @@ use super::filters::Filters;
 use crate::desk::{DeskProps, use_answer};
 use crate::state::Tab;
 use crate::{browser, views};
+use opscope_engine::Names;
 use opscope_engine::analysis::Analysis;
-use opscope_session::protocol::GetStatus;
+use opscope_session::protocol::{GetStatus, Status};
 use std::rc::Rc;
 use yew::prelude::*;
 
 #[component]
 pub fn Workspace(DeskProps { desk }: &DeskProps) -> Html {
-    let question = GetStatus { is_for_timeline: desk.state.tab == Tab::Timeline };
+    let names = match desk.state.tab {
+        Tab::Timeline => Names::Slices,
+        Tab::Analysis(analysis) => Names::of(analysis),
+        _ => Names::Rows,
+    };
+    let question = GetStatus { names };
     let status = use_answer(desk, Some(question), desk.about().sources.is_empty());
     let status = Rc::new(status.and_then(|status| status.answer.clone().ok()).unwrap_or_default());
-    let timeline_setup = use_state(views::TimelineSetup::default);
     let (tab, keyed) = (desk.state.tab, desk.clone());
     use_memo(super::top_bar::visible_tabs(desk), move |tabs| {
         let tabs = tabs.clone();
@@ -39,7 +44,7 @@ pub fn Workspace(DeskProps { desk }: &DeskProps) -> Html {
                 <Filters desk={desk.clone()} status={status.clone()} />
             }
             <div class="panes">
-                <div class="view" role="tabpanel" aria-labelledby={format!("tab-{}", tab.title())}>{ views::view(desk, &status, &timeline_setup) }</div>
+                <div class="view" role="tabpanel" aria-labelledby={format!("tab-{}", tab.title())}><ContextProvider<Rc<Status>> context={status.clone()}>{ views::view(desk, &status) }</ContextProvider<Rc<Status>>></div>
                 if has_details {
                     <DetailsPane desk={desk.clone()} />
                 }

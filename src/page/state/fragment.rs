@@ -1,5 +1,6 @@
 //! The state as a URL fragment. Links, saved reports and presets all store this form, so its keys never change.
 
+use super::spelling::{Spelled, joined, numbers, read_all, write_all};
 use super::{State, Tab};
 use opscope_engine::options::{Field, FieldKind};
 use opscope_engine::query::Source;
@@ -9,49 +10,63 @@ use opscope_session::protocol::{Pick, Query, RowKey, SliceKey, Sort};
 
 const VERSION: u32 = 1;
 
-fn joined(numbers: &[i64]) -> String {
-    numbers.iter().map(i64::to_string).collect::<Vec<_>>().join("_")
+/// A row's name, its lineage and its callers, under these keys.
+fn row_entries(keys: [&'static str; 3], row: Option<&RowKey>) -> [(&'static str, Option<String>); 3] {
+    [
+        (keys[0], row.map(|row| row.name.clone())),
+        (keys[1], row.filter(|row| row.lineage != 0).map(|row| row.lineage.to_string())),
+        (keys[2], row.and_then(|row| unless_empty(joined(&row.callers)))),
+    ]
 }
 
-fn numbers(text: &str) -> Option<Vec<i64>> {
-    text.split('_').map(|number| number.parse().ok()).collect()
+fn unless_empty(text: String) -> Option<String> {
+    Some(text).filter(|text| !text.is_empty())
 }
 
-fn span(text: &str) -> Option<Span> {
-    if let [start, end] = numbers(text)?[..] { (start < end).then_some(Span { start, end }) } else { None }
+fn flag(is_set: bool) -> Option<String> {
+    is_set.then(|| "1".into())
 }
 
 impl State {
     /// Only what differs from the default.
     pub fn entries(&self) -> Vec<(&'static str, String)> {
         let query = &self.query;
-        let ends = |span: Span| joined(&[span.start, span.end]);
-        let tracks: Vec<_> = query.selection.tracks.iter().map(|track| track.index() as i64).collect();
-        let (row, slice) = match &self.pick {
-            Some(Pick::Row(row)) => (Some(row), None),
-            Some(Pick::Slice(slice)) => (None, Some(slice)),
-            None => (None, None),
-        };
-        let optional = [
+        let files = self.files.iter().map(|name| ("file", Some(name.clone())));
+        let view = [
             ("run", self.run.clone()),
+            ("baseline", self.baseline.clone()),
             ("tab", (self.tab != Tab::default()).then(|| self.tab.name().into())),
             ("view", query.view.map(|view| view.name().into())),
             ("source", query.source.map(|source| source.name().into())),
-            ("bottom_up", query.is_bottom_up.then(|| "1".into())),
-            (
-                "sort",
-                query.sort.as_ref().map(|sort| format!("{}{}", if sort.is_ascending { "" } else { "-" }, sort.column)),
-            ),
-            ("range", query.selection.span.map(ends)),
-            ("tracks", (!tracks.is_empty()).then(|| joined(&tracks))),
-            ("at", self.viewport.map(ends)),
-            ("row", row.map(|row| row.name.clone())),
-            ("lineage", row.filter(|row| row.lineage != 0).map(|row| row.lineage.to_string())),
-            ("slice", slice.map(|key| joined(&[key.track.into(), key.depth.into(), key.span.start, key.span.end]))),
+            ("bottom_up", flag(query.is_bottom_up)),
+            ("sort", query.sort.as_ref().map(Sort::write)),
+            ("range", query.selection.span.as_ref().map(Span::write)),
+            ("tracks", unless_empty(joined(query.selection.tracks.iter().map(|track| track.index())))),
+            ("at", self.viewport.as_ref().map(Span::write)),
+        ];
+        let on_timeline = match &self.pick {
+            Some(Pick::Slice(slice)) => ("slice", Some(slice.write())),
+            Some(Pick::Counter(id, time)) => ("counter", Some(joined([i64::from(*id), *time]))),
+            _ => ("slice", None),
+        };
+        let rest = [
+            on_timeline,
+            ("rows", unless_empty(write_all(&self.folds))),
+            ("flames", flag(self.compares_flames)),
+            ("search", unless_empty(self.search.text.clone())),
+            ("search_regex", flag(self.search.is_regex)),
+            ("pinned", unless_empty(write_all(&self.arrangement.pinned))),
+            ("collapsed", unless_empty(write_all(&self.arrangement.collapsed))),
+            ("track_filter", unless_empty(self.arrangement.filter.clone())),
             ("peak_flops", self.peaks.flops_per_second.map(|peak| peak.to_string())),
             ("peak_bandwidth", self.peaks.bytes_per_second.map(|peak| peak.to_string())),
         ];
-        let mut entries: Vec<_> = optional.into_iter().filter_map(|(key, value)| Some((key, value?))).collect();
+        let sorts = self.sorts.iter().map(|(table, sort)| ("table_sort", Some(format!("{table}|{}", sort.write()))));
+        let optional = (files.chain(view).chain(row_entries(["row", "lineage", "callers"], self.picked_row())))
+            .chain(row_entries(["zoom", "zoom_lineage", "zoom_callers"], self.zoom.as_ref()))
+            .chain(rest)
+            .chain(sorts);
+        let mut entries: Vec<_> = optional.filter_map(|(key, value)| Some((key, value?))).collect();
         for field in query.options.differences(&Query::default().options) {
             // An empty list is one empty value.
             let values =
@@ -97,21 +112,33 @@ impl State {
             ("view", _) => query.view = Some(View::from_name(value)?),
             ("source", _) => query.source = Some(Source::from_name(value)?),
             ("bottom_up", _) => query.is_bottom_up = value == "1",
-            ("sort", _) => {
-                query.sort =
-                    Some(Sort { column: value.trim_start_matches('-').into(), is_ascending: !value.starts_with('-') })
-            }
-            ("range", _) => query.selection.span = Some(span(value)?),
-            ("tracks", _) => {
-                query.selection.tracks = numbers(value)?.into_iter().map(|track| TrackId::new(track as usize)).collect()
-            }
-            ("at", _) => self.viewport = Some(span(value)?),
-            ("row", pick) => *pick = Some(Pick::Row(RowKey { name: value.into(), lineage: 0 })),
+            ("sort", _) => query.sort = Sort::read(value),
+            ("range", _) => query.selection.span = Some(Span::read(value)?),
+            ("tracks", _) => query.selection.tracks = numbers(value)?.into_iter().map(TrackId::new).collect(),
+            ("at", _) => self.viewport = Some(Span::read(value)?),
+            ("row", pick) => *pick = Some(Pick::Row(RowKey::named(value.into()))),
             ("lineage", Some(Pick::Row(row))) => row.lineage = value.parse().ok()?,
-            ("slice", pick) => {
-                let [track, depth, start, end] = numbers(value)?[..] else { return None };
-                *pick =
-                    Some(Pick::Slice(SliceKey { track: track as u32, depth: depth as u32, span: Span { start, end } }));
+            ("callers", Some(Pick::Row(row))) => row.callers = numbers(value)?,
+            ("zoom", _) => self.zoom = Some(RowKey::named(value.into())),
+            ("zoom_lineage", _) => self.zoom.as_mut()?.lineage = value.parse().ok()?,
+            ("zoom_callers", _) => self.zoom.as_mut()?.callers = numbers(value)?,
+            ("slice", pick) => *pick = Some(Pick::Slice(SliceKey::read(value)?)),
+            ("counter", pick) => {
+                let [id, time] = numbers::<i64>(value)?[..] else { return None };
+                *pick = Some(Pick::Counter(id as u32, time));
+            }
+            ("file", _) => self.files.push(value.into()),
+            ("baseline", _) => self.baseline = Some(value.into()),
+            ("rows", _) => self.folds = read_all(value)?,
+            ("flames", _) => self.compares_flames = value == "1",
+            ("search", _) => self.search.text = value.into(),
+            ("search_regex", _) => self.search.is_regex = value == "1",
+            ("pinned", _) => self.arrangement.pinned = read_all(value)?,
+            ("collapsed", _) => self.arrangement.collapsed = read_all(value)?,
+            ("track_filter", _) => self.arrangement.filter = value.into(),
+            ("table_sort", _) => {
+                let (table, sort) = value.rsplit_once('|')?;
+                self.sorts.push((table.into(), Sort::read(sort)?));
             }
             ("peak_flops", _) => self.peaks.flops_per_second = Some(value.parse().ok().filter(|&peak| peak > 0.0)?),
             ("peak_bandwidth", _) => self.peaks.bytes_per_second = Some(value.parse().ok().filter(|&peak| peak > 0.0)?),
@@ -136,10 +163,23 @@ mod tests {
         assert_eq!(problem, None);
         assert_eq!(state.query.options.show_name_regexes, ["a{1,2}", "b"]);
         assert_eq!(state.query.options.start_name_regexes, [""; 0]);
-        assert_eq!(state.pick, Some(Pick::Row(RowKey { name: "a&b".into(), lineage: 7 })));
+        assert_eq!(state.pick, Some(Pick::Row(RowKey { lineage: 7, ..RowKey::named("a&b".into()) })));
         assert_eq!(state.viewport, Some(Span { start: -2, end: 40 }));
         assert_eq!(state.to_fragment(), VERSION_1);
         assert_eq!(State::from_fragment("#v=1&slice=1_2_3_3").0.to_fragment(), "v=1&slice=1_2_3_3");
+    }
+
+    #[test]
+    fn the_rest_of_the_screen_is_in_a_link_too() {
+        for link in [
+            "v=1&file=a.json&file=b&baseline=c&row=mm&callers=7_8&zoom=f&zoom_lineage=2&zoom_callers=3&rows=o1f_xa.2_u0\
+             &flames=1&search=a+b&search_regex=1&pinned=t1_c0&collapsed=p2&track_filter=8%7C9&table_sort=steps%7C-time_ps",
+            "v=1&slice=1_2_3_3_4",
+            "v=1&counter=1_25",
+        ] {
+            let (state, problem) = State::from_fragment(link);
+            assert_eq!((state.to_fragment(), problem), (link.into(), None));
+        }
     }
 
     #[test]

@@ -1,14 +1,17 @@
 //! Everything that a link restores and that Back undoes.
 
 mod address;
+mod arrangement;
 mod fragment;
 pub mod presets;
+mod spelling;
 
-pub use address::{Address, search_values};
+pub use address::{Address, Visit, link_to, search_values};
+pub use arrangement::{Arrangement, Id};
 
 use opscope_engine::analysis::{Analysis, Peaks};
 use opscope_engine::timeline::Span;
-use opscope_session::protocol::{Pick, Query};
+use opscope_session::protocol::{About, Fold, Pick, Query, RowKey, Search, SliceKey, Sort};
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct State {
@@ -19,6 +22,17 @@ pub struct State {
     pub viewport: Option<Span>,
     pub peaks: Peaks,
     pub run: Option<String>,
+    /// The user's own files or folders, which a link can only name.
+    pub files: Vec<String>,
+    pub baseline: Option<String>,
+    pub folds: Vec<Fold>,
+    /// The row that fills the flame graph.
+    pub zoom: Option<RowKey>,
+    pub compares_flames: bool,
+    pub search: Search,
+    pub arrangement: Arrangement,
+    /// By the id of a table.
+    pub sorts: Vec<(String, Sort)>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -72,8 +86,18 @@ impl Tab {
 impl State {
     /// Drops what points into one profile, before another replaces it. The filters stay.
     pub fn leave_profile(&mut self) {
-        (self.pick, self.viewport, self.query.selection, self.query.source) = Default::default();
-        self.query.options.step = -1;
+        let mut query = Query { selection: Default::default(), source: None, ..self.query.clone() };
+        query.options.step = -1;
+        *self = Self { tab: self.tab, query, ..Self::default() };
+    }
+
+    pub fn select_slice(&mut self, slice: SliceKey, about: &About) {
+        self.arrangement.reveal(slice, about);
+        self.pick = Some(Pick::Slice(slice));
+    }
+
+    pub fn picked_row(&self) -> Option<&RowKey> {
+        if let Some(Pick::Row(key)) = &self.pick { Some(key) } else { None }
     }
 
     /// Goes to the timeline, with a span in the middle of it.

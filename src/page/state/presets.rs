@@ -22,7 +22,7 @@ pub fn names() -> Vec<String> {
 
 /// With a message if some of it could not be used.
 pub fn load(name: &str) -> Option<(Options, Option<String>)> {
-    let (state, problem) = State::from_fragment(&storage()?.get_item(&[PREFIX, name].concat()).ok()??);
+    let (state, problem) = State::from_fragment(&stored(name)?);
     Some((state.query.options, problem))
 }
 
@@ -30,6 +30,15 @@ pub fn save(name: &str, options: &Options) -> Result<(), String> {
     let state = State { query: Query { options: options.clone(), ..Query::default() }, ..State::default() };
     let saved = storage().and_then(|storage| storage.set_item(&[PREFIX, name].concat(), &state.to_fragment()).ok());
     saved.ok_or_else(|| "The browser would not store the preset. Export the options as a file instead.".into())
+}
+
+/// A preset as it is stored, or as it was.
+pub fn stored(name: &str) -> Option<String> {
+    storage()?.get_item(&[PREFIX, name].concat()).ok()?
+}
+
+pub fn restore(name: &str, stored: &str) {
+    storage().map(|storage| storage.set_item(&[PREFIX, name].concat(), stored));
 }
 
 pub fn remove(name: &str) {

@@ -2,9 +2,9 @@ use super::flame::FlameView;
 use super::grid::Grid;
 use crate::app::{Message, Purpose};
 use crate::desk::Desk;
-use crate::link::files::Origin;
+use crate::link::Origin;
 use crate::widgets::{button, empty, picker, toggle};
-use opscope_session::protocol::{GetComparisonCsv, Status};
+use opscope_session::protocol::{GetRowsCsv, Status};
 use yew::prelude::*;
 
 #[derive(Properties, PartialEq)]
@@ -15,30 +15,33 @@ pub struct Props {
 
 #[component]
 pub fn Compare(Props { desk, status }: &Props) -> Html {
-    let is_flame = use_state(|| false);
+    let is_flame = desk.state.compares_flames;
     let has_baseline = desk.open.baseline.is_some();
     use_effect(move || _ = (!has_baseline).then(crate::marks::view_drawn));
     let open = desk.app.reform(|files| Message::Load(Origin::Files(files), Purpose::Baseline));
-    let Some(baseline) = &desk.open.baseline else {
+    let Some((name, baseline)) = &desk.open.baseline else {
         let pickers = html! { <div class="tools">{ picker("Open a baseline", false, open.clone()) }{ picker("Baseline folder", true, open) }</div> };
-        return empty(
-            "Open an earlier profile of the same model to see what changed since, under the same filters.",
-            pickers,
-        );
+        let advice = match &desk.state.baseline {
+            Some(name) => &format!("This view compares the profile with {name}. Open that as the baseline."),
+            None => "Open an earlier profile of the same model to see what changed since, under the same filters.",
+        };
+        return empty(advice, pickers);
     };
-    let (view, switch) = (status.view.map(|(view, _)| view), is_flame.clone());
-    let save = desk.handler(|desk, _| desk.download(format!("{}.diff.csv", desk.stem()), GetComparisonCsv {}));
+    let view = status.view.map(|(view, _)| view);
+    let save = desk.handler(|desk, _| {
+        desk.download(format!("{}.diff.csv", desk.stem()), GetRowsCsv { is_comparison: true, folds: Vec::new() })
+    });
     html! {
         <>
             { super::view_bar::view_bar(desk, status, false) }
             <div class="tools bar">
-                <span>{ "Baseline: " }<b>{ baseline.files.first() }</b></span>
+                <span>{ "Baseline: " }<b>{ name }</b></span>
                 { picker("Change", false, open) }
-                { toggle("Flame graph", "Red is slower, and blue is faster", *is_flame, Callback::from(move |_| switch.set(!*switch))) }
+                { toggle("Flame graph", "Red is slower, and blue is faster", is_flame, desk.on(|state| state.compares_flames ^= true)) }
                 { button("Save CSV", "", save) }
             </div>
             { for baseline.notices.iter().take(3).map(|notice| html! { <p class="note">{ notice }</p> }) }
-            if *is_flame {
+            if is_flame {
                 <FlameView desk={desk.clone()} {view} is_comparison=true />
             } else {
                 <Grid desk={desk.clone()} {view} is_comparison=true />

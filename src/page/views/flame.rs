@@ -70,36 +70,24 @@ fn neighbour<'a>(flame: &'a Flame, from: &'a FlameBox, key: &str) -> Option<&'a 
 pub fn FlameView(Props { desk, view, is_comparison, is_timeline }: &Props) -> Html {
     let (frame, canvas) = (use_node_ref(), use_node_ref());
     let repaint = use_repaint(&frame);
-    // Node numbers hold only while the query does.
-    let (zoomed, pointed) = (use_state(|| None), use_state(|| None));
-    let node_of = |held: &Option<(crate::desk::Basis, u32)>| {
-        held.as_ref().filter(|(basis, _)| *basis == desk.basis()).map(|&(_, node)| node)
-    };
     let (tip, menu) = (use_state(|| None), use_state(|| None::<(String, (i32, i32))>));
     let width = frame.cast::<Element>().map_or(0, |frame| frame.client_width() as u32);
-    let question = GetFlame { is_comparison: *is_comparison, focus: node_of(&zoomed).unwrap_or(0), width };
+    let question = GetFlame { is_comparison: *is_comparison, focus: desk.state.zoom.clone(), width };
     let answered = use_answer(desk, (repaint > 0).then_some(question), true);
     let flame = use_memo(answered.as_ref().map(std::rc::Rc::as_ptr), |_| {
         answered.as_ref().and_then(|answered| answered.answer.clone().ok()).unwrap_or_default()
     });
 
-    let picked =
-        flame.boxes.iter().find(|placed| matches!(&desk.state.pick, Some(Pick::Row(key)) if *key == placed.key));
     let cursor =
-        if *is_comparison || desk.query().is_bottom_up { node_of(&pointed) } else { picked.map(|placed| placed.node) };
+        flame.boxes.iter().find(|placed| desk.state.picked_row() == Some(&placed.key)).map(|placed| placed.node);
     use_effect_with((flame.clone(), canvas.clone(), cursor, repaint), |(flame, canvas, cursor, _)| {
         canvas.cast().inspect(|canvas| draw(canvas, flame, *cursor));
     });
 
-    let (point, is_comparison) = (pointed.setter(), *is_comparison);
-    let select = desk.handler(move |desk, placed: FlameBox| {
-        point.set(Some((desk.basis(), placed.node)));
-        if !is_comparison {
-            desk.change(|state| state.pick = Some(Pick::Row(placed.key)));
-        }
+    let select = desk.handler(|desk, placed: FlameBox| desk.change(|state| state.pick = Some(Pick::Row(placed.key))));
+    let zoom = desk.handler(|desk, placed: Option<FlameBox>| {
+        desk.change(|state| state.zoom = placed.filter(|placed| placed.node != 0).map(|placed| placed.key))
     });
-    let zoom = zoomed.setter();
-    let zoom = desk.handler(move |desk, node| zoom.set(Some((desk.basis(), node))));
     let on_box = |handle: BoxHandler| {
         let (flame, canvas) = (flame.clone(), canvas.clone());
         Callback::from(move |event: MouseEvent| {
@@ -111,7 +99,7 @@ pub fn FlameView(Props { desk, view, is_comparison, is_timeline }: &Props) -> Ht
     let (open_menu, close_menu) = (menu.setter(), menu.setter());
     let onclick =
         on_box(Box::new(move |placed, _| placed.into_iter().for_each(|placed| on_select.emit(placed.clone()))));
-    let ondblclick = on_box(Box::new(move |placed, _| on_zoom.emit(placed.map_or(0, |placed| placed.node))));
+    let ondblclick = on_box(Box::new(move |placed, _| on_zoom.emit(placed.cloned())));
     let onmousemove = on_box(Box::new(move |placed, event| {
         show_tip.set(placed.map(|placed| Tip::new(event, placed.label.clone(), placed.value.clone())));
     }));
@@ -125,8 +113,8 @@ pub fn FlameView(Props { desk, view, is_comparison, is_timeline }: &Props) -> Ht
         let here = boxes.boxes.iter().find(|placed| Some(placed.node) == cursor);
         match event.key().as_str() {
             _ if browser::is_taken(&event) => return,
-            "Enter" => zoom.emit(cursor.unwrap_or(0)),
-            "0" => zoom.emit(0),
+            "Enter" => zoom.emit(here.cloned()),
+            "0" => zoom.emit(None),
             key if key.starts_with("Arrow") => {
                 here.map_or(boxes.boxes.first(), |here| neighbour(&boxes, here, key))
                     .into_iter()
@@ -152,7 +140,7 @@ pub fn FlameView(Props { desk, view, is_comparison, is_timeline }: &Props) -> Ht
             }
             { tooltip(tip.as_ref()) }
             if let Some((name, at)) = &*menu {
-                <Menu at={*at} items={super::row_menu::items(desk, *view, name)} onclose={move |()| close_menu.set(None)} />
+                <Menu at={*at} items={super::row_menu::items(desk, *view, name, *is_comparison)} onclose={move |()| close_menu.set(None)} />
             }
         </div>
     }

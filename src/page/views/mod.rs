@@ -9,9 +9,7 @@ mod row_menu;
 mod timeline;
 mod view_bar;
 
-pub use timeline::Setup as TimelineSetup;
-
-use crate::desk::Desk;
+use crate::desk::{Desk, DeskProps};
 use crate::state::Tab;
 use crate::widgets::{button, empty};
 use opscope_engine::analysis::Link;
@@ -19,12 +17,12 @@ use opscope_engine::timeline::Span;
 use opscope_session::protocol::{GetPlace, GetSlice, Pick, Query, RowKey, Status};
 use yew::prelude::*;
 
-pub fn view(desk: &Desk, status: &Status, setup: &TimelineSetup) -> Html {
+pub fn view(desk: &Desk, status: &Status) -> Html {
     let (about, desk) = (desk.about(), desk.clone());
     let (has_times, view) = (!about.processes.is_empty(), status.view.map(|(view, _)| view));
     match desk.state.tab {
         Tab::Contents => html! { <contents::Contents {desk} /> },
-        Tab::Timeline if has_times => html! { <timeline::TimelineView {desk} setup={setup.clone()} /> },
+        Tab::Timeline if has_times => html! { <timeline::TimelineView {desk} /> },
         Tab::Analysis(analysis) if has_times || about.has_reports || !about.sources.is_empty() => {
             html! { <answer::AnalysisView key={analysis.name()} {desk} {analysis} /> }
         }
@@ -51,6 +49,13 @@ pub fn view(desk: &Desk, status: &Status, setup: &TimelineSetup) -> Html {
 
 /// Names the filters in force, for a view that they have emptied.
 fn all_hidden(desk: &Desk) -> Html {
+    html! { <AllHidden desk={desk.clone()} /> }
+}
+
+#[component]
+fn AllHidden(DeskProps { desk }: &DeskProps) -> Html {
+    let status = use_context::<std::rc::Rc<Status>>().unwrap_or_default();
+    let corrections = status.corrections.iter().map(|correction| crate::shell::correction(desk, correction));
     let (options, defaults) = (&desk.query().options, Query::default().options);
     let fields =
         options.differences(&defaults).map(|field| field.name()).filter(|name| !["order_by", "select"].contains(name));
@@ -59,7 +64,7 @@ fn all_hidden(desk: &Desk) -> Html {
         true => empty("This profile has nothing to show in this view. Try another.", Html::default()),
         false => empty(
             &format!("Everything is hidden by {}.", fields.join(" and ")),
-            button("Clear the filters", "", desk.on(crate::shell::reset)),
+            html! { <div class="tools">{ for corrections }{ button("Clear the filters", "", desk.on(crate::shell::reset)) }</div> },
         ),
     }
 }
@@ -67,8 +72,14 @@ fn all_hidden(desk: &Desk) -> Html {
 /// Frames a slice, or the longest slice of a row.
 pub fn show_in_timeline(desk: &Desk, pick: Pick) {
     desk.ask_then(GetPlace { pick }, |desk, found| match found {
-        Some(found) => desk.change(move |state| state.frame(found.key.span)),
-        None => desk.app.emit(crate::app::Message::Say("None of its slices are shown".into())),
+        Some(found) => {
+            let about = desk.open.about.clone();
+            desk.change(move |state| {
+                state.frame(found.key.span);
+                state.arrangement.reveal(found.key, &about);
+            })
+        }
+        None => desk.say("None of its slices are shown"),
     });
 }
 
@@ -77,7 +88,7 @@ pub fn follow(desk: &Desk, link: &Link) {
     match link.clone() {
         Link::Row { view, name } => desk.change(move |state| {
             (state.tab, state.query.view, state.query.is_bottom_up) = (Tab::Tree, Some(view), false);
-            state.pick = Some(Pick::Row(RowKey { name, lineage: 0 }));
+            state.pick = Some(Pick::Row(RowKey::named(name)));
         }),
         Link::Range { start, end } => desk.change(move |state| {
             state.frame(Span { start, end });
@@ -85,9 +96,10 @@ pub fn follow(desk: &Desk, link: &Link) {
         }),
         Link::Slice(index) => desk.ask_then(GetSlice { index }, |desk, found| {
             let Some(found) = found else { return };
+            let about = desk.open.about.clone();
             desk.change(move |state| {
                 state.frame(found.key.span);
-                state.pick = Some(Pick::Slice(found.key));
+                state.select_slice(found.key, &about);
             });
         }),
     }

@@ -4,10 +4,14 @@ use opscope_engine::options::escape;
 use opscope_engine::tree::View;
 
 /// What can be done with a row. Each filter shows up in its field, where it can be edited.
-pub fn items(desk: &Desk, view: Option<View>, name: &str) -> Vec<Item> {
-    let exact = escape(name);
-    // A scope stands for all that is in it.
-    let with_contents = if view == Some(View::Scope) { format!("{exact}(/.*)?") } else { exact.clone() };
+pub fn items(desk: &Desk, view: Option<View>, name: &str, is_comparison: bool) -> Vec<Item> {
+    let name_alone = escape(name);
+    let (exact, with_contents) = match (view == Some(View::Scope), desk.query().is_bottom_up && !is_comparison) {
+        // A scope stands for all that is in it, and a bottom-up row for its name in every scope.
+        (true, false) => (name_alone.clone(), format!("{name_alone}(/.*)?")),
+        (true, true) => (format!("(.*/)?{name_alone}"), format!("(.*/)?{name_alone}")),
+        (false, _) => (name_alone.clone(), name_alone),
+    };
     let (hidden, name) = (with_contents.clone(), name.to_owned());
     vec![
         Item("Hide".into(), desk.on(move |state| state.query.options.hide_name_regexes.push(hidden.clone()))),

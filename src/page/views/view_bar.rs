@@ -11,7 +11,7 @@ pub fn view_bar(desk: &Desk, status: &Status, can_invert: bool) -> Html {
     let (current, source) = status.view.unzip();
     let choice = |view: View| {
         let onclick = desk.on(move |state| {
-            state.query.view = Some(view);
+            (state.query.view, state.zoom) = (Some(view), None);
             state.pick.take_if(|pick| matches!(pick, Pick::Row(_)));
         });
         toggle(view.name(), view.description(), Some(view) == current, onclick)
@@ -31,7 +31,7 @@ pub fn view_bar(desk: &Desk, status: &Status, can_invert: bool) -> Html {
         <div class="tools bar">
             <div class="segments" role="group" aria-label="Group by">{ for views.map(choice) }</div>
             if can_invert {
-                { toggle("Bottom up", "Each name with all its self time, and its callers below it", desk.query().is_bottom_up, desk.on(|state| state.query.is_bottom_up ^= true)) }
+                { toggle("Bottom up", "Each name with all its self time, and its callers below it", desk.query().is_bottom_up, desk.on(|state| (state.query.is_bottom_up, state.zoom) = (!state.query.is_bottom_up, None))) }
             }
             if sources.len() > 1 {
                 { select("source", "From", able, source.map_or("", Source::name), on_source) }

@@ -42,10 +42,9 @@ pub fn select(
 
 pub fn picker(label: &str, is_folder: bool, on_files: Callback<Vec<Chosen>>) -> Html {
     let onchange = Callback::from(move |event: Event| {
-        Some(picked(&event.target_unchecked_into()))
-            .filter(|files| !files.is_empty())
-            .into_iter()
-            .for_each(|files| on_files.emit(files));
+        if let Some(files) = picked(&event.target_unchecked_into()) {
+            on_files.emit(files);
+        }
     });
     html! {
         <label class="button">

@@ -1,9 +1,10 @@
 use crate::desk::Desk;
+use crate::state::Tab;
 use crate::views::follow;
 use opscope_engine::analysis::{Column, Row, Table, Unit, Value};
 use opscope_engine::{names, units};
-use opscope_session::protocol::GetCsv;
-use std::{cmp::Ordering, rc::Rc};
+use opscope_session::protocol::{GetCsv, GetTableCsv, Sort};
+use std::rc::Rc;
 use yew::prelude::*;
 
 const FIRST_ROWS: usize = 15;
@@ -19,44 +20,35 @@ pub struct Props {
     pub table: Rc<Table>,
 }
 
-fn compare(a: Option<&Value>, b: Option<&Value>) -> Ordering {
-    match (a, b) {
-        (Some(Value::Text(a)), Some(Value::Text(b))) => a.cmp(b),
-        _ => a.and_then(Value::number).partial_cmp(&b.and_then(Value::number)).unwrap_or(Ordering::Equal),
-    }
-}
-
-/// By a column, ascending or not.
-fn sorted(table: &Table, sort: Option<(usize, bool)>) -> Vec<&Row> {
-    let mut rows: Vec<_> = table.rows.iter().collect();
-    if let Some((column, is_ascending)) = sort {
-        rows.sort_by(|a, b| {
-            let (a, b) = if is_ascending { (a, b) } else { (b, a) };
-            compare(a.cells.get(column), b.cells.get(column))
-        });
-    }
-    rows
-}
-
 /// A sortable table whose rows lead to their ops or slices.
 #[component]
 pub fn DataTable(Props { desk, name, table }: &Props) -> Html {
-    let sort = use_state(|| None::<(usize, bool)>);
-    let shown = use_state(|| FIRST_ROWS);
-    let rows = sorted(table, *sort);
-    let heading = |(index, column): (usize, &Column)| {
-        let direction = sort.filter(|&(sorted, _)| sorted == index).map(|(_, is_ascending)| is_ascending);
-        let (setter, next) = (sort.setter(), direction.map_or(column.unit == Unit::Text, |is_ascending| !is_ascending));
+    let sort = desk.state.sorts.iter().find(|(table, _)| **table == **name).map(|(_, sort)| sort.clone());
+    let table = use_memo((table.clone(), sort.clone()), |(table, sort)| {
+        let mut table = (**table).clone();
+        sort.iter().for_each(|sort| table.sort(&sort.column, sort.is_ascending));
+        table
+    });
+    let (rows, place, redraw) = (&table.rows, format!("rows of {name}"), use_force_update());
+    let shown = desk.open.places.get(&place).map_or(FIRST_ROWS, |shown| shown as usize);
+    let heading = |column: &Column| {
+        let direction = sort.as_ref().filter(|sort| sort.column == column.id).map(|sort| sort.is_ascending);
+        let is_ascending = direction.map_or(column.unit == Unit::Text, |is_ascending| !is_ascending);
+        let next = (name.to_string(), Sort { column: column.id.clone(), is_ascending });
+        let onclick = desk.on(move |state| {
+            state.sorts.retain(|(table, _)| *table != next.0);
+            state.sorts.push(next.clone());
+        });
         let aria_sort = direction.map(|is_ascending| if is_ascending { "ascending" } else { "descending" });
         html! {
             <th scope="col" class={(column.unit != Unit::Text).then_some("number")} aria-sort={aria_sort}>
-                { super::button(&column.title, &column.definition, Callback::from(move |_| setter.set(Some((index, next))))) }
+                { super::button(&column.title, &column.definition, onclick) }
             </th>
         }
     };
     // The whole row is clickable. For the keyboard, its first text is a button.
     let linked_column = table.columns.iter().position(|column| column.unit == Unit::Text).unwrap_or(0);
-    let row = |row: &&Row| {
+    let row = |row: &Row| {
         let cell = |(index, (value, column)): (usize, (&Value, &Column))| {
             let (text, is_number) = (column.unit.format(value), column.unit != Unit::Text);
             let short = names::shortened(&text, CELL_CHARACTERS);
@@ -74,26 +66,33 @@ pub fn DataTable(Props { desk, name, table }: &Props) -> Html {
         let onclick = row.link.clone().map(|link| desk.handler(move |desk, _| follow(desk, &link)));
         html! { <tr class={onclick.is_some().then_some("linked")} {onclick}>{ for row.cells.iter().zip(&table.columns).enumerate().map(cell) }</tr> }
     };
-    let (more, next) = (shown.setter(), *shown + MORE_ROWS);
-    let (file, whole, order) = (format!("{}.{name}.csv", desk.stem()), table.clone(), *sort);
-    let save = desk.handler(move |desk, _| {
-        let table =
-            Table { columns: whole.columns.clone(), rows: sorted(&whole, order).into_iter().cloned().collect() };
-        desk.download(file.clone(), GetCsv { table });
+    let next = shown + MORE_ROWS;
+    let more = desk.handler(move |desk, _| {
+        desk.open.places.set(&place, next as f64);
+        redraw.force_update();
+    });
+    let (file, id, whole) = (format!("{}.{name}.csv", desk.stem()), name.to_string(), table.clone());
+    let save = desk.handler(move |desk, _| match desk.state.tab {
+        // The worker has the rows that are not listed too.
+        Tab::Analysis(analysis) => {
+            let (peaks, sorts) = (desk.state.peaks, desk.state.sorts.clone());
+            desk.download(file.clone(), GetTableCsv { analysis, peaks, table: Some(id.clone()), sorts })
+        }
+        _ => desk.download(file.clone(), GetCsv { table: (*whole).clone() }),
     });
     html! {
         <>
             <div class="table" tabindex="0" role="group" aria-label={name}>
                 <table>
-                    <thead><tr>{ for table.columns.iter().enumerate().map(heading) }</tr></thead>
-                    <tbody>{ for rows.iter().take(*shown).map(row) }</tbody>
+                    <thead><tr>{ for table.columns.iter().map(heading) }</tr></thead>
+                    <tbody>{ for rows.iter().take(shown).map(row) }</tbody>
                 </table>
             </div>
             <div class="tools">
-                if rows.len() > *shown {
-                    { super::button(&format!("Show {} {} rows", if rows.len() > next { "more of" } else { "all" }, units::count(rows.len() as i64)), "", Callback::from(move |_| more.set(next))) }
+                if rows.len() > shown {
+                    { super::button(&format!("Show {} {} rows", if rows.len() > next { "more of" } else { "all" }, units::count(rows.len() as i64)), "", more) }
                 }
-                { super::button("Save CSV", "The rows of this table, unrounded", save) }
+                { super::button("Save CSV", "Every row of this table, unrounded", save) }
             </div>
         </>
     }

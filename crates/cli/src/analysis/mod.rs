@@ -3,12 +3,17 @@
 mod json;
 mod text;
 
+use crate::focus::{self, Focus};
 use crate::{failure, filter_flags::FilterFlags, input::Files, terminal};
 use anyhow::Result;
 use opscope_engine::{
-    analysis::{self, Analysis, Answer, Body, Peaks, Table},
+    Names,
+    analysis::{Analysis, Answer, Body, Parameters, Peaks, Section, Table},
     options::Options,
+    tree::View,
 };
+
+const TEXT_ROWS: usize = 15;
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -31,15 +36,18 @@ pub enum Command {
 #[derive(clap::Args)]
 #[command(mut_arg("output", |flag| flag.hide(true)), mut_arg("dump_to_file", |flag| flag.hide(true)))]
 #[command(mut_arg("json", |flag| flag.help("Print JSON, with times in picoseconds")))]
+#[command(mut_arg("paths", |files| files.required(false).required_unless_present("csv")))]
 pub struct Args {
     #[command(flatten)]
     files: Files,
-    /// Print one table as CSV. Its id is in brackets after its title
+    /// Print a table as CSV: the first, or the one with this id, which is in brackets after its title
     #[arg(long, value_name = "TABLE", conflicts_with = "json", help_heading = "Output")]
-    csv: Option<String>,
-    /// The most rows of a table to print as text
-    #[arg(long, default_value_t = 15, value_name = "N", help_heading = "Output")]
-    rows: usize,
+    csv: Option<Option<String>>,
+    /// The most rows of a table [default: 15 as text, 2000 as JSON, all as CSV]
+    #[arg(long, value_name = "N", help_heading = "Output")]
+    rows: Option<usize>,
+    #[command(flatten)]
+    focus: Focus,
     #[command(flatten)]
     filters: FilterFlags,
 }
@@ -62,7 +70,7 @@ fn positive(text: &str) -> Result<f64, &'static str> {
 
 pub fn run(command: Command) -> Result<()> {
     let mut peaks = Peaks::default();
-    let (analysis, args) = match command {
+    let (analysis, mut args) = match command {
         Command::Overview(args) => (Analysis::Overview, args),
         Command::Ops(args) => (Analysis::Ops, args),
         Command::Kernels(args) => (Analysis::Kernels, args),
@@ -75,6 +83,7 @@ pub fn run(command: Command) -> Result<()> {
         Command::Reports(args) => (Analysis::Reports, args),
         Command::Hosts(args) => (Analysis::Hosts, args),
     };
+    args.tell_file_from_table()?;
     let filters = args.filters.check()?;
     let is_json = match &*filters.over(Options::default())?.output {
         "json" => true,
@@ -82,29 +91,53 @@ pub fn run(command: Command) -> Result<()> {
         other => return Err(failure::usage(format!("an analysis has no {other:?} output: use --json or --csv TABLE"))),
     };
     let profile = args.files.load()?;
-    let answer = analysis::answer(&profile, analysis, &filters.over(profile.default_options())?, peaks)?;
+    let explorer = args.focus.explore(&profile, View::Scope, &filters)?;
+    focus::suggest(&explorer, Names::of(analysis));
+    let mut parameters = Parameters::default();
+    parameters.peaks = peaks;
+    parameters.max_rows = match args.rows {
+        rows if args.csv.is_some() => rows.unwrap_or(usize::MAX),
+        rows => parameters.max_rows.max(rows.unwrap_or(0)),
+    };
+    let answer = explorer.answer(analysis, &parameters);
     match &args.csv {
         Some(id) => {
+            let (section, table) = table(&answer, id.as_deref())?;
             // CSV has no place for a note, such as that the table is cut.
-            let noted = answer.sections.iter().filter(|section| section.id == *id && !section.note.is_empty());
-            noted.for_each(|section| terminal::note(&format!("opscope: {}", section.note)));
-            Ok(terminal::print(&table(&answer, id)?.to_csv())?)
+            if !section.note.is_empty() {
+                terminal::note(&format!("opscope: {}", section.note));
+            }
+            Ok(terminal::print(&table.to_csv())?)
         }
         None if is_json => terminal::print_json(&json::of(&answer)),
-        None => Ok(terminal::print(&text::of(&answer, args.rows))?),
+        None => Ok(terminal::print(&text::of(&answer, args.rows.unwrap_or(TEXT_ROWS)))?),
     }
 }
 
-fn table<'a>(answer: &'a Answer, id: &str) -> Result<&'a Table> {
+impl Args {
+    /// In `--csv trace.json`, what follows the flag is a file.
+    fn tell_file_from_table(&mut self) -> Result<()> {
+        let is_id = |word: &str| word.chars().all(|it| it.is_ascii_alphanumeric() || it == '_');
+        let paths = &mut self.files.paths;
+        if let Some(file) = self.csv.as_mut().and_then(|id| id.take_if(|word| paths.is_empty() || !is_id(word))) {
+            paths.insert(0, file.into());
+        }
+        if paths.is_empty() { Err(failure::usage("name a FILE to read")) } else { Ok(()) }
+    }
+}
+
+fn table<'a>(answer: &'a Answer, id: Option<&str>) -> Result<(&'a Section, &'a Table)> {
+    if let Some(found) = answer.table(id) {
+        return Ok(found);
+    }
     let mut known = Vec::new();
     for section in &answer.sections {
         match &section.body {
-            Body::Table(table) if section.id == id => return Ok(table),
-            Body::Missing(advice) if section.id == id => anyhow::bail!("{advice}"),
+            Body::Missing(advice) if id.is_none_or(|id| section.id == id) => anyhow::bail!("{advice}"),
             Body::Table(_) => known.push(section.id.as_str()),
             _ => {}
         }
     }
     let known = if known.is_empty() { "none".into() } else { known.join(", ") };
-    Err(failure::usage(format!("there is no table {id:?}. The tables for this profile: {known}")))
+    Err(failure::usage(format!("there is no table {:?}. The tables for this profile: {known}", id.unwrap_or(""))))
 }

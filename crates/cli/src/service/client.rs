@@ -35,7 +35,10 @@ pub async fn call(
             result => result,
         }
     };
-    let result = tokio::time::timeout(deadline, exchange).await.map_err(|_| ServiceError::Deadline(deadline))?;
+    let result = tokio::time::timeout(deadline, exchange).await.map_err(|_| match method {
+        Method::Profile => ServiceError::Deadline(deadline),
+        Method::Monitor => ServiceError::NoReading(deadline),
+    })?;
     result.map_err(|status| ServiceError::from_status(&status, method))
 }
 

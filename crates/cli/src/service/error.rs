@@ -19,6 +19,12 @@ pub enum ServiceError {
     )]
     Deadline(Duration),
     #[error(
+        "no reading within {} s. Either the job hangs, or what listens on that port is not its profiler server. To \
+         wait longer, use --timeout",
+        .0.as_secs_f64()
+    )]
+    NoReading(Duration),
+    #[error(
         "the job is already being profiled, by another capture or by its own code (a TensorBoard callback, or \
          start_trace). Try again when that has ended"
     )]

@@ -10,8 +10,6 @@ use prost::Message;
 use serde::Serialize;
 use std::{collections::BTreeMap, time::Duration};
 
-const ANSWER_TIMEOUT: Duration = Duration::from_secs(30);
-
 /// The fields of `MonitorRequest`.
 #[derive(Parser)]
 pub struct Sampling {
@@ -24,6 +22,9 @@ pub struct Sampling {
     /// Have the server put the time in its text
     #[arg(short, long)]
     pub timestamp: bool,
+    /// How long to wait for a reading once its sampling has ended
+    #[arg(long, default_value_t = 5, value_name = "SECONDS")]
+    pub timeout: u32,
 }
 
 impl Default for Sampling {
@@ -41,9 +42,9 @@ pub struct Reading {
 
 /// Calls `Monitor` once.
 pub async fn read(address: &Address, sampling: &Sampling) -> Result<Reading, ServiceError> {
-    let &Sampling { duration_ms, level, timestamp } = sampling;
+    let &Sampling { duration_ms, level, timestamp, timeout } = sampling;
     let request = MonitorRequest { duration_ms, monitoring_level: level, timestamp };
-    let deadline = Duration::from_millis(duration_ms) + ANSWER_TIMEOUT;
+    let deadline = Duration::from_millis(duration_ms) + Duration::from_secs(timeout.into());
     let response = MonitorResponse::decode(call(address, Method::Monitor, &request, deadline).await?)?;
     let numbers = response.monitor_result.as_ref().map(measured).unwrap_or_default();
     let mut text = response.data;

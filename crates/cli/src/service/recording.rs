@@ -38,17 +38,21 @@ struct Outline {
 /// Captures from all servers at once, and gives their results in the same order.
 ///
 /// They try again only together, so that the results always cover the same stretch of time.
-pub async fn record(
+/// `keep` gets each recording with its server's position as soon as it is there, as another server may never answer.
+pub async fn record<T>(
     addresses: &[Address],
     settings: &Settings,
     on_attempt: impl Fn(u32),
-) -> Vec<Result<Recording, ServiceError>> {
+    keep: impl Fn(usize, Recording) -> T,
+) -> Vec<Result<T, ServiceError>> {
     let session_id = settings.session_id();
     let mut attempt = 1;
     loop {
         on_attempt(attempt);
-        let results =
-            join_all(addresses.iter().map(|address| record_one(address, settings, &session_id, attempt))).await;
+        let kept = async |(position, address)| {
+            record_one(address, settings, &session_id, attempt).await.map(|recording| keep(position, recording))
+        };
+        let results = join_all(addresses.iter().enumerate().map(kept)).await;
         let is_empty = |result: &_| matches!(result, Err(ServiceError::Empty { .. } | ServiceError::Silent { .. }));
         if attempt >= settings.attempts || !results.iter().all(is_empty) {
             return results;

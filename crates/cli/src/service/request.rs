@@ -99,12 +99,16 @@ pub struct OptionFlags {
     /// The host name to record in place of the real one
     #[arg(long, value_name = "NAME")]
     override_hostname: Option<String>,
-    /// Recorded in the profile
-    #[arg(long, value_name = "VERSION")]
+    #[arg(long, hide = true)]
     jax_version: Option<String>,
-    /// Recorded in the profile
-    #[arg(long, value_name = "VERSION")]
+    #[arg(long, hide = true)]
     jaxlib_version: Option<String>,
+}
+
+impl OptionFlags {
+    pub fn names_jax_versions(&self) -> bool {
+        self.jax_version.is_some() || self.jaxlib_version.is_some()
+    }
 }
 
 /// In the order of `ProfileOptions.DeviceType`.
@@ -193,8 +197,7 @@ impl Settings {
             raise_error_on_start_failure: flags.raise_error_on_start_failure,
             session_id: session_id.into(),
             override_hostname: flags.override_hostname.clone().unwrap_or_default(),
-            jax_version: flags.jax_version.clone().unwrap_or_default(),
-            jaxlib_version: flags.jaxlib_version.clone().unwrap_or_default(),
+            ..ProfileOptions::default()
         }
     }
 }

@@ -1,20 +1,21 @@
 //! What the page can ask of `opscope view`. `docs/capture.md` describes each route.
 
 use crate::{
-    listing::{self, File},
+    listing::{self, File, Run},
     service::{self, Address, Reading, Recording, Sampling, ServiceError, Settings},
 };
 use axum::{
     Json, Router,
     body::{Body, Bytes},
-    extract::{Path, State},
-    http::{StatusCode, header},
+    extract::{Path, Query, State},
+    http::{HeaderMap, StatusCode, header},
     response::IntoResponse,
     routing::{get, post},
 };
 use serde::{Deserialize, Serialize};
-use std::{num::NonZeroU64, path::PathBuf, sync::Arc};
-use tokio::{io::AsyncReadExt, sync::Mutex};
+use std::{io::SeekFrom, num::NonZeroU64, path::PathBuf, sync::Arc};
+use tokio::io::{AsyncReadExt, AsyncSeekExt};
+use tokio::sync::Mutex;
 use tokio_util::io::ReaderStream;
 
 const CHUNK_BYTES: usize = 1 << 20;
@@ -47,6 +48,7 @@ pub fn routes(paths: Vec<PathBuf>) -> anyhow::Result<Router> {
     Ok(Router::new()
         .route("/profiles", get(profiles))
         .route("/profiles/{index}/{*path}", get(file))
+        .route("/runs/{index}", get(run))
         .route("/capture", post(capture))
         .route("/monitor", post(monitor))
         .with_state(Arc::new(Mutex::new(named))))
@@ -64,19 +66,48 @@ async fn profiles(State(shelf): State<Shelf>) -> Json<Vec<Named>> {
     Json(shelf.clone())
 }
 
+#[derive(Deserialize)]
+struct Wanted {
+    run: Option<String>,
+}
+
+/// Sorting a folder into runs means reading the start of every file, which is best done where they lie.
+async fn run(
+    State(shelf): State<Shelf>,
+    Path(index): Path<usize>,
+    Query(wanted): Query<Wanted>,
+) -> Result<Json<Run>, Refusal> {
+    let Json(listed) = profiles(State(shelf)).await;
+    let missing = |cause: &dyn std::fmt::Display| (StatusCode::NOT_FOUND, format!("{cause:#}"));
+    let named = listed.into_iter().nth(index).ok_or_else(|| missing(&"that was not named to opscope view"))?;
+    if !named.is_folder {
+        return Ok(Json(Run { runs: Vec::new(), run: None, files: named.files }));
+    }
+    let found = tokio::task::block_in_place(|| listing::run_of(&named.name, &named.files, wanted.run.as_deref()));
+    found.map(Json).map_err(|error| missing(&error))
+}
+
 async fn file(
     State(shelf): State<Shelf>,
+    request: HeaderMap,
     Path((index, path)): Path<(usize, String)>,
 ) -> Result<impl IntoResponse, Refusal> {
     let missing = |cause: &dyn std::fmt::Display| (StatusCode::NOT_FOUND, format!("{path}: {cause}"));
     let listed =
         shelf.lock().await.get(index).and_then(|named| named.files.iter().find(|file| file.path == path).cloned());
     let listed = listed.ok_or_else(|| missing(&"it was not named to opscope view"))?;
-    let file = tokio::fs::File::open(listed.location).await.map_err(|error| missing(&error))?;
+    let mut file = tokio::fs::File::open(listed.location).await.map_err(|error| missing(&error))?;
     let size = file.metadata().await.map_err(|error| missing(&error))?.len();
+    // The page asks only for the rest of a file. A server may answer any other range with the whole.
+    let range = request.get(header::RANGE).and_then(|range| range.to_str().ok());
+    let start = range.and_then(|range| range.strip_prefix("bytes=")?.strip_suffix('-')?.parse::<u64>().ok());
+    let start = start.filter(|&start| start < size);
+    let len = size - file.seek(SeekFrom::Start(start.unwrap_or(0))).await.map_err(|error| missing(&error))?;
     let headers =
-        [(header::CONTENT_TYPE, "application/octet-stream".into()), (header::CONTENT_LENGTH, size.to_string())];
-    Ok((headers, Body::from_stream(ReaderStream::with_capacity(file.take(size), CHUNK_BYTES))))
+        [(header::CONTENT_TYPE, "application/octet-stream".into()), (header::CONTENT_LENGTH, len.to_string())];
+    let range = start.map(|start| [(header::CONTENT_RANGE, format!("bytes {start}-{}/{size}", size - 1))]);
+    let status = if range.is_some() { StatusCode::PARTIAL_CONTENT } else { StatusCode::OK };
+    Ok((status, headers, range, Body::from_stream(ReaderStream::with_capacity(file.take(len), CHUNK_BYTES))))
 }
 
 fn explain(address: &Address, error: &ServiceError) -> Refusal {
@@ -104,7 +135,7 @@ async fn capture(Json(body): Json<CaptureBody>) -> Result<Bytes, Refusal> {
     options.host_tracer_level = body.host_tracer_level.unwrap_or(options.host_tracer_level);
     options.device_tracer_level = body.device_tracer_level.unwrap_or(options.device_tracer_level);
     options.python_tracer_level = body.python_tracer_level.unwrap_or(options.python_tracer_level);
-    let mut results = service::record(std::slice::from_ref(&body.address), &settings, |_| ()).await;
+    let mut results = service::record(std::slice::from_ref(&body.address), &settings, |_| (), |_, kept| kept).await;
     match results.remove(0).map_err(|error| explain(&body.address, &error))? {
         Recording::Response(bytes) => Ok(bytes),
         Recording::OnServer(folder) => Err((StatusCode::BAD_GATEWAY, format!("The server saved it in {folder}"))),
@@ -126,6 +157,7 @@ async fn monitor(Json(body): Json<MonitorBody>) -> Result<Json<Reading>, Refusal
         duration_ms: body.duration_ms.unwrap_or(default.duration_ms),
         level: body.level.unwrap_or(default.level),
         timestamp: body.timestamp.unwrap_or(default.timestamp),
+        ..default
     };
     service::read(&body.address, &sampling).await.map(Json).map_err(|error| explain(&body.address, &error))
 }

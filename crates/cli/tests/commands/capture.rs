@@ -72,7 +72,6 @@ fn every_field_has_a_flag() {
             "traceOptions": {"hostTracemeFilterMask": "8"},
             "advancedConfiguration": {"b": {"boolValue": true}, "i": {"int64Value": "-9"}, "s": {"stringValue": "9"}},
             "raiseErrorOnStartFailure": true, "sessionId": "run", "overrideHostname": "other",
-            "jaxVersion": "1", "jaxlibVersion": "2",
         },
     });
     assert_eq!(serde_json::to_value(request).unwrap(), expected);
@@ -191,4 +190,15 @@ fn a_bad_address_is_bad_usage() {
     let server = Replay::always(Vec::new());
     Folder::new().run("capture localhost").expect(2, "is not HOST:PORT");
     Folder::new().run(&format!("capture {0} {0}", server.address)).expect(2, "named twice");
+}
+
+#[test]
+fn a_finished_capture_is_saved_while_another_server_hangs() {
+    let (folder, quick, hung) = (Folder::new(), Replay::always(fixture(CURRENT)), Replay::start(|_| None));
+    let mut command = folder.command(&format!("capture {} {}", hung.address, quick.address));
+    let mut child = command.stderr(std::process::Stdio::piped()).spawn().unwrap();
+    let first_line = std::io::BufRead::lines(std::io::BufReader::new(child.stderr.take().unwrap())).next();
+    child.kill().and_then(|()| child.wait()).unwrap();
+    assert!(first_line.unwrap().unwrap().contains("saved"));
+    assert_eq!(folder.read(&format!("profile.{}.pb", quick.address.replace(':', "_"))), fixture(CURRENT));
 }

@@ -2,6 +2,7 @@
 
 mod analysis;
 mod capture;
+mod files;
 mod monitor;
 mod replay;
 mod view;

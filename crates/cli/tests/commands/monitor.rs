@@ -37,3 +37,9 @@ fn a_server_without_monitor_is_named_as_such() {
     let server = Replay::failing(Status::unimplemented("unimplemented."));
     Folder::new().run(&format!("monitor {}", server.address)).expect(1, "does not implement Monitor");
 }
+
+#[test]
+fn a_server_that_hangs_gets_monitors_own_advice() {
+    let server = Replay::start(|_| None);
+    Folder::new().run(&format!("monitor {} -d 1 --timeout 1", server.address)).expect(1, "no reading within 1.001 s");
+}

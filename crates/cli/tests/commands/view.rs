@@ -11,7 +11,7 @@ use tonic::Status;
 
 const RUN: &str = "train/plugins/profile/run 1/host.xplane.pb";
 
-fn folder_with_site() -> Folder {
+pub fn folder_with_site() -> Folder {
     let folder = Folder::new();
     for name in ["index.html", "style.css", "page.js", "page_bg.wasm", "worker.js", "worker_bg.wasm"] {
         folder.write(&format!("site/{name}"), name);
@@ -84,6 +84,31 @@ fn the_site_and_the_named_profiles_are_served() {
 
     viewer.folder.write("logs/train/plugins/profile/run 2/host.xplane.pb", "later");
     assert_eq!(viewer.json("profiles", None)[1]["files"].as_array().unwrap().len(), 2);
+}
+
+#[test]
+fn one_run_is_listed_and_deleted_runs_are_noticed() {
+    let viewer = Viewer::start();
+    let later = RUN.replace("run 1", "run 2");
+    for run in [RUN, &later] {
+        viewer.folder.write(&format!("logs/{run}"), r#"[{"ph": "X", "name": "op", "ts": 0, "dur": 1}]"#);
+    }
+    let newest = viewer.json("runs/1", None);
+    assert_eq!(
+        (&newest["runs"].as_array().unwrap().len(), &newest["files"]),
+        (&2, &json!([{"path": later, "size": 46}]))
+    );
+
+    std::fs::remove_file(viewer.folder.0.path().join("logs").join(later)).unwrap();
+    assert_eq!(viewer.json("runs/1", None)["files"], json!([{"path": RUN, "size": 46}]));
+}
+
+#[test]
+fn the_rest_of_a_file_is_served_on_request() {
+    let viewer = Viewer::start();
+    let target = format!("/api/profiles/0/trace.json?token={}", viewer.token);
+    let host_and_range = format!("{}\r\nRange: bytes=41-", viewer.host);
+    assert_eq!(viewer.send(&host_and_range, &target, None), (206, b": 1}]".to_vec()));
 }
 
 #[test]

@@ -15,7 +15,8 @@ const MIN_CODE_MICROS: i64 = 1000;
 
 type Reading = fn(&Tree, Metric, NodeId) -> i64;
 
-pub(super) fn check(profile: &Profile, top: usize) -> Vec<Report> {
+/// tfprof ranks scopes by their totals, yet prints their own times. `as_tfprof` does the same for its data.
+pub(super) fn check(profile: &Profile, top: usize, as_tfprof: bool) -> Vec<Report> {
     let query = |view, min_micros| {
         let mut tree = profile.tree(view, None, &Options::default()).ok()?;
         let options = ProfileOptionBuilder::from(Options::default())
@@ -26,7 +27,7 @@ pub(super) fn check(profile: &Profile, top: usize) -> Vec<Report> {
         (tree.has(Metric::Time) && tree.has_children(NodeId::ROOT)).then_some(tree)
     };
     let types = query(View::Op, 1).map(|tree| top_types(&tree, top));
-    let scopes = query(View::Scope, 100).map(|tree| top_scopes(&tree, top));
+    let scopes = query(View::Scope, 100).map(|tree| top_scopes(&tree, top, as_tfprof));
     let lines = query(View::Code, 1).and_then(|tree| top_lines(&tree, top));
     [types, scopes, lines].into_iter().flatten().collect()
 }
@@ -63,9 +64,8 @@ fn top_types(tree: &Tree, top: usize) -> Report {
     lines.collect()
 }
 
-fn top_scopes(tree: &Tree, top: usize) -> Report {
-    // tfprof ranks scopes by their totals, yet prints their own times.
-    let reading: Reading = if tree.ops().is_tfprof { Tree::own } else { Tree::total };
+fn top_scopes(tree: &Tree, top: usize, as_tfprof: bool) -> Report {
+    let reading: Reading = if as_tfprof && tree.ops().is_tfprof { Tree::own } else { Tree::total };
     let scopes = ranked(tree, NodeId::ROOT, top);
     scopes.map(|(rank, node)| line(tree, node, &format!("top {rank} graph node: "), reading)).collect()
 }

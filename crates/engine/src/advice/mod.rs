@@ -24,10 +24,19 @@ pub struct Advice(pub Vec<(Checker, Vec<Report>)>);
 
 /// Looks at all steps, and at every op: filters do not apply.
 pub fn advise(profile: &Profile, options: &AdvisorOptions) -> Advice {
+    check(profile, options, true)
+}
+
+/// The advice for people to read. Unlike tfprof's own text, it gives each scope the time that it is ranked by.
+pub fn answer(profile: &Profile) -> Answer {
+    check(profile, &AdvisorOptions::default(), false).to_answer()
+}
+
+fn check(profile: &Profile, options: &AdvisorOptions, as_tfprof: bool) -> Advice {
     let devices = utilization::devices(profile);
     let run = |checker| match checker {
         Checker::AcceleratorUtilization => utilization::check_each(&devices, options.low_utilization),
-        Checker::ExpensiveOperation => expensive::check(profile, options.top),
+        Checker::ExpensiveOperation => expensive::check(profile, options.top, as_tfprof),
         Checker::Operation => operations::check(profile),
         Checker::Job => utilization::check_balance(&devices),
     };

@@ -102,7 +102,7 @@ pub fn of_calls(query: &Query, has_accelerator: &[bool]) -> Vec<Option<Activity>
     let mut is_input = Vec::with_capacity(timeline.calls.len());
     for (index, call) in timeline.calls.iter().enumerate() {
         let named = by_label[call.label.index()];
-        let outer = call.parent.filter(|_| call.depth > 1).map(|parent| parent.index());
+        let outer = timeline.enclosers[index].map(|outer| outer.index());
         let is_in_input = outer.is_some_and(|outer| is_input[outer]);
         is_input.push(is_in_input || matches!(named, Named::Prefetch | Named::Work(Activity::InputWait)));
         let is_op = call.role == Role::Op

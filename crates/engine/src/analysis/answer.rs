@@ -1,5 +1,5 @@
 use super::{Unit, Value};
-use crate::{export::csv_text, tree::View, units::Picos};
+use crate::{export::csv_text, names::natural_order, tree::View, units::Picos};
 use serde::{Deserialize, Serialize};
 
 /// What an analysis found, in reading order.
@@ -123,7 +123,29 @@ pub enum Link {
     },
 }
 
+impl Answer {
+    /// The table with this id, or else the first.
+    pub fn table(&self, id: Option<&str>) -> Option<(&Section, &Table)> {
+        let meant = self.sections.iter().filter(|section| id.is_none_or(|id| section.id == id));
+        meant
+            .filter_map(|section| if let Body::Table(table) = &section.body { Some((section, table)) } else { None })
+            .next()
+    }
+}
+
 impl Table {
+    /// By the column with this id, if there is one. Numbers within text go by their value, and ties keep their order.
+    pub fn sort(&mut self, column: &str, is_ascending: bool) {
+        let Some(column) = self.columns.iter().position(|known| known.id == column) else { return };
+        self.rows.sort_by(|a, b| {
+            let (a, b) = if is_ascending { (a, b) } else { (b, a) };
+            match (&a.cells[column], &b.cells[column]) {
+                (Value::Text(a), Value::Text(b)) => natural_order(a, b),
+                (Value::Number(a), Value::Number(b)) => a.total_cmp(b),
+                (a, b) => a.rank().cmp(&b.rank()),
+            }
+        });
+    }
     /// Column ids, then the rows, with numbers in base units. No cell can be taken for a formula.
     pub fn to_csv(&self) -> String {
         let cell = |value: &Value| match value {

@@ -33,10 +33,25 @@ impl Section {
         Self::new(id, title, Body::Chart(Chart { kind, x, y, series }))
     }
 
+    /// Leaves a table its first rows.
+    pub(super) fn cut(mut self, max_rows: usize) -> Self {
+        if let Body::Table(table) = &mut self.body
+            && table.rows.len() > max_rows
+        {
+            self.note = format!("{} {}", self.note, first_rows(max_rows, table.rows.len())).trim().into();
+            table.rows.truncate(max_rows);
+        }
+        self
+    }
+
     /// Puts a sentence before the note so far.
     pub(super) fn noted(self, note: &str) -> Self {
         Self { note: format!("{note} {}", self.note).trim().into(), ..self }
     }
+}
+
+fn first_rows(listed: usize, total: usize) -> String {
+    format!("The first {} rows of {}.", units::count(listed as i64), units::count(total as i64))
 }
 
 impl Fact {
@@ -90,19 +105,13 @@ pub struct Listing<'a, T> {
 impl<'a, T> Listing<'a, T> {
     /// The items that matter most come first, as a long table is cut.
     pub fn new(items: &'a [T]) -> Self {
-        let (total, items) = (items.len(), &items[..items.len().min(MAX_ROWS)]);
         let rows = vec![Row { cells: Vec::new(), link: None }; items.len()];
-        Self { items, total, table: Table { columns: Vec::new(), rows } }
+        Self { items, total: items.len(), table: Table { columns: Vec::new(), rows } }
     }
 
     /// For items that are only the first of `total`.
     pub fn out_of(self, total: usize) -> Self {
         Self { total, ..self }
-    }
-
-    /// Those that have a row.
-    pub fn items(&self) -> &'a [T] {
-        self.items
     }
 
     /// A column without any value is left out.
@@ -135,9 +144,7 @@ impl<'a, T> Listing<'a, T> {
     pub fn section(self, id: &str, title: &str) -> Section {
         let note = match self.total {
             0 => "There is nothing to list, or the filters hide it all.".into(),
-            total if total > MAX_ROWS => {
-                format!("The first {} rows of {}.", units::count(MAX_ROWS as i64), units::count(total as i64))
-            }
+            total if total > self.items.len() => first_rows(self.items.len(), total),
             _ => String::new(),
         };
         Section::new(id, title, Body::Table(self.table)).noted(&note)
@@ -158,10 +165,11 @@ pub fn rank<T>(items: &mut [T], size: impl Fn(&T) -> f64) {
     sort::by(items, |a, b| size(b).total_cmp(&size(a)));
 }
 
-/// The value that `fraction` of the values lie below.
-pub fn quantile(values: &mut [f64], fraction: f64) -> Option<f64> {
-    let place = (values.len().checked_sub(1)? as f64 * fraction) as usize;
-    Some(*values.select_nth_unstable_by(place, f64::total_cmp).1)
+/// Of an even number of values, the mean of the two in the middle.
+pub fn median(values: &mut [f64]) -> Option<f64> {
+    let (is_even, middle) = (values.len().is_multiple_of(2), values.len().checked_sub(1)? / 2);
+    let (_, &mut lower, above) = values.select_nth_unstable_by(middle, f64::total_cmp);
+    Some(if is_even { lower.midpoint(above.iter().copied().fold(f64::INFINITY, f64::min)) } else { lower })
 }
 
 /// Adds up things by key, and keeps the order in which the keys first came.

@@ -22,9 +22,12 @@ struct Gap<'a> {
 
 pub fn section(query: &Query, devices: &[&Device]) -> Section {
     let (timeline, window) = (query.timeline, query.window());
-    let all = devices
-        .iter()
-        .flat_map(|&device| device.busy.gaps().filter_map(move |gap| Some((clipped(gap, window)?, device))));
+    // A device's wait for its first kernel counts once the job is known to be running.
+    let steps = timeline.steps.iter().map(|step| step.span).reduce(Span::union);
+    let all = devices.iter().flat_map(|&device| {
+        let running = query.selection.span.or(steps);
+        device.busy.gaps_around(running).filter_map(move |gap| Some((clipped(gap, window)?, device)))
+    });
     let longest = sort::leading(all, MAX_GAPS, |a, b| b.0.duration().cmp(&a.0.duration()));
     let gaps: Vec<_> = longest.into_iter().map(|(span, device)| Gap::new(query, device, span)).collect();
     let cause = |gap: &Gap| {

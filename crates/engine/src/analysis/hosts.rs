@@ -1,6 +1,6 @@
 //! The ranks of a job side by side, and which of them the others wait for.
 
-use super::build::{Listing, quantile};
+use super::build::{Listing, median};
 use super::split::{self, COMMUNICATION, Device, PARTS, Period, Split};
 use super::{Finding, Query, Section};
 use crate::units::{duration, percent};
@@ -55,7 +55,7 @@ pub fn straggler(hosts: &[Period]) -> Option<(f64, Finding)> {
     let slow = hosts.iter().max_by(|a, b| own_time(&a.split).total_cmp(&own_time(&b.split)))?;
     let excess = |measure: &dyn Fn(&Split) -> f64| {
         let others = hosts.iter().filter(|host| !std::ptr::eq(*host, slow)).map(|host| measure(&host.split));
-        quantile(&mut others.collect::<Vec<_>>(), 0.5).map_or(0.0, |median| measure(&slow.split) - median)
+        median(&mut others.collect::<Vec<_>>()).map_or(0.0, |median| measure(&slow.split) - median)
     };
     let (lag, lag_in) = (excess(&own_time), |part: usize| excess(&|split| split.0[part]));
     let cause =

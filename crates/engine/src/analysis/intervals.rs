@@ -45,6 +45,14 @@ impl Intervals {
     pub fn gaps(&self) -> impl Iterator<Item = Span> {
         self.spans.windows(2).map(|pair| Span { start: pair[0].end, end: pair[1].start })
     }
+
+    /// With the parts of `span` that come before its first moment and after its last, which can be empty.
+    pub fn gaps_around(&self, span: Option<Span>) -> impl Iterator<Item = Span> {
+        let ends = span.zip(self.extent()).map(|(span, extent)| {
+            [Span { start: span.start, end: extent.start }, Span { start: extent.end, end: span.end }]
+        });
+        self.gaps().chain(ends.into_iter().flatten())
+    }
 }
 
 /// What `span` and `window` have in common, if that is any time at all.

@@ -1,9 +1,8 @@
 //! GPU kernels, the delay in launching them, and how much communication they hide.
 
-use super::build::{Groups, Listing, quantile};
+use super::build::{Groups, Listing, median};
 use super::split::{self, COMMUNICATION, Device};
 use super::{Fact, Query, Section, Unit, gaps};
-use crate::options::OptionsError;
 use crate::timeline::{Arg, Call, SliceId};
 use crate::tree::View;
 use std::cell::OnceCell;
@@ -26,19 +25,19 @@ struct Kernel<'a> {
     args: OnceCell<Vec<Arg>>,
 }
 
-pub fn sections(query: &Query) -> Result<Vec<Section>, OptionsError> {
+pub fn sections(query: &Query) -> Vec<Section> {
     let devices: Vec<_> = split::devices(query).iter().filter(|device| device.process.is_some()).collect();
     if devices.is_empty() {
-        return Ok(vec![Section::missing("kernels", "Kernels", NO_DEVICE)]);
+        return vec![Section::missing("kernels", "Kernels", NO_DEVICE)];
     }
     let is_tpu = devices.iter().all(|device| device.name.contains("/device:TPU"));
-    let mut sections = if is_tpu { vec![Section::missing("kernels", "Kernels", ON_TPU)] } else { kernels(query)? };
+    let mut sections = if is_tpu { vec![Section::missing("kernels", "Kernels", ON_TPU)] } else { kernels(query) };
     sections.extend([gaps::section(query, &devices), overlap(query, &devices)]);
-    Ok(sections)
+    sections
 }
 
-fn kernels(query: &Query) -> Result<Vec<Section>, OptionsError> {
-    let (timeline, scopes, mut shown) = (query.timeline, query.profile.table(View::Scope), query.shown()?);
+fn kernels(query: &Query) -> Vec<Section> {
+    let (timeline, scopes, mut shown) = (query.timeline, query.profile.table(View::Scope), query.shown());
     let mut kernels = Groups::new();
     let place = |(call, record): (&Call, &Option<_>)| {
         let op = scopes.ops[record.filter(|_| call.role.is_on_device())?].name;
@@ -54,7 +53,7 @@ fn kernels(query: &Query) -> Result<Vec<Section>, OptionsError> {
     for slice in shown.members_in(0..timeline.slice_count()).map(SliceId::new) {
         let Some(place) = places[timeline.slices.call[slice.index()].index()] else { continue };
         let (kernel, span) = (&mut kernels.items[place], timeline.span_of(slice));
-        kernel.time += span.duration() as f64;
+        kernel.time += query.time_of(slice) as f64;
         kernel.runs += 1;
         kernel.shortest = Some(kernel.shortest.unwrap_or(i64::MAX).min(span.duration()));
         kernel.longest = kernel.longest.max(Some((span.duration(), slice)));
@@ -82,11 +81,11 @@ fn kernels(query: &Query) -> Result<Vec<Section>, OptionsError> {
             time / runs as f64,
         ),
         Fact::new("Mean launch delay", Unit::Picos, DELAY, mean_delay),
-        Fact::new("Median launch delay", Unit::Picos, DELAY, quantile(&mut delays, 0.5)),
+        Fact::new("Median launch delay", Unit::Picos, DELAY, median(&mut delays)),
         Fact::new("Longest launch delay", Unit::Picos, DELAY, latest.map(|(delay, _)| delay))
             .linked(latest.map(|(_, slice)| slice)),
     ];
-    Ok(vec![Section::facts("summary", "Summary", facts), table(query, &kernels, time)])
+    vec![Section::facts("summary", "Summary", facts), table(query, &kernels, time)]
 }
 
 const DELAY: &str = "From the end of the launch call to the kernel's start. Near zero, the GPU waits for the host; \
@@ -102,7 +101,14 @@ fn table(query: &Query, kernels: &[Kernel], total: f64) -> Section {
         Some(Arg::find(args, name).or(detail.map(|(_, value)| value))?.replace(['[', ']', ' '], ""))
     };
     let number = |kernel: &Kernel, name: &str, keys: &[&str]| setting(kernel, name, keys)?.parse::<f64>().ok();
-    Listing::new(kernels)
+    let listed = &kernels[..kernels.len().min(query.max_rows())];
+    let occupancy = |kernel: &Kernel| Some(number(kernel, "est. achieved occupancy %", &["occ_pct"])? / 100.0);
+    // A tracer that cannot tell writes 0 for every kernel, and states no warps to go with it.
+    let is_measured =
+        |kernel: &Kernel| occupancy(kernel) > Some(0.0) || number(kernel, "warps per SM", &[]) > Some(0.0);
+    let has_occupancy = listed.iter().any(is_measured);
+    Listing::new(listed)
+        .out_of(kernels.len())
         .text("kernel", "Kernel", "Its name on the GPU's stream.", |kernel| kernel.name)
         .text("op", "Op", "The op that launched it, as the scope view names it.", |kernel| kernel.op)
         .time("time", "Time", "Its runs' durations added up.", |kernel| kernel.time)
@@ -122,10 +128,7 @@ fn table(query: &Query, kernels: &[Kernel], total: f64) -> Section {
             Some(fixed + number(kernel, "", &["dynamic_shared"]).unwrap_or(0.0))
         })
         .column("occupancy", "Occupancy", Unit::Fraction, "The producer's estimate for its longest run.", |kernel| {
-            // A tracer that cannot tell writes 0.
-            number(kernel, "est. achieved occupancy %", &["occ_pct"])
-                .filter(|&percent| percent > 0.0)
-                .map(|percent| percent / 100.0)
+            occupancy(kernel).filter(|_| has_occupancy)
         })
         .links(|kernel| kernel.longest.map(|(_, slice)| slice))
         .section("kernels", "Kernels")

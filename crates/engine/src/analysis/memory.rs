@@ -102,7 +102,7 @@ pub fn sections(query: &Query) -> Vec<Section> {
         .text("allocator", "Allocator", "As the file names it.", |holding| holding.allocator)
         .links(|holding| holding.slice);
     vec![
-        table.section("allocators", "Allocators").noted("Of the filters, only the step applies."),
+        table.section("allocators", "Allocators").noted("Of the filters, only the step and a range's time apply."),
         Section::chart("memory_chart", "Memory in use", ChartKind::Steps, axes, curves.collect()),
         alive.section("alive", "Alive at the peak"),
     ]
@@ -264,14 +264,14 @@ impl<'a> Peak<'a> {
 #[cfg(test)]
 mod tests {
     use super::{Query, allocators};
-    use crate::{import::open_bytes, options::Options};
+    use crate::{Explorer, import::open_bytes};
 
     #[test]
     fn step_statistics_give_each_allocator_its_levels() {
         let text = "step_stats { dev_stats { device: '/gpu:0' node_stats { node_name: 'a' all_start_micros: 5 \
                     memory { allocator_name: 'GPU_0_bfc' allocator_bytes_in_use: 700 } } } }";
         let profile = open_bytes("run.pbtxt", text.as_bytes()).unwrap();
-        let found = allocators(&Query::new(&profile, &Options::default()));
+        let found = allocators(&Query::new(&Explorer::of(&profile), &Default::default()));
         let levels: Vec<_> = found.iter().map(|allocator| (&*allocator.name, allocator.events[0].in_use)).collect();
         assert_eq!(levels, [("GPU_0_bfc", 700.0)]);
     }

@@ -20,6 +20,7 @@ mod split;
 mod value;
 
 use crate::{
+    Explorer,
     options::{Options, OptionsError},
     profile::Profile,
 };
@@ -87,17 +88,38 @@ pub struct Peaks {
     pub bytes_per_second: Option<f64>,
 }
 
-/// Where the profile lacks what a section needs, that section says so. Only bad options are an error.
+/// What an analysis is told besides the query.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Parameters {
+    pub peaks: Peaks,
+    /// A longer table keeps the rows that matter most, and says so.
+    pub max_rows: usize,
+}
+
+impl Default for Parameters {
+    fn default() -> Self {
+        Self { peaks: Peaks::default(), max_rows: build::MAX_ROWS }
+    }
+}
+
+/// As [`Explorer::answer`], under these options alone. Only bad options are an error.
 pub fn answer(profile: &Profile, analysis: Analysis, options: &Options, peaks: Peaks) -> Result<Answer, OptionsError> {
-    let query = Query::new(profile, options);
+    let mut explorer = Explorer::of(profile);
+    explorer.set_options(options.clone())?;
+    Ok(explorer.answer(analysis, &Parameters { peaks, ..Parameters::default() }))
+}
+
+pub(crate) fn run(explorer: &Explorer, analysis: Analysis, parameters: &Parameters) -> Answer {
+    let query = Query::new(explorer, parameters);
     let sections = match analysis {
-        Analysis::Overview => overview::sections(&query)?,
-        Analysis::Ops => ops::sections(&query)?,
-        Analysis::Kernels => kernels::sections(&query)?,
-        Analysis::Roofline => roofline::sections(&query, peaks)?,
+        Analysis::Overview => overview::sections(&query),
+        Analysis::Ops => ops::sections(&query),
+        Analysis::Kernels => kernels::sections(&query),
+        Analysis::Roofline => roofline::sections(&query),
         Analysis::Memory => memory::sections(&query),
-        Analysis::Reports => reports::sections(profile),
+        Analysis::Reports => reports::sections(query.profile),
         Analysis::Hosts => hosts::sections(&query),
     };
-    Ok(Answer { sections })
+    Answer { sections: sections.into_iter().map(|section| section.cut(query.max_rows())).collect() }
 }

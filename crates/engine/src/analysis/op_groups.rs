@@ -102,13 +102,22 @@ fn scope_of(path: &str) -> String {
         }
         part
     });
-    let is_scope = |part: &&str| {
-        let is_op = ["jit(", "pjit(", "aten::"].iter().any(|start| part.starts_with(start))
-            || part.ends_with("_grad") && !part.contains('.');
-        !part.is_empty() && !is_op && !marks_gradient(part)
-    };
-    let scope = unwrapped.filter(is_scope).collect::<Vec<_>>().join("/");
+    let scope = unwrapped.filter(|part| is_scope(part)).collect::<Vec<_>>().join("/");
     if scope.is_empty() { "(no scope)".into() } else { scope }
+}
+
+fn is_scope(part: &str) -> bool {
+    let is_op = ["jit(", "pjit(", "aten::"].iter().any(|start| part.starts_with(start))
+        || part.ends_with("_grad") && !part.contains('.');
+    !part.is_empty() && !is_op && !marks_gradient(part)
+}
+
+/// The row of the scope view that is an op's innermost scope, as [`OpGroups::scopes`] has it.
+pub fn scope_row<'a>(ops: &'a Ops, op: &Op) -> Option<&'a str> {
+    let outer = std::iter::successors(ops.scope_of(op.name), |&name| ops.scope_of(name));
+    // An XLA op lies in the framework op that it was compiled from.
+    let mut outer = outer.skip(op.xla().is_some().into()).map(|name| &ops.strings[name]);
+    outer.find(|name| name.rsplit('/').next().is_some_and(is_scope))
 }
 
 #[cfg(test)]

@@ -4,12 +4,11 @@ use super::build::Listing;
 use super::estimate::{self, Cost};
 use super::{Link, Query, Unit};
 use crate::batch::in_batches;
-use crate::options::OptionsError;
 use crate::profile::{Metric, Op, OpId, Ops, XlaOp};
 use crate::query::Source;
 use crate::tree::{NodeId, Tree, View};
 use crate::{HashMap, sort};
-use std::{cell::Ref, cmp::Ordering};
+use std::cmp::Ordering;
 
 pub const NO_OPS: &str = "The file holds no ops. Capture while the job runs steps, with the host tracer at level 2 or \
                           more, or with PyTorch's ProfilerActivity.CPU and CUDA.";
@@ -73,7 +72,7 @@ fn namesakes(ops: &Ops) -> Vec<OpId> {
 }
 
 pub struct OpRows<'a> {
-    tree: Ref<'a, Tree>,
+    tree: &'a Tree,
     /// Those that the filters show, in the order of the tree's nodes.
     pub rows: Vec<OpRow>,
     /// The time of all accounted ops, shown or not.
@@ -85,15 +84,16 @@ pub struct OpRows<'a> {
 
 impl<'q> OpRows<'q> {
     /// `None` if the profile has no ops.
-    pub fn new(query: &Query<'q>) -> Result<Option<Self>, OptionsError> {
-        let Some(tree) = query.scopes()? else { return Ok(None) };
+    pub fn new(query: &Query<'q>) -> Option<Self> {
+        let tree = query.explorer.scopes()?;
         let (ops, metrics) = (tree.ops(), tree.op_metrics());
         let is_on_accelerator =
             metrics.column(Metric::AcceleratorTime).is_some_and(|times| times.iter().any(|&time| time > 0));
-        let is_timeline = query.profile.source_for(View::Scope, None) == Some(Source::Timeline);
-        let estimate = || if is_timeline { estimate::hlo::by_record(query) } else { HashMap::default() };
-        let estimates = query.cache().hlo_estimates.get(query.options.step, estimate);
-        let namesakes = query.cache().namesakes.get_or_init(|| namesakes(ops));
+        let is_timeline = query.explorer.source_for(View::Scope) == Some(Source::Timeline);
+        let estimate = || estimate::hlo::by_record(query);
+        let estimates = is_timeline.then(|| query.cache().hlo_estimates.get(query.selection.clone(), estimate));
+        let estimates = estimates.unwrap_or_default();
+        let namesakes = query.cache().namesakes.get(query.explorer.source_for(View::Scope), || namesakes(ops));
         let containers = ["annotation", "nn.Module"].map(|kind| ops.strings.find(kind));
 
         // Room for all at once, as growing would copy them.
@@ -134,7 +134,7 @@ impl<'q> OpRows<'q> {
         });
         rows.retain(|row| row.sums.time + row.sums.host_time > 0.0);
         let counts_on_chip_bytes = is_timeline && tree.has(Metric::MemoryBoundTime);
-        Ok(Some(Self { tree, rows, total_time, is_on_accelerator, counts_on_chip_bytes }))
+        Some(Self { tree, rows, total_time, is_on_accelerator, counts_on_chip_bytes })
     }
 
     /// All of them, shown or not.

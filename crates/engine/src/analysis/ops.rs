@@ -1,10 +1,9 @@
 //! Where op time goes: by HLO op, category and program, and by the framework's types, scopes and passes.
 
-use super::build::{Listing, MAX_ROWS};
-use super::op_groups::{Grouping, OpGroups, PASSES, Pass};
+use super::build::Listing;
+use super::op_groups::{Grouping, OpGroups, PASSES, Pass, scope_row};
 use super::op_rows::{NO_OPS, OpRow, OpRows, Sums, heaviest};
 use super::{Link, Query, Section};
-use crate::options::OptionsError;
 use crate::profile::{OpId, StrId};
 use crate::timeline::{Arg, Call, Role};
 use crate::tree::View;
@@ -17,18 +16,24 @@ struct Group<'a> {
     heaviest: &'a OpRow,
 }
 
-pub fn sections(query: &Query) -> Result<Vec<Section>, OptionsError> {
-    let Some(ops) = OpRows::new(query)? else { return Ok(vec![Section::missing("ops", "Ops", NO_OPS)]) };
-    let by = query.cache().op_groups.get_or_init(|| OpGroups::new(ops.ops()));
+pub fn sections(query: &Query) -> Vec<Section> {
+    let Some(ops) = OpRows::new(query) else { return vec![Section::missing("ops", "Ops", NO_OPS)] };
+    let by = query.cache().op_groups.get(query.explorer.source_for(View::Scope), || OpGroups::new(ops.ops()));
     let table = |id: &str, title: &str, column: [&str; 3], view: Option<View>, grouping: &Grouping| {
         let groups = grouped(&ops.rows, &by.pass_of, grouping);
-        let first = sort::leading(groups.iter(), MAX_ROWS, |a, b| {
+        let first = sort::leading(groups.iter(), query.max_rows(), |a, b| {
             b.sums.time.total_cmp(&a.sums.time).then_with(|| a.heaviest.by_weight(b.heaviest))
         });
         let listing =
             Listing::new(&first).out_of(groups.len()).text(column[0], column[1], column[2], |group| group.name);
         let mut listing = ops.with_sums(listing, |group| &group.sums).links(|group| {
-            Some(view.map_or_else(|| ops.link(group.heaviest), |view| Link::Row { view, name: group.name.into() }))
+            Some(match view {
+                Some(View::Scope) => {
+                    Link::Row { view: View::Scope, name: scope_row(ops.ops(), &ops.ops()[group.heaviest.op])?.into() }
+                }
+                Some(view) => Link::Row { view, name: group.name.into() },
+                None => ops.link(group.heaviest),
+            })
         });
         if id != "passes"
             && ops.has_durations()
@@ -49,14 +54,14 @@ pub fn sections(query: &Query) -> Result<Vec<Section>, OptionsError> {
     if has_xla {
         let category = ["category", "Category", "The compiler's category, or else the opcode."];
         let program = ["program", "Program", "The compiled program, with its id."];
-        sections.push(hlo_ops(query, &ops, &heaviest(&mut xla_rows(), MAX_ROWS), xla_count));
+        sections.push(hlo_ops(query, &ops, &heaviest(&mut xla_rows(), query.max_rows()), xla_count));
         sections.push(table("categories", "By HLO category", category, Some(View::Category), &by.categories));
         if query.profile.source_for(View::Program, None).is_some() {
             sections.push(table("programs", "By program", program, Some(View::Program), &by.programs));
         }
     }
     if !has_xla || xla_count < ops.rows.len() {
-        let first = heaviest(&mut ops.rows.iter(), MAX_ROWS);
+        let first = heaviest(&mut ops.rows.iter(), query.max_rows());
         sections.push(ops.listing(&first).out_of(ops.rows.len()).section("ops", "Ops"));
     }
     let op_type = ["type", "Type", "The framework op's type. An XLA op counts for the op that it was compiled from."];
@@ -64,10 +69,10 @@ pub fn sections(query: &Query) -> Result<Vec<Section>, OptionsError> {
     let pass = ["pass", "Pass", "Told from each op's name. Forward also holds whatever has no mark."];
     sections.extend([
         table("types", "By framework op type", op_type, (!has_xla).then_some(View::Op), &by.types),
-        table("scopes", "By name scope", scope, None, &by.scopes),
+        table("scopes", "By name scope", scope, Some(View::Scope), &by.scopes),
         table("passes", "Forward against backward", pass, None, &by.passes),
     ]);
-    Ok(sections)
+    sections
 }
 
 fn grouped<'a>(rows: &'a [OpRow], pass_of: &[Pass], grouping: &'a Grouping) -> Vec<Group<'a>> {
@@ -97,12 +102,10 @@ fn device_clock_times(query: &Query) -> DeviceClock {
     let is_tpu_op = |call: &Call| call.role == Role::Kernel && timeline.label(call).hlo_category != StrId::EMPTY;
     let records: Vec<_> =
         timeline.calls.iter().zip(&scopes.records).map(|(call, record)| record.filter(|_| is_tpu_op(call))).collect();
-    let (mut times, window) = (HashMap::<OpId, f64>::default(), query.window());
-    let slices = || {
-        query
-            .slices_with(&records)
-            .filter(|&(slice, _)| (window.start..window.end).contains(&timeline.span_of(slice).start))
-    };
+    let (mut times, window, selected) = (HashMap::<OpId, f64>::default(), query.window(), query.selected());
+    let begins_inside = |slice| (window.start..window.end).contains(&timeline.span_of(slice).start);
+    let slices =
+        || query.slices_with(&records).filter(|&(slice, _)| selected.contains(slice.index()) && begins_inside(slice));
     if slices().nth(MAX_DECODED).is_none() {
         for (slice, record) in slices() {
             if let Some(time) =
@@ -122,7 +125,7 @@ fn device_clock_times(query: &Query) -> DeviceClock {
 }
 
 fn hlo_ops(query: &Query, ops: &OpRows, first: &[&OpRow], total: usize) -> Section {
-    let device_clock = query.cache().device_clock.get(query.options.step, || device_clock_times(query));
+    let device_clock = query.cache().device_clock.get(query.selection.clone(), || device_clock_times(query));
     let rows: Vec<_> = first.iter().filter_map(|&row| Some((row, ops.xla(row)?))).collect();
     let listing = Listing::new(&rows)
         .out_of(total)

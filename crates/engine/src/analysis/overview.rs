@@ -1,10 +1,9 @@
 //! How long a step takes, what its time goes to, and what to look at first.
 
-use super::build::{Listing, quantile, rank};
+use super::build::{self, Listing, rank};
 use super::op_rows::{NO_OPS, OpRow, OpRows, heaviest};
 use super::split::{self, COMMUNICATION, Device, IDLE, INPUT_WAIT, PARTS, Period, TRANSFER};
 use super::{Fact, Finding, Query, Section, Unit, hosts};
-use crate::options::OptionsError;
 use crate::units::{duration, percent};
 
 const TOP_OPS: usize = 10;
@@ -17,11 +16,12 @@ const SLOW_STEP: f64 = 1.5;
 const NO_STEPS: &str = "No steps are marked, so the shares above cover the whole capture. Mark steps with \
                         jax.profiler.StepTraceAnnotation, tf.profiler.experimental.Trace(step_num=…), or PyTorch's \
                         profiler.step() under a schedule.";
+const NO_WHOLE_STEP: &str = "No whole step lies in this range, so the shares above cover the range.";
 const NO_TIMELINE: &str = "Step times need ops on a timeline. Open the run's .xplane.pb or trace file, captured while \
                            the job ran steps.";
 
-pub fn sections(query: &Query) -> Result<Vec<Section>, OptionsError> {
-    let (ops, devices) = (OpRows::new(query)?, split::devices(query));
+pub fn sections(query: &Query) -> Vec<Section> {
+    let (ops, devices) = (OpRows::new(query), split::devices(query));
     let steps = split::steps(query, devices);
     let typical = split::typical(query, devices, &steps, String::new());
 
@@ -33,9 +33,11 @@ pub fn sections(query: &Query) -> Result<Vec<Section>, OptionsError> {
         findings.extend(costly_parts(typical, !steps.is_empty(), is_on_accelerator));
         findings.extend(slow_step(&steps).into_iter().chain(hosts::straggler(&hosts::periods(query, devices))));
         sections.push(summary(devices, &steps, typical));
-        sections.extend(step_sections(&steps));
+        sections.extend(step_sections(query, &steps));
         sections.push(device_table(query, devices));
-    } else if query.step.is_some() {
+    } else if query.has_range() {
+        sections.push(Section::missing("summary", "Summary", "Nothing ran in this range."));
+    } else if query.selection.span.is_some() {
         sections.push(Section::missing("summary", "Summary", format!("Nothing ran in step {}.", query.options.step)));
     } else {
         sections.push(Section::missing("summary", "Summary", NO_TIMELINE));
@@ -49,7 +51,7 @@ pub fn sections(query: &Query) -> Result<Vec<Section>, OptionsError> {
         Some(ops) => ops.listing(&top_ops).section("top_ops", "Top ops"),
         None => Section::missing("top_ops", "Top ops", NO_OPS),
     });
-    Ok(sections)
+    sections
 }
 
 fn slowest(steps: &[Period]) -> Option<&Period> {
@@ -57,7 +59,7 @@ fn slowest(steps: &[Period]) -> Option<&Period> {
 }
 
 fn median(steps: &[Period]) -> Option<f64> {
-    quantile(&mut steps.iter().map(|step| step.split.wall()).collect::<Vec<_>>(), 0.5)
+    build::median(&mut steps.iter().map(|step| step.split.wall()).collect::<Vec<_>>())
 }
 
 fn summary(devices: &[Device], steps: &[Period], typical: &Period) -> Section {
@@ -88,12 +90,12 @@ fn summary(devices: &[Device], steps: &[Period], typical: &Period) -> Section {
         Fact::new(part.title, Unit::Fraction, part.definition, typical.split.share(index)).linked(whole)
     });
     Section::facts("summary", "Summary", facts.into_iter().chain(shares))
-        .noted("Shares are of wall time. Of the filters, only the step changes them.")
+        .noted("Shares are of wall time. Of the filters, only the step and a range's time change them.")
 }
 
-fn step_sections(steps: &[Period]) -> Vec<Section> {
+fn step_sections(query: &Query, steps: &[Period]) -> Vec<Section> {
     if steps.is_empty() {
-        return vec![Section::missing("steps", "Steps", NO_STEPS)];
+        return vec![Section::missing("steps", "Steps", if query.has_range() { NO_WHOLE_STEP } else { NO_STEPS })];
     }
     let listing = Listing::new(steps)
         .text("step", "Step", "The number that the job gave it.", |step| step.name.as_str())

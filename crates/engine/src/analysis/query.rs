@@ -1,77 +1,81 @@
 use super::estimate::{Cost, torch::Runs};
-use super::{op_groups::OpGroups, ops::DeviceClock, split::Device};
-use crate::HashMap;
+use super::{Parameters, intervals::clipped, op_groups::OpGroups, ops::DeviceClock, split::Device};
 use crate::memo::Memo;
-use crate::options::{Options, OptionsError};
-use crate::profile::{Measured, OpId, Profile};
+use crate::options::Options;
+use crate::profile::{OpId, Profile};
+use crate::query::{Source, keep_selected};
 use crate::timeline::{Bits, Call, Selection, SliceId, Span, Timeline};
-use crate::tree::{Tree, View};
-use std::cell::{OnceCell, Ref, RefCell};
+use crate::units::Picos;
+use crate::{Explorer, HashMap};
+use std::cell::OnceCell;
 
 /// What takes a pass over all slices or ops, and need not be redone for every filter.
 #[derive(Default)]
 pub struct Cache {
     pub(super) devices: OnceCell<Vec<Device>>,
     pub(super) torch_runs: OnceCell<Runs>,
-    pub(super) op_groups: OnceCell<OpGroups>,
+    pub(super) op_groups: Memo<Option<Source>, OpGroups>,
     /// By op: the first one of its name and program.
-    pub(super) namesakes: OnceCell<Vec<OpId>>,
-    /// By step.
-    pub(super) device_clock: Memo<i64, DeviceClock>,
-    /// By step.
-    pub(super) hlo_estimates: Memo<i64, HashMap<OpId, Cost>>,
-    scopes: RefCell<Option<Tree>>,
+    pub(super) namesakes: Memo<Option<Source>, [OpId]>,
+    pub(super) device_clock: Memo<Selection, DeviceClock>,
+    pub(super) hlo_estimates: Memo<Selection, HashMap<OpId, Cost>>,
 }
 
-/// A profile under the user's options.
+/// What an analysis is asked.
 pub struct Query<'a> {
+    pub explorer: &'a Explorer<'a>,
     pub profile: &'a Profile,
     pub timeline: &'a Timeline,
     pub options: &'a Options,
-    /// The step that the options pick, if they pick one.
-    pub step: Option<Span>,
+    pub parameters: &'a Parameters,
+    /// The chosen range or step, and the chosen tracks.
+    pub selection: Selection,
 }
 
 impl<'a> Query<'a> {
-    pub fn new(profile: &'a Profile, options: &'a Options) -> Self {
-        Self { profile, timeline: &profile.timeline, options, step: profile.step_span(options.step) }
+    pub fn new(explorer: &'a Explorer<'a>, parameters: &'a Parameters) -> Self {
+        let (profile, selection) =
+            (explorer.profile(), Selection { span: explorer.window(), ..explorer.selection().clone() });
+        Self { explorer, profile, timeline: &profile.timeline, options: explorer.options(), parameters, selection }
     }
 
     pub fn cache(&self) -> &'a Cache {
         &self.profile.analysis_cache
     }
 
-    /// The chosen step, or all of the timeline.
+    /// The chosen range or step, or all of the timeline.
     pub fn window(&self) -> Span {
-        self.step.unwrap_or(self.timeline.span)
+        self.selection.span.unwrap_or(self.timeline.span)
     }
 
-    /// The filtered scope view, if the profile has ops. Drop it before asking for it again.
-    pub fn scopes(&self) -> Result<Option<Ref<'a, Tree>>, OptionsError> {
-        let Some(source) = self.profile.source_for(View::Scope, None) else { return Ok(None) };
-        let measure = || self.profile.measure(source, View::Scope, self.options.step, &Selection::default());
-        let kept = &self.cache().scopes;
-        match &mut *kept.borrow_mut() {
-            Some(tree) => {
-                let last_step = tree.options().step;
-                tree.apply(self.options)?;
-                if last_step != self.options.step {
-                    tree.remeasure(|| measure().metrics);
-                }
-            }
-            absent => {
-                let Measured { ops, metrics } = measure();
-                let mut tree = Tree::new(ops, View::Scope, metrics);
-                tree.apply(self.options)?;
-                *absent = Some(tree);
-            }
-        }
-        Ok(Ref::filter_map(kept.borrow(), Option::as_ref).ok())
+    pub fn has_range(&self) -> bool {
+        self.explorer.selection().span.is_some()
     }
 
-    /// The slices that the filters leave on the timeline.
-    pub fn shown(&self) -> Result<Bits, OptionsError> {
-        Ok(self.profile.shown_slices(self.options, None)?.shown)
+    /// How many rows a table needs at most.
+    pub fn max_rows(&self) -> usize {
+        self.parameters.max_rows.max(1)
+    }
+
+    /// The slices that the filters and the selection leave.
+    pub fn shown(&self) -> Bits {
+        // The selection has the step, unless a range overrides it.
+        let options = Options { step: -1, ..self.options.clone() };
+        let mut shown = self.profile.shown_slices(&options, None).expect("the options were checked").shown;
+        keep_selected(self.timeline, &self.selection, &mut shown);
+        shown
+    }
+
+    /// The slices that the selection leaves, whatever the filters.
+    pub fn selected(&self) -> Bits {
+        let mut selected = Bits::all(self.timeline.slice_count());
+        keep_selected(self.timeline, &self.selection, &mut selected);
+        selected
+    }
+
+    /// How much of a slice lies in the window.
+    pub fn time_of(&self, slice: SliceId) -> Picos {
+        clipped(self.timeline.span_of(slice), self.window()).map_or(0, Span::duration)
     }
 
     pub fn host_of(&self, call: &Call) -> usize {

@@ -1,10 +1,9 @@
 //! Each op's arithmetic and memory traffic against what the device could do.
 
-use super::build::{Listing, MAX_ROWS, quantile};
+use super::build::{Listing, median};
 use super::estimate::{self, Cost, torch::Shaped};
 use super::op_rows::{OpRow, OpRows, Sums};
 use super::{ChartKind, Fact, Link, Peaks, Point, Query, Section, Series, Unit};
-use crate::options::OptionsError;
 use crate::sort;
 use crate::timeline::Process;
 use crate::units::PS_PER_SECOND;
@@ -81,10 +80,10 @@ impl Measured<'_> {
     }
 }
 
-pub fn sections(query: &Query, given: Peaks) -> Result<Vec<Section>, OptionsError> {
-    let rows = OpRows::new(query)?.filter(OpRows::has_durations);
+pub fn sections(query: &Query) -> Vec<Section> {
+    let (rows, given) = (OpRows::new(query).filter(OpRows::has_durations), query.parameters.peaks);
     let stated = stated_peaks(query, rows.as_ref().map_or(&[], |ops| &ops.rows));
-    let shaped = estimate::torch::shaped_ops(query)?;
+    let shaped = estimate::torch::shaped_ops(query);
     let unknown = shaped.iter().filter(|op| op.cost.is_none()).count();
     let from_shapes = shaped.iter().filter_map(|op| {
         Some(Measured { op: Origin::Shaped(op), time: op.time, runs: op.runs, cost: op.cost?, is_estimate: true })
@@ -94,7 +93,7 @@ pub fn sections(query: &Query, given: Peaks) -> Result<Vec<Section>, OptionsErro
         .filter(|op| op.time > 0.0 && op.cost.flops + op.cost.bytes > 0.0)
         .collect();
     if ops.is_empty() {
-        return Ok(vec![Section::missing("roofline", "Roofline", NO_COSTS)]);
+        return vec![Section::missing("roofline", "Roofline", NO_COSTS)];
     }
 
     let flops = usable(given.flops_per_second).or(stated.flops_per_second);
@@ -128,8 +127,8 @@ pub fn sections(query: &Query, given: Peaks) -> Result<Vec<Section>, OptionsErro
     sections.extend(roof.is_none().then(|| Section::missing("peaks", "Peaks", NO_PEAKS)));
     sections.extend(chart(&ops, roof));
     let left_out = format!("{unknown} ops are left out, as the file lacks their shapes or strides.");
-    sections.push(table(&ops, roof).noted(if unknown > 0 { &left_out } else { "" }));
-    Ok(sections)
+    sections.push(table(&ops, roof, query.max_rows()).noted(if unknown > 0 { &left_out } else { "" }));
+    sections
 }
 
 fn usable(rate: Option<f64>) -> Option<f64> {
@@ -142,7 +141,7 @@ fn stated_peaks(query: &Query, rows: &[OpRow]) -> Peaks {
     let implied = |amount: fn(&Sums) -> f64, time: fn(&Sums) -> f64| {
         // It caps them at 1, which makes some ops imply too much.
         let rates = rows.iter().filter_map(|row| usable(Some(amount(&row.sums) / time(&row.sums) * SECOND)));
-        quantile(&mut rates.collect::<Vec<_>>(), 0.5)
+        median(&mut rates.collect::<Vec<_>>())
     };
     Peaks {
         flops_per_second: stated(Process::peak_flops)
@@ -174,11 +173,11 @@ fn worst<'a>(
     first.into_iter().map(|(_, op)| op).collect()
 }
 
-fn table(ops: &[Measured], roof: Option<Roof>) -> Section {
+fn table(ops: &[Measured], roof: Option<Roof>, max_rows: usize) -> Section {
     let bound = |op: &Measured| roof.map(|roof| if op.intensity() >= roof.ridge() { "compute" } else { "memory" });
     let bytes = |op: &Measured| Some(op.cost.bytes).filter(|&bytes| bytes > 0.0);
     let has_estimates = ops.iter().any(|op| op.is_estimate);
-    Listing::new(&worst(&mut ops.iter(), MAX_ROWS, roof))
+    Listing::new(&worst(&mut ops.iter(), max_rows, roof))
         .out_of(ops.len())
         .text("op", "Op", "Its full name in the scope view.", |op| op.name())
         .time("time", "Time", "On the accelerator if there is one. For a PyTorch op, with the ops in it.", |op| op.time)

@@ -143,8 +143,8 @@ fn find_devices(query: &Query) -> Vec<Device> {
     // Accelerators have their process's place, and hosts come after all processes.
     let first_host = timeline.processes.len();
     let activities = activity::of_calls(query, &has_accelerator);
-    let places = timeline.calls.iter().zip(&activities).map(|(call, &activity)| {
-        let is_repeat = call.depth > 1 && call.parent.is_some_and(|parent| activities[parent.index()] == activity);
+    let places = timeline.calls.iter().zip(&activities).zip(&timeline.enclosers).map(|((call, &activity), outer)| {
+        let is_repeat = outer.is_some_and(|outer| activities[outer.index()] == activity);
         let place = if call.role.is_on_device() { call.process.index() } else { first_host + query.host_of(call) };
         activity.filter(|_| !is_repeat).map(|activity| (place, activity))
     });
@@ -181,7 +181,11 @@ pub struct Period {
 pub fn steps(query: &Query, devices: &[Device]) -> Vec<Period> {
     let mut steps = Groups::new();
     for device in devices {
-        let is_chosen = |step: &&Step| query.step.is_none() || step.number == query.options.step;
+        let is_chosen = |step: &&Step| match query.selection.span {
+            Some(range) if query.has_range() => range.union(step.span) == range,
+            Some(_) => step.number == query.options.step,
+            None => true,
+        };
         for &step in device.marked_steps(query).filter(is_chosen) {
             let (longest, splits) = steps.entry(step.number, || (step, Vec::new()));
             if step.span.duration() > longest.span.duration() {

@@ -51,6 +51,14 @@ impl Unit {
 }
 
 impl Value {
+    /// Orders values of different kinds.
+    pub(super) fn rank(&self) -> u8 {
+        match self {
+            Self::Absent => 0,
+            Self::Number(_) => 1,
+            Self::Text(_) => 2,
+        }
+    }
     pub fn number(&self) -> Option<f64> {
         match self {
             Self::Number(number) => Some(*number),

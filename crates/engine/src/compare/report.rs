@@ -24,6 +24,11 @@ impl Comparison {
         }
     }
 
+    /// Whether it compares shares of time. Those add up to the same on both sides, so their total says nothing.
+    pub fn is_of_shares(&self) -> bool {
+        self.statistic.is_time() && self.has_shares_only
+    }
+
     /// `micros per step: 1.20 ms to 1.50 ms, +25.0%`
     pub fn headline(&self) -> String {
         let total = self.total(NodeId::ROOT);
@@ -77,8 +82,13 @@ impl Comparison {
 
     /// The totals of every node, from the root on.
     pub fn to_csv(&self) -> String {
+        self.csv_of(self.walk())
+    }
+
+    /// As [`Self::to_csv`], for these nodes with their depths.
+    pub fn csv_of(&self, nodes: impl Iterator<Item = (NodeId, usize)>) -> String {
         let header = ["name", "depth"].into_iter().chain(self.keys()).chain(["change"]).map(String::from).collect();
-        let rows = self.walk().map(|(node, depth)| {
+        let rows = nodes.map(|(node, depth)| {
             let total = self.total(node);
             let numbers = [depth as i64, total.before, total.after, total.difference()].map(|it| it.to_string());
             [self.name(node).to_owned()].into_iter().chain(numbers).collect()

@@ -10,7 +10,7 @@ mod text;
 mod timeline;
 
 pub use crate::options::OutputKind as Kind;
-pub use csv::{csv, csv_text};
+pub use csv::{csv, csv_of, csv_text};
 pub use json::json;
 pub use pprof::pprof;
 pub(crate) use spelling::{one_line, tfprof_time};

@@ -5,28 +5,31 @@ use crate::units;
 use prost_reflect::MessageDescriptor;
 
 const IN_BROWSER: bool = cfg!(target_pointer_width = "32");
-const SCALE: u64 = if IN_BROWSER { 1 } else { 8 };
-
 pub struct Limit {
-    most: u64,
+    in_page: u64,
+    in_command: u64,
     what: &'static str,
 }
 
-pub const EVENTS: Limit = Limit { most: 30_000_000 * SCALE, what: "events" };
+pub const EVENTS: Limit = Limit::scaled(30_000_000, "events");
 /// It bounds nesting too: each level is another call.
-pub const CALLS: Limit = Limit { most: 4_000_000 * SCALE, what: "distinct call paths" };
-pub const TRACKS: Limit = Limit { most: 200_000 * SCALE, what: "tracks and counters" };
-pub const NAME_BYTES: Limit = Limit { most: 400_000_000 * SCALE, what: "bytes of distinct names" };
-pub const ARGUMENT_BYTES: Limit = Limit { most: 1_200_000_000 * SCALE, what: "bytes of compressed arguments" };
-pub const FILE_BYTES: Limit = Limit { most: 16_000_000_000 * SCALE, what: "bytes in one file" };
-/// For what must be in memory at once: one event, one op_profile, one graph, or any message as JSON or text.
-pub const MESSAGE_BYTES: Limit = Limit { most: 256_000_000, what: "bytes in one message" };
+pub const CALLS: Limit = Limit::scaled(4_000_000, "distinct call paths");
+pub const TRACKS: Limit = Limit::scaled(200_000, "tracks and counters");
+pub const NAME_BYTES: Limit = Limit::scaled(400_000_000, "bytes of distinct names");
+pub const ARGUMENT_BYTES: Limit = Limit::scaled(1_200_000_000, "bytes of compressed arguments");
+pub const FILE_BYTES: Limit = Limit::scaled(16_000_000_000, "bytes in one file");
+/// For one item of a streamed file, such as an event.
+pub const ITEM_BYTES: Limit = Limit::fixed(256_000_000, "bytes in one message");
+/// For what is read whole: an op_profile, a graph, or any message as JSON or text.
+pub const MESSAGE_BYTES: Limit = Limit { in_command: 1_000_000_000, ..ITEM_BYTES };
 /// Two bytes in a file can be hundreds once they are decoded.
-pub const LIST_ENTRIES: Limit = Limit { most: 5_000_000, what: "nodes and other list entries in one message" };
+pub const LIST_ENTRIES: Limit = Limit::fixed(5_000_000, "nodes and other list entries in one message");
 /// Each view of it that is opened keeps a table of its own.
-pub const OP_PROFILE_NODES: Limit = Limit { most: 2_000_000 * SCALE, what: "nodes in one tree of an op_profile" };
-pub const PARTS: Limit = Limit { most: 100_000, what: "files and parts of responses" };
-pub const ZIP_BYTES: Limit = Limit { most: 1_000_000_000 * SCALE, what: "bytes in a zip" };
+pub const OP_PROFILE_NODES: Limit =
+    Limit { in_page: 2_000_000, what: "nodes in one tree of an op_profile", ..LIST_ENTRIES };
+pub const PARTS: Limit = Limit::fixed(100_000, "files and parts of responses");
+/// A zip that cannot be read from where each entry lies is held in memory.
+pub const PIPED_ZIP_BYTES: Limit = Limit::scaled(1_000_000_000, "bytes in a zip that comes through a pipe");
 
 /// Why a message could not be decoded. The decoders recurse, and none has an error kind for its limit on depth.
 pub fn undecodable(cause: impl ToString) -> Fault {
@@ -85,15 +88,31 @@ fn schema_of(message: &MessageDescriptor) -> Vec<Vec<(bool, Option<usize>)>> {
 }
 
 impl Limit {
+    const fn scaled(in_page: u64, what: &'static str) -> Self {
+        Self { in_page, in_command: 8 * in_page, what }
+    }
+
+    const fn fixed(most: u64, what: &'static str) -> Self {
+        Self { in_page: most, in_command: most, what }
+    }
+
+    #[inline]
+    fn most(&self) -> u64 {
+        if IN_BROWSER { self.in_page } else { self.in_command }
+    }
+
     #[inline]
     pub fn check(&self, amount: u64) -> Result<(), Fault> {
-        if amount <= self.most { Ok(()) } else { Err(self.refusal()) }
+        if amount <= self.most() { Ok(()) } else { Err(self.refusal()) }
     }
 
     #[cold]
     fn refusal(&self) -> Fault {
-        let way_out = if IN_BROWSER { "Use opscope on the command line, or capture" } else { "Capture" };
-        let most = units::count(self.most as i64);
+        let [most, in_command] = [self.most(), self.in_command].map(|most| units::count(most as i64));
+        let way_out = match most == in_command {
+            true => "Capture".into(),
+            false => format!("Use opscope on the command line, which takes up to {in_command}, or capture"),
+        };
         Fault::TooLarge(format!("it has more than {most} {}, the limit. {way_out} a shorter time range.", self.what))
     }
 }

@@ -1,13 +1,14 @@
 //! Hands each file to its format's module, and gathers what they give into a profile.
 
 use super::capture::{Capture, Tables, assemble};
-use super::runs::{Plan, stem, step_numbers};
+use super::runs::{Plan, step_numbers};
 use super::sniff::{HEAD_BYTES, Syntax, sniff};
 use super::step_stats::StepStats;
 use super::stream::{Input, Reader};
 use super::tfprof::GraphBuilder;
 use super::unpack::unpack;
 use super::{Fault, ImportError, chrome, limits, messages, trace, xspace};
+use crate::names::file_stem;
 use crate::profile::{Format, Graph, OpProfile, Part, Profile, Trouble};
 
 /// Of the timelines in one response, the first kind that it has is the one shown.
@@ -150,7 +151,7 @@ impl Loader {
     fn new_capture(&self) -> Capture {
         let mut capture = Capture::default();
         capture.file.clone_from(&self.tables.notices.file);
-        stem(&capture.file).rsplit('/').next().unwrap_or_default().clone_into(&mut capture.host.name);
+        file_stem(&capture.file).clone_into(&mut capture.host.name);
         capture
     }
 

@@ -24,18 +24,22 @@ mod wire;
 mod xspace;
 
 pub use fault::{Fault, ImportError};
-pub use runs::ALL_RUNS;
+pub use runs::{ALL_RUNS, Plan, is_clutter, plan};
 use stream::Reader;
-pub use stream::{Blocking, Input, Pending, Source};
+pub use stream::{Blocking, Input, Pending, Seekable, Source};
 use unpack::unpack;
 pub use unpack::{GZIP_MAGIC, gunzip};
 
-use crate::profile::Profile;
+use crate::profile::{Profile, Trouble};
 
-/// Reads files as one profile. Where they are a log folder with several runs, `run` picks one; the default is the last.
+/// Reads files as one profile. Where they hold several runs, `run` picks one; the default is the last.
 pub async fn open(inputs: Vec<Input>, run: Option<&str>) -> Result<Profile, ImportError> {
     let mut loader = loader::Loader::default();
-    let plan = runs::plan(inputs, run, &mut loader.tables.notices).await?;
+    let plan = plan(inputs, run).await?;
+    if let Some(run) = plan.run.as_ref().filter(|run| plan.runs.contains(run)) {
+        loader.tables.notices.file.clone_from(run);
+        loader.tables.notices.add_detailed(Trouble::OtherRuns, &format!("this is one of {}", plan.runs.len()), None);
+    }
     let mut first_error = None;
     for input in &plan.inputs {
         match loader.add_file(input).await {

@@ -42,6 +42,9 @@ fn foreign(head: &[u8]) -> Option<&'static str> {
     let early = |word: &str| memchr::memmem::find(&head[..head.len().min(64)], word.as_bytes()).is_some();
     Some(if opens("version https://git-lfs") {
         "this is a Git LFS pointer, not the file that it stands for. Run `git lfs pull`, or download the raw file."
+    } else if opens("<!doctype") && memchr::memmem::find(head, b"<title>opscope report</title>").is_some() {
+        "this is a report that opscope saved, and it has its own viewer in it. Open it in a browser tab of its own; \
+         Contents there saves the profile."
     } else if ["<!doctype", "<html", "<head", "<body", "<?xml"].into_iter().any(opens) {
         "this is a web page (HTML or XML), such as a login or error page. Download the profile itself again."
     } else if head.starts_with(b"\x83\xaf\x70\xd1\x0d\x88\x4a\x3f") {

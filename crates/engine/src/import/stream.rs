@@ -1,7 +1,8 @@
 //! Bytes in chunks. Reading is async, so that a browser can fetch the next chunk while this one is parsed.
 
 use super::{Fault, limits};
-use std::{cell::Cell, future::Future, io::Read, pin::Pin, rc::Rc};
+use std::io::{Cursor, Read, Seek, SeekFrom};
+use std::{cell::Cell, future::Future, pin::Pin, rc::Rc};
 
 /// Small enough to stay in the processor's cache between being produced and being parsed.
 pub(crate) const CHUNK_BYTES: usize = 256 * 1024;
@@ -11,6 +12,12 @@ pub type Pending<'a, T> = Pin<Box<dyn Future<Output = Result<T, Fault>> + 'a>>;
 pub trait Source {
     /// Appends the next chunk and returns its size, or 0 at the end.
     fn read<'a>(&'a mut self, buffer: &'a mut Vec<u8>) -> Pending<'a, usize>;
+
+    /// Goes on from another place, and returns its offset. A source that cannot stays where it is, and returns `None`.
+    /// A zip is read entry by entry from one that can, and is otherwise held in memory.
+    fn seek(&mut self, _to: SeekFrom) -> Pending<'_, Option<u64>> {
+        Box::pin(async { Ok(None) })
+    }
 }
 
 /// A source over a blocking reader.
@@ -23,11 +30,24 @@ impl<R: Read> Source for Blocking<R> {
     }
 }
 
+/// As [`Blocking`], for a reader that can seek.
+pub struct Seekable<R>(pub R);
+
+impl<R: Read + Seek> Source for Seekable<R> {
+    fn read<'a>(&'a mut self, buffer: &'a mut Vec<u8>) -> Pending<'a, usize> {
+        Box::pin(async { Blocking(&mut self.0).read(buffer).await })
+    }
+
+    fn seek(&mut self, to: SeekFrom) -> Pending<'_, Option<u64>> {
+        Box::pin(async move { self.0.seek(to).map(Some).map_err(|error| Fault::Io(error.to_string())) })
+    }
+}
+
 /// A file that can be read from its start any number of times.
 #[derive(Clone)]
 pub struct Input {
     pub name: String,
-    /// The folder that holds it, if it was found in a folder and not named by the user. Each folder is a run.
+    /// The folder that holds it, if it was found in a folder and not named by the user.
     pub folder: Option<String>,
     pub open: Rc<dyn Fn() -> Result<Box<dyn Source>, Fault>>,
 }
@@ -51,7 +71,7 @@ impl Input {
 
     pub fn from_bytes(name: impl Into<String>, bytes: impl Into<Rc<[u8]>>) -> Self {
         let bytes = bytes.into();
-        Self::new(name, move || Ok(Box::new(Blocking(std::io::Cursor::new(bytes.clone())))))
+        Self::new(name, move || Ok(Box::new(Seekable(Cursor::new(bytes.clone())))))
     }
 }
 
@@ -111,7 +131,7 @@ impl<'a> Reader<'a> {
     /// Doubles what is available, so that parsing a long item again and again stays linear. False at the end.
     pub async fn want_more(&mut self) -> Result<bool, Fault> {
         let had = self.available().len();
-        limits::MESSAGE_BYTES.check(had as u64)?;
+        limits::ITEM_BYTES.check(had as u64)?;
         Ok(self.want(had * 2 + 1).await?.len() > had)
     }
 
@@ -135,6 +155,17 @@ impl<'a> Reader<'a> {
         Ok(self.consume(self.available().len()))
     }
 
+    /// Appends the next chunk of the `left` bytes that a part has.
+    pub async fn hand_on(&mut self, buffer: &mut Vec<u8>, left: &mut u64) -> Result<usize, Fault> {
+        if *left == 0 {
+            return Ok(0);
+        }
+        let size = (*left).min(self.want(1).await?.len() as u64) as usize;
+        buffer.extend_from_slice(self.consume(size));
+        *left -= size as u64;
+        if size == 0 { Err(Fault::Cut) } else { Ok(size) }
+    }
+
     /// A reader of the next `len` bytes.
     pub fn section<'b>(&'b mut self, len: u64) -> Reader<'b> {
         Reader::new(Box::new(Section { outer: self, left: len }))
@@ -155,6 +186,18 @@ impl Source for Reader<'_> {
             }
         })
     }
+
+    /// Its position counts from there on.
+    fn seek(&mut self, to: SeekFrom) -> Pending<'_, Option<u64>> {
+        Box::pin(async move {
+            let offset = self.source.seek(to).await?;
+            if offset.is_some() {
+                self.buffer.clear();
+                (self.head, self.dropped, self.has_ended, self.damage) = Default::default();
+            }
+            Ok(offset)
+        })
+    }
 }
 
 struct Section<'b, 'a> {
@@ -164,14 +207,6 @@ struct Section<'b, 'a> {
 
 impl Source for Section<'_, '_> {
     fn read<'a>(&'a mut self, buffer: &'a mut Vec<u8>) -> Pending<'a, usize> {
-        Box::pin(async move {
-            let size = self.left.min(self.outer.want(1).await?.len() as u64) as usize;
-            if size == 0 && self.left > 0 {
-                return Err(Fault::Cut);
-            }
-            buffer.extend_from_slice(self.outer.consume(size));
-            self.left -= size as u64;
-            Ok(size)
-        })
+        Box::pin(self.outer.hand_on(buffer, &mut self.left))
     }
 }

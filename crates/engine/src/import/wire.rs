@@ -119,7 +119,7 @@ impl Reader<'_> {
     #[inline]
     pub async fn field_bytes(&mut self, len: u64) -> Result<&[u8], Fault> {
         if (self.available().len() as u64) < len {
-            if let Err(refusal) = limits::MESSAGE_BYTES.check(len) {
+            if let Err(refusal) = limits::ITEM_BYTES.check(len) {
                 // A length that the file cannot honour is a cut, however large it is.
                 self.skip(len).await?;
                 return Err(refusal);

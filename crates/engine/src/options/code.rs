@@ -25,10 +25,13 @@ const PYTHON_METHODS: [(&str, &[Field]); 12] = [
 impl Options {
     /// The `opscope` command that prints this view of these files, quoted for a POSIX shell.
     pub fn to_command_line(&self, view: View, file_names: &[String]) -> String {
-        let mut words = vec!["opscope".to_owned(), view.name().to_owned()];
-        for name in file_names {
-            words.push(shell_quoted(&format!("{}{name}", if name.starts_with('-') { "./" } else { "" })));
-        }
+        self.to_command(view.name(), file_names, &[])
+    }
+
+    /// As [`Self::to_command_line`] for any of `opscope`'s commands, with further flags and their values.
+    #[doc(hidden)]
+    pub fn to_command(&self, command: &str, file_names: &[String], flags: &[(&str, String)]) -> String {
+        let mut words = vec![Self::command_without_options(command, file_names, flags)];
         // The command's own order depends on the profile, so the order is always spelled out.
         let defaults = Self::default();
         for field in Field::ALL.into_iter().filter(|&it| it == Field::OrderBy || self.get(it) != defaults.get(it)) {
@@ -37,6 +40,14 @@ impl Options {
             words.push(format!("--{}={}", field.name(), shell_quoted(&value)));
         }
         words.join(" ")
+    }
+
+    #[doc(hidden)]
+    pub fn command_without_options(command: &str, file_names: &[String], flags: &[(&str, String)]) -> String {
+        let file = |name: &String| shell_quoted(&format!("{}{name}", if name.starts_with('-') { "./" } else { "" }));
+        let flags = flags.iter().map(|(flag, value)| format!("--{flag}={}", shell_quoted(value)));
+        let words = ["opscope", command].map(String::from).into_iter().chain(file_names.iter().map(file)).chain(flags);
+        words.collect::<Vec<_>>().join(" ")
     }
 
     /// The same query for TensorFlow's own profiler.

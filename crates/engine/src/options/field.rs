@@ -20,6 +20,13 @@ pub enum FieldKind {
     List,
 }
 
+impl Field {
+    /// Whether it is a list of regexes.
+    pub fn is_regexes(self) -> bool {
+        self.kind() == FieldKind::List && self != Self::Select
+    }
+}
+
 pub(super) enum Value<'a> {
     Number(&'a i64),
     Flag(&'a bool),

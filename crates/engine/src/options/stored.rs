@@ -24,20 +24,17 @@ impl Options {
     /// A file that lacks `max_depth`, or the account, start or show list, is partial: it changes only the fields that
     /// it has. In any other file a missing field is zero, as in protobuf. An unknown field is an error.
     pub fn read_over(mut self, bytes: &[u8]) -> Result<Self, FormError> {
-        let (message, json_keys) = parse(bytes)?;
-        // Only JSON can tell an empty list from a missing one.
-        let is_given = |field: Field| {
-            let described = descriptor().get_field_by_name(field.name());
-            let is_key = |key: &String| described.iter().any(|it| key == it.name() || key == it.json_name());
-            message.has_field_by_name(field.name()) || json_keys.iter().any(is_key)
-        };
-        let has_every_scalar = Field::ALL.into_iter().all(|field| field.kind() == FieldKind::List || is_given(field));
-        let is_whole = has_every_scalar || ESSENTIAL.into_iter().all(is_given);
-        for field in Field::ALL.into_iter().filter(|&field| is_whole || is_given(field)) {
+        let (message, given) = given_fields(bytes)?;
+        for field in given {
             let values = message.get_field_by_name(field.name()).map(|value| spell(&value)).unwrap_or_default();
             self.set(field, &values).map_err(FormError::new)?;
         }
         Ok(self)
+    }
+
+    /// The fields that [`Options::read_over`] sets from a file.
+    pub fn fields_in(bytes: &[u8]) -> Result<Vec<Field>, FormError> {
+        given_fields(bytes).map(|(_, given)| given)
     }
 
     /// Zeros are written out, so that reading it back gives the same options.
@@ -77,6 +74,20 @@ impl Options {
         }
         message
     }
+}
+
+fn given_fields(bytes: &[u8]) -> Result<(DynamicMessage, Vec<Field>), FormError> {
+    let (message, json_keys) = parse(bytes)?;
+    // Only JSON can tell an empty list from a missing one.
+    let is_given = |field: Field| {
+        let described = descriptor().get_field_by_name(field.name());
+        let is_key = |key: &String| described.iter().any(|it| key == it.name() || key == it.json_name());
+        message.has_field_by_name(field.name()) || json_keys.iter().any(is_key)
+    };
+    let has_every_scalar = Field::ALL.into_iter().all(|field| field.kind() == FieldKind::List || is_given(field));
+    let is_whole = has_every_scalar || ESSENTIAL.into_iter().all(is_given);
+    let given = Field::ALL.into_iter().filter(|&field| is_whole || is_given(field)).collect();
+    Ok((message, given))
 }
 
 /// The message, and its keys if it was JSON.

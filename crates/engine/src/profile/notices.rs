@@ -57,7 +57,7 @@ impl Trouble {
             }
             Self::FromProducer => "The profiler reported a problem",
             Self::Skipped => "Skipped",
-            Self::OtherRuns => "The folder holds several runs",
+            Self::OtherRuns => "The files hold several runs",
         }
     }
 }

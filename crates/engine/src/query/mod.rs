@@ -6,7 +6,7 @@ mod summary;
 mod tables;
 
 pub use slices::ShownSlices;
-pub(crate) use slices::SliceCache;
+pub(crate) use slices::{SliceCache, keep_selected};
 pub use source::{Source, ViewError};
 pub use summary::Summary;
 pub use tables::{Table, short_kernel_name};

@@ -1,6 +1,7 @@
 //! A view reads one source, never a sum of several.
 
 use super::Table;
+use crate::Explorer;
 use crate::options::Options;
 use crate::profile::{Measured, Metrics, OpProfile, Profile};
 use crate::timeline::{CallTotals, Selection, Span};
@@ -150,11 +151,10 @@ impl Profile {
 
     /// A filtered view, from `source` or from the richest source that has it.
     pub fn tree(&self, view: View, source: Option<Source>, options: &Options) -> Result<Tree, ViewError> {
-        let source = self.source_for(view, source).ok_or(ViewError::Unsupported(view))?;
-        let Measured { ops, metrics } = self.measure(source, view, options.step, &Selection::default());
-        let mut tree = Tree::new(ops, view, metrics);
-        tree.apply(options)?;
-        Ok(tree)
+        let mut explorer = Explorer::of(self);
+        explorer.set_view(Some(view), source);
+        explorer.set_options(options.clone())?;
+        explorer.into_tree()
     }
 
     /// Options that hide nothing, ordered by accelerator time where there is any.

@@ -68,6 +68,8 @@ pub struct Timeline {
     pub labels: Vec<Label>,
     /// Parents come first.
     pub calls: Vec<Call>,
+    /// By call: the one around it on its own track. For a kernel that is not its `parent`, the launch.
+    pub(crate) enclosers: Vec<Option<CallId>>,
     pub hosts: Vec<Host>,
     /// In the producer's order. Each has a track or a counter.
     pub processes: Vec<Process>,

@@ -140,40 +140,16 @@ impl<'a> Instruction<'a> {
 
 /// `f32[8,32]{1,0}`. The decoder's limit on nesting bounds the recursion.
 pub fn shape_text(shape: &ShapeProto) -> String {
-    const ELEMENT_TYPES: [&str; 26] = [
-        "invalid",
-        "pred",
-        "s8",
-        "s16",
-        "s32",
-        "s64",
-        "u8",
-        "u16",
-        "u32",
-        "u64",
-        "f16",
-        "f32",
-        "f64",
-        "tuple",
-        "opaque",
-        "c64",
-        "bf16",
-        "token",
-        "c128",
-        "f8e5m2",
-        "f8e4m3fn",
-        "s4",
-        "u4",
-        "f8e4m3b11fnuz",
-        "f8e5m2fnuz",
-        "f8e4m3fnuz",
-    ];
+    // In the order of XLA's `PrimitiveType`.
+    const ELEMENT_TYPES: &str = "invalid pred s8 s16 s32 s64 u8 u16 u32 u64 f16 f32 f64 tuple opaque c64 bf16 token \
+        c128 f8e5m2 f8e4m3fn s4 u4 f8e4m3b11fnuz f8e5m2fnuz f8e4m3fnuz s2 u2 f8e4m3 f8e3m4 s1 u1 f4e2m1fn f8e8m0fnu \
+        buffer f6e3m2fn f6e2m3fn";
     let list = |numbers: &[i64]| numbers.iter().map(i64::to_string).collect::<Vec<_>>().join(",");
-    let element = match ELEMENT_TYPES.get(shape.element_type as usize) {
-        Some(&"tuple") => {
+    let element = match ELEMENT_TYPES.split(' ').nth(shape.element_type as usize) {
+        Some("tuple") => {
             return format!("({})", shape.tuple_shapes.iter().map(shape_text).collect::<Vec<_>>().join(", "));
         }
-        Some(&name) => name.to_owned(),
+        Some(name) => name.to_owned(),
         None => format!("type{}", shape.element_type),
     };
     let layout = shape.layout.as_ref().filter(|layout| !layout.minor_to_major.is_empty());

@@ -44,9 +44,8 @@ impl Timeline {
             in_batches(self.overlapping(lane, span), |slices| self.add_up(slices, span, &mut time, &mut runs));
         }
         let mut self_time = time.clone();
-        for (call, &time) in self.calls.iter().zip(&time) {
-            // A kernel at depth 1 has a parent too, but runs beside that launch and not within it.
-            let Some(parent) = call.parent.filter(|_| call.depth > 1) else { continue };
+        for ((call, encloser), &time) in self.calls.iter().zip(&self.enclosers).zip(&time) {
+            let Some(parent) = encloser else { continue };
             if call.role.is_on_device() == self.calls[parent.index()].role.is_on_device() {
                 self_time[parent.index()] = (self_time[parent.index()] - time).max(0);
             }

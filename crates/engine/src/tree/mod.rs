@@ -280,6 +280,22 @@ impl Tree {
         nodes_matching(patterns, &self.ops, &self.layout)
     }
 
+    /// Whether a field, as last applied, matches any name or type.
+    pub(crate) fn is_matched_by(&self, field: Field) -> bool {
+        match self.names.iter().find(|names| names.field == field) {
+            Some(names) => names.by_node.contains(&true),
+            None => self.accounts.picks.iter().any(|&picks| picks > 0),
+        }
+    }
+
+    /// Whether `patterns` would, in that field, leaving the root aside.
+    pub(crate) fn has_match(&self, field: Field, patterns: &Patterns) -> bool {
+        if field == Field::AccountTypeRegexes {
+            return self.ops.with_type(patterns).contains(&true);
+        }
+        self.matching(patterns)[1..].contains(&true)
+    }
+
     /// The regex lists that match nothing, but would if they did not have to match whole names.
     pub fn unanchored_hints(&self) -> Vec<Field> {
         let needs_types = !self.accounts.picks.iter().any(|&picks| picks > 0)

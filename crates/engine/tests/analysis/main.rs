@@ -2,6 +2,7 @@
 
 mod costs;
 mod memory;
+mod narrowed;
 mod references;
 mod reports;
 mod sketch;

@@ -77,10 +77,12 @@ fn kernels_have_their_op_settings_and_delay() {
 #[test]
 fn a_gap_names_what_the_host_was_doing() {
     let kernels = ask(&training(), Analysis::Kernels);
-    assert_eq!(kernels.micros("gaps", "length"), [20.0, 10.0]);
-    let texts = ["host", "cause", "next"].map(|column| kernels.texts("gaps", column)[0]);
-    assert_eq!(texts, ["aten::item", "launched late", "fill"]);
-    assert_eq!(kernels.table("gaps").rows[0].link, Some(Link::Range { start: 75_000_000, end: 95_000_000 }));
+    assert_eq!(kernels.micros("gaps", "length"), [70.0, 30.0, 20.0, 10.0], "the steps begin and end idle");
+    assert!(kernels.texts("gaps", "host").iter().any(|host| host.starts_with("enumerate(DataLoader)")));
+    let cell = |column| kernels.cells("gaps", column).nth(2).unwrap().clone();
+    let texts = ["host", "cause", "next"].map(cell);
+    assert_eq!(texts, ["aten::item", "launched late", "fill"].map(Into::into));
+    assert_eq!(kernels.table("gaps").rows[2].link, Some(Link::Range { start: 75_000_000, end: 95_000_000 }));
 }
 
 #[test]

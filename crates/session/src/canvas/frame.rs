@@ -3,7 +3,7 @@
 use super::Canvas;
 use crate::names::shortened;
 use crate::protocol::{Block, ByteBuf, COUNTER_STEP, Frame, Window, paint};
-use opscope_engine::timeline::{Bits, LabelId, Lane, Piece, Span};
+use opscope_engine::timeline::{Bits, LabelId, Lane, Piece, SliceId, Span};
 use std::collections::HashMap;
 
 /// From this width on, a slice has room for the start of its name.
@@ -67,6 +67,18 @@ impl Canvas<'_> {
         };
         frame.counters = counters.map(|(id, counter)| (id, peaks(counter))).collect();
         Frame { lanes, pixels: ByteBuf::from(pixels), ..frame }
+    }
+
+    /// Adds a slice that the filters hide, such as the selected end of a flow.
+    pub fn add_hidden(&self, frame: &mut Frame, slice: SliceId) {
+        if self.slices.shown.contains(slice.index()) || self.slices.context.contains(slice.index()) {
+            return;
+        }
+        let (lane, span) = (self.timeline.lane_of(slice) as u32, self.timeline.span_of(slice));
+        let (paint, title) = (self.colors[self.timeline.slices.call[slice.index()].index()], frame.titles.len() as u32);
+        frame.titles.push(shortened(self.timeline.title(self.timeline.call_of(slice))));
+        let place = frame.blocks.partition_point(|block| block.lane <= lane);
+        frame.blocks.insert(place, Block { lane, start: span.start as f64, end: span.end as f64, paint, title });
     }
 
     /// Calls `draw` with each piece and its two edges, in pixels.

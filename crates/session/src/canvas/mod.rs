@@ -8,9 +8,10 @@ mod search;
 pub use search::matching;
 
 use crate::names::color;
-use crate::protocol::{Found, SliceKey};
+use crate::protocol::{Found, SliceKey, Window};
 use opscope_engine::query::ShownSlices;
-use opscope_engine::timeline::{SliceId, Timeline};
+use opscope_engine::timeline::{Lane, SliceId, Span, Timeline};
+use opscope_engine::units::Picos;
 
 /// A timeline under the current filters.
 #[derive(Clone, Copy)]
@@ -27,18 +28,26 @@ pub fn colors(timeline: &Timeline) -> Vec<u8> {
 }
 
 pub fn key_of(timeline: &Timeline, slice: SliceId) -> SliceKey {
-    let lane = timeline.lane_of(slice);
-    let track = timeline.lanes[lane].track.index();
+    let (number, span) = (timeline.lane_of(slice), timeline.span_of(slice));
+    let (lane, track) = (&timeline.lanes[number], timeline.lanes[number].track.index());
     SliceKey {
         track: track as u32,
-        depth: (lane - timeline.tracks[track].lanes.start) as u32,
-        span: timeline.span_of(slice),
+        depth: (number - timeline.tracks[track].lanes.start) as u32,
+        span,
+        twin: (slice.index() - first_twin(timeline, lane, span)) as u32,
     }
+}
+
+/// The first slice of a lane that neither begins nor ends before `span` does.
+fn first_twin(timeline: &Timeline, lane: &Lane, span: Span) -> usize {
+    let before = |times: &[Picos], time| times[lane.slices.clone()].partition_point(|&other| other < time);
+    lane.slices.start + before(&timeline.slices.start, span.start).max(before(&timeline.slices.end, span.end))
 }
 
 pub fn find(timeline: &Timeline, key: SliceKey) -> Option<SliceId> {
     let lane = timeline.lanes_of(timeline.tracks.get(key.track as usize)?).get(key.depth as usize)?;
-    timeline.overlapping(lane, key.span).map(SliceId::new).find(|&slice| timeline.span_of(slice) == key.span)
+    let slice = (first_twin(timeline, lane, key.span)..lane.slices.end).nth(key.twin as usize);
+    slice.map(SliceId::new).filter(|&slice| timeline.span_of(slice) == key.span)
 }
 
 pub fn found(timeline: &Timeline, slice: SliceId) -> Found {
@@ -47,6 +56,21 @@ pub fn found(timeline: &Timeline, slice: SliceId) -> Found {
 
 /// The arrows that end at a slice or start from it.
 pub fn arrows_at(timeline: &Timeline, slice: SliceId) -> impl Iterator<Item = (SliceId, SliceId)> + '_ {
-    const MAX_ARROWS: usize = 200;
-    timeline.arrows().iter().copied().filter(move |&(from, to)| from == slice || to == slice).take(MAX_ARROWS)
+    timeline.arrows().iter().copied().filter(move |&(from, to)| from == slice || to == slice)
+}
+
+/// Those to draw. One launch of a graph has hundreds, so they are spread over the slices in view.
+pub fn arrows_in(timeline: &Timeline, slice: SliceId, window: Window) -> Vec<(SliceKey, SliceKey)> {
+    const MAX_ARROWS: usize = 40;
+    let mut arrows: Vec<_> = arrows_at(timeline, slice).collect();
+    if arrows.len() > MAX_ARROWS {
+        let in_view = window.start..window.start + window.pixel * f64::from(window.width);
+        let (first, last) = (arrows[0], arrows[arrows.len() - 1]);
+        arrows.retain(|&arrow| {
+            let other = if arrow.0 == slice { arrow.1 } else { arrow.0 };
+            arrow == first || arrow == last || in_view.contains(&(timeline.span_of(other).start as f64))
+        });
+    }
+    let spread = arrows.iter().step_by(arrows.len().div_ceil(MAX_ARROWS).max(1));
+    spread.map(|&(from, to)| (key_of(timeline, from), key_of(timeline, to))).collect()
 }

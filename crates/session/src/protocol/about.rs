@@ -1,4 +1,5 @@
 use super::{RowKey, SliceKey};
+use opscope_engine::Correction;
 use opscope_engine::analysis::Table;
 use opscope_engine::options::{Field, OptionsError};
 use opscope_engine::query::Source;
@@ -15,6 +16,8 @@ pub struct About {
     /// What the time to build a tree goes by.
     pub call_count: u32,
     pub notices: Vec<String>,
+    /// The notices that mean that events are missing, and so that totals are partial.
+    pub losses: Vec<String>,
     pub parts: Vec<PartInfo>,
     pub has_reports: bool,
     pub host_count: u32,
@@ -48,6 +51,7 @@ pub struct TrackInfo {
     pub id: u32,
     pub name: String,
     pub first_lane: u32,
+    pub lane_count: u32,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -61,16 +65,15 @@ pub struct CounterInfo {
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Status {
     pub view: Option<(View, Source)>,
-    /// The other fields are those of the last good options.
-    pub error: Option<OptionsError>,
+    /// Such a field keeps its last good value.
+    pub errors: Vec<OptionsError>,
     pub shown_rows: u32,
     pub all_rows: u32,
     pub steps: Vec<i64>,
     pub order_by: String,
     /// A remark for a field, such as that it is ignored.
     pub hints: Vec<(Field, String)>,
-    /// The regex lists that match nothing, but would match a part of a name.
-    pub unanchored: Vec<Field>,
+    pub corrections: Vec<Correction>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -86,6 +89,8 @@ pub struct Details {
     pub has_slices: bool,
     /// A caption for each slice that a flow leads from or to.
     pub flows: Vec<(String, SliceKey)>,
+    /// With those that are not listed.
+    pub flow_count: u32,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -8,8 +8,9 @@ pub use about::*;
 pub use timeline::*;
 pub use tree::*;
 
+use opscope_engine::Names;
 use opscope_engine::analysis::{Analysis, Answer, Peaks, Table};
-use opscope_engine::options::{Options, OutputKind};
+use opscope_engine::options::{Field, Options, OutputKind};
 use opscope_engine::query::Source;
 use opscope_engine::timeline::Selection;
 use opscope_engine::tree::View;
@@ -42,6 +43,8 @@ impl Default for Query {
 pub enum Pick {
     Row(RowKey),
     Slice(SliceKey),
+    /// A counter at some time.
+    Counter(u32, i64),
 }
 
 pub trait Question: Into<Request> {
@@ -72,11 +75,11 @@ macro_rules! questions {
 }
 
 questions! {
-    GetStatus { is_for_timeline: bool } -> Status;
-    /// A window on the open rows, after `action`.
-    GetRows { is_comparison: bool, first: u32, count: u32, action: Option<RowAction> } -> RowWindow;
-    /// `focus` is a node, as in [`FlameBox`]. It fills the width.
-    GetFlame { is_comparison: bool, focus: u32, width: u32 } -> Flame;
+    GetStatus { names: Names } -> Status;
+    /// A window on the open rows, after `setting` and then `action`.
+    GetRows { is_comparison: bool, first: u32, count: u32, setting: Option<RowSetting>, action: Option<RowAction> } -> RowWindow;
+    /// `focus` fills the width.
+    GetFlame { is_comparison: bool, focus: Option<RowKey>, width: u32 } -> Flame;
     GetDetails { pick: Pick } -> Option<Details>;
     GetLanes {} -> Lanes;
     GetFrame { window: Window, lanes: Vec<u32>, counters: Vec<u32>, pick: Option<Pick>, search: Search } -> Frame;
@@ -88,13 +91,19 @@ questions! {
     GetNeighbour { of: SliceKey, direction: Direction } -> Option<Found>;
     /// Where a slice is, or the longest slice of a row.
     GetPlace { pick: Pick } -> Option<Found>;
-    GetMatch { search: Search, from: Option<SliceKey>, is_backward: bool } -> Matches;
+    GetMatch { search: Search, from: Whence, is_backward: bool } -> Matches;
     GetAnalysis { analysis: Analysis, peaks: Peaks } -> Answer;
     GetAdvice {} -> Answer;
     GetCsv { table: Table } -> ByteBuf;
-    GetComparisonCsv {} -> ByteBuf;
+    /// Every row of a table, or of the first. `sorts` are by table.
+    GetTableCsv { analysis: Analysis, peaks: Peaks, table: Option<String>, sorts: Vec<(String, Sort)> } -> ByteBuf;
+    /// Every row in the order on screen. Of a bottom-up tree, the callers that `folds` opens.
+    GetRowsCsv { is_comparison: bool, folds: Vec<Fold> } -> ByteBuf;
     GetExport { form: ExportForm } -> ByteBuf;
-    ReadOptions { file: ByteBuf } -> Options;
+    /// `files` are as the user would name them.
+    GetCommandLine { command: Command, files: Vec<String>, run: Option<String> } -> ByteBuf;
+    /// The present options with the file laid over them, and the fields that it has.
+    ReadOptions { file: ByteBuf } -> (Options, Vec<Field>);
     GetPartPreview { part: u32 } -> Preview;
     GetPart { part: u32 } -> ByteBuf;
     /// `assets` are the site's files, in the order of `standalone::Assets`.
@@ -107,11 +116,19 @@ pub enum ExportForm {
     OptionsBinary,
     OptionsText,
     OptionsJson,
-    CommandLine,
     Python,
 }
 
-/// A message from the page. Files travel beside it, as the browser's own objects.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Command {
+    Tree,
+    Analysis(Analysis, Peaks),
+    Advise,
+    /// With the baseline's name.
+    Diff(String),
+}
+
+/// A message from the page. Files travel beside it, as the browser's own objects or as addresses.
 #[derive(Debug, Serialize, Deserialize)]
 pub enum Order {
     /// Each file's name, and whether it was found in a folder.
@@ -130,6 +147,8 @@ pub enum Order {
 pub enum Report {
     Progress {
         bytes_read: u64,
+        /// Of the files that come by address, as far as their servers have said.
+        fetched_size: u64,
     },
     /// An encoded answer. That of `Open` is [`About`].
     Done(Result<ByteBuf, String>),

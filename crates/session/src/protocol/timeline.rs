@@ -20,6 +20,8 @@ pub struct SliceKey {
     /// Its lane within the track.
     pub depth: u32,
     pub span: Span,
+    /// How many slices of its lane come before it with the same times. Only those of no length can.
+    pub twin: u32,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -42,6 +44,15 @@ pub enum Direction {
 pub struct Search {
     pub text: String,
     pub is_regex: bool,
+}
+
+/// Where a search goes on from.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Whence {
+    /// The match is another slice.
+    Slice(SliceKey),
+    /// The match can be a slice that is going on then.
+    Time(i64),
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]

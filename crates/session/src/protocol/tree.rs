@@ -6,6 +6,41 @@ pub struct RowKey {
     pub name: String,
     /// A hash of its ancestors' names, which tells rows of one name apart. Without a match, the heaviest is meant.
     pub lineage: u32,
+    /// Only for a bottom-up row: a hash of each name, from its top row down to itself.
+    pub callers: Vec<u32>,
+}
+
+impl RowKey {
+    /// The heaviest top-down row of this name.
+    pub fn named(name: String) -> Self {
+        Self { name, lineage: 0, callers: Vec::new() }
+    }
+}
+
+/// A row that the user opened or closed. Of several that bear on a row, the latest holds.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Fold {
+    /// A hash of the view, of the row's name and of its ancestors'.
+    pub row: u32,
+    /// How many siblings of the same name come before it.
+    pub namesake: u32,
+    pub kind: FoldKind,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum FoldKind {
+    Open,
+    Closed,
+    /// With everything below it.
+    Unfolded,
+}
+
+/// The rows as a link has them.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct RowSetting {
+    pub folds: Vec<Fold>,
+    /// The cursor goes here, and the way to it is opened.
+    pub row: Option<RowKey>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -16,8 +51,6 @@ pub struct Sort {
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum RowAction {
-    /// Opens the way to a row and puts the cursor on it.
-    Reveal(RowKey),
     MoveTo(u32),
     MoveBy(i32),
     Toggle(u32),
@@ -35,6 +68,7 @@ pub struct RowWindow {
     pub first: u32,
     pub rows: Vec<TreeRow>,
     pub cursor: Option<(u32, RowKey)>,
+    pub folds: Vec<Fold>,
     /// How to read these rows.
     pub note: String,
 }

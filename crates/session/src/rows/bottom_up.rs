@@ -1,9 +1,11 @@
 //! A view turned over: each name with all its self time, and under it the rows that it was reached through.
 
 use super::callers::{Callers, Group, short_name};
-use super::{Comparer, ROOT_LABEL, Rows, column};
+use super::{Comparer, ROOT_LABEL, Rows, TopDown, column};
 use crate::measures::{self, amount, quantity};
-use crate::protocol::{Cell, TreeColumn};
+use crate::names::fingerprint;
+use crate::protocol::{Cell, RowKey, TreeColumn};
+use crate::selected::Selected;
 use opscope_engine::profile::Metric;
 use opscope_engine::tree::{NodeId, Tree};
 use opscope_engine::units;
@@ -27,23 +29,55 @@ impl<'a> BottomUp<'a> {
         Ref::map(self.callers.borrow(), |callers| &callers.groups()[node.index()])
     }
 
+    /// From a top row down to `node`.
+    fn path(&self, node: NodeId) -> Vec<NodeId> {
+        let lineage = std::iter::successors(Some(node), |&node| self.parent(node));
+        let mut path: Vec<_> = lineage.filter(|&node| node != NodeId::ROOT).collect();
+        path.reverse();
+        path
+    }
+
+    pub fn selected(&self, node: NodeId) -> Selected {
+        let path: Vec<_> = self.path(node).into_iter().map(|node| self.group(node).sample).collect();
+        Selected::Group { members: self.callers.borrow().reached_through(self.tree, self.metric, &path).into(), path }
+    }
+
     fn share(&self, node: NodeId) -> f64 {
         self.weight(node) / self.weight(NodeId::ROOT).max(1.0)
     }
 }
 
 impl Rows for BottomUp<'_> {
+    fn kind(&self) -> String {
+        format!("{} bottom up", self.tree.view().name())
+    }
+
+    fn key(&self, node: NodeId) -> RowKey {
+        let callers = self.path(node).into_iter().map(|node| fingerprint(0, self.name(node))).collect();
+        RowKey { callers, ..RowKey::named(self.name(node).to_owned()) }
+    }
+
+    /// A top-down row leads to the top row of its name.
+    fn find(&self, key: &RowKey) -> Option<NodeId> {
+        let path = match key.callers.is_empty().then(|| TopDown::new(self.tree).find(key)) {
+            Some(Some(NodeId::ROOT)) => Vec::new(),
+            Some(row) => vec![fingerprint(0, short_name(self.tree, row?))],
+            None => key.callers.clone(),
+        };
+        path.into_iter().try_fold(NodeId::ROOT, |node, hash| {
+            self.children(node).into_iter().find(|&child| fingerprint(0, self.name(child)) == hash)
+        })
+    }
     fn node_count(&self) -> usize {
         self.callers.borrow().groups().len()
     }
 
-    /// The full name of its heaviest row, so that selecting it leads somewhere in the other views.
     fn name(&self, node: NodeId) -> &str {
-        self.tree.name(self.group(node).sample)
+        short_name(self.tree, self.group(node).sample)
     }
 
     fn label(&self, node: NodeId) -> &str {
-        if node == NodeId::ROOT { ROOT_LABEL } else { short_name(self.tree, self.group(node).sample) }
+        if node == NodeId::ROOT { ROOT_LABEL } else { self.name(node) }
     }
 
     fn parent(&self, node: NodeId) -> Option<NodeId> {
@@ -71,8 +105,8 @@ impl Rows for BottomUp<'_> {
     }
 
     /// Only the root opens by itself: the list of names is the point.
-    fn heat(&self, _node: NodeId) -> f64 {
-        0.0
+    fn hot_path(&self) -> Vec<NodeId> {
+        Vec::new()
     }
 
     fn measure(&self, node: NodeId) -> (String, String) {

@@ -104,6 +104,17 @@ impl Callers {
         children.map(|child| NodeId::new(child as usize)).collect()
     }
 
+    /// The rows with self time that have the first of `path`'s names, and whose shown ancestors have the others.
+    pub fn reached_through(&self, tree: &Tree, metric: Metric, path: &[NodeId]) -> Vec<NodeId> {
+        let is_reached = |row: NodeId| {
+            let mut lineage = std::iter::successors(Some(row), |row| Some(self.shown_parents[row.index()]));
+            path.iter()
+                .all(|named| lineage.next().is_some_and(|row| self.names[row.index()] == self.names[named.index()]))
+        };
+        let rows = (1..tree.node_count()).map(NodeId::new);
+        rows.filter(|&row| is_reached(row) && tree.is_shown(row) && tree.own(metric, row) > 0).collect()
+    }
+
     /// Makes a group for each name that comes next among a group's members.
     fn divide(&mut self, tree: &Tree, metric: Metric, node: NodeId) -> Range<u32> {
         if node != NodeId::ROOT {

@@ -1,6 +1,6 @@
-use super::{Comparer, ROOT_LABEL, Rows, column, within};
+use super::{Comparer, ROOT_LABEL, Rows, column, hot_path, within};
 use crate::measures::{amount, quantity};
-use crate::protocol::{Cell, TreeColumn};
+use crate::protocol::{Cell, RowKey, TreeColumn};
 use opscope_engine::compare::Comparison;
 use opscope_engine::tree::NodeId;
 use opscope_engine::units;
@@ -22,6 +22,17 @@ fn signed(value: f64, magnitude: String) -> String {
 }
 
 impl Rows for Compared<'_> {
+    fn kind(&self) -> String {
+        "compare".into()
+    }
+
+    fn key(&self, node: NodeId) -> RowKey {
+        super::key_of(self, node)
+    }
+
+    fn find(&self, key: &RowKey) -> Option<NodeId> {
+        super::find(self, key)
+    }
     fn node_count(&self) -> usize {
         self.0.node_count()
     }
@@ -55,8 +66,8 @@ impl Rows for Compared<'_> {
         self.0.total(node).before as f64 + self.0.total(node).after as f64
     }
 
-    fn heat(&self, node: NodeId) -> f64 {
-        (self.0.total(node).difference() as f64).abs()
+    fn hot_path(&self) -> Vec<NodeId> {
+        hot_path::descending(self, |node| (self.0.total(node).difference() as f64).abs())
     }
 
     fn change(&self, node: NodeId) -> Option<f32> {

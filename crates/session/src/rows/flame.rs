@@ -1,5 +1,5 @@
+use super::Rows;
 use super::order::order_of;
-use super::{Rows, key_of};
 use crate::names::{color, shortened};
 use crate::protocol::{Flame, FlameBox};
 use opscope_engine::batch::in_batches;
@@ -12,8 +12,7 @@ const MAX_DEPTH: u32 = 200;
 const MAX_ANCESTORS: usize = 12;
 
 /// The boxes of at least a pixel, with `focus` at full width below its nearest ancestors.
-pub fn flame(rows: &dyn Rows, focus: u32, width: u32) -> Flame {
-    let focus = if (focus as usize) < rows.node_count() { NodeId::new(focus as usize) } else { NodeId::ROOT };
+pub fn flame(rows: &dyn Rows, focus: NodeId, width: u32) -> Flame {
     let placed = |node: NodeId, depth, left: f64, width: f64| FlameBox {
         node: node.index() as u32,
         depth,
@@ -23,7 +22,7 @@ pub fn flame(rows: &dyn Rows, focus: u32, width: u32) -> Flame {
         value: rows.measure(node).1,
         color: color(rows.label(node)),
         change: rows.change(node),
-        key: key_of(rows, node),
+        key: rows.key(node),
     };
     let ancestors = std::iter::successors(rows.parent(focus), |&node| rows.parent(node));
     let mut above: Vec<_> = ancestors.filter(|&node| node != NodeId::ROOT).take(MAX_ANCESTORS).collect();

@@ -1,12 +1,14 @@
 //! The open rows, counted at once but put in order only as far as someone looks.
 
 use super::Rows;
+use super::folds::Folds;
 use super::order::{Order, leading};
 use opscope_engine::batch::in_batches;
 use opscope_engine::tree::NodeId;
 use std::collections::HashMap;
 
-const HOT_PATH_DEPTH: usize = 24;
+/// A bottom-up tree makes its nodes as they are opened, and has no useful end.
+const MAX_UNFOLDED: usize = 200_000;
 
 /// An open row.
 struct Branch {
@@ -29,21 +31,20 @@ pub struct Listing {
 }
 
 impl Listing {
-    /// `chosen` is, by node, whether the user opened or closed it. Other rows are open if they are on the hottest path.
-    pub fn new(rows: &dyn Rows, chosen: &[Option<bool>]) -> Self {
-        let mut branches = Vec::new();
-        // With its depth, if it is on the hottest path.
-        let mut pending = vec![(NodeId::ROOT, 0, Some(0))];
-        pending.retain(|_| rows.has_children(NodeId::ROOT) && chosen.first() != Some(&Some(false)));
-        while let Some((node, parent, hot_depth)) = pending.pop() {
+    /// Where the user has had no say, the rows on the hot path are open.
+    pub fn new(rows: &dyn Rows, folds: &mut Folds) -> Self {
+        let (mut branches, hot_path) = (Vec::new(), rows.hot_path());
+        let (is_open, unfolded) = folds.of(rows, NodeId::ROOT, None);
+        let mut pending = vec![(NodeId::ROOT, 0, unfolded)];
+        pending.retain(|_| rows.has_children(NodeId::ROOT) && is_open != Some(false));
+        while let Some((node, parent, unfolded)) = pending.pop() {
             let children = rows.children(node);
-            let hot_depth = hot_depth.filter(|&depth| depth < HOT_PATH_DEPTH).map(|depth| depth + 1);
-            let hot = hot_depth.and_then(|_| hottest(rows, &children)).filter(|&child| is_worth_opening(rows, child));
             in_batches(0..children.len(), |batch| {
-                for &child in &children[batch] {
-                    let is_hot = Some(child) == hot;
-                    if chosen.get(child.index()).copied().flatten().unwrap_or(is_hot) && rows.has_children(child) {
-                        pending.push((child, branches.len(), hot_depth.filter(|_| is_hot)));
+                for &child in children[batch].iter().filter(|&&child| rows.has_children(child)) {
+                    let has_room = branches.len() + pending.len() < MAX_UNFOLDED;
+                    let (is_open, unfolded) = folds.of(rows, child, unfolded.filter(|_| has_room));
+                    if is_open.unwrap_or_else(|| hot_path.binary_search(&child).is_ok()) {
+                        pending.push((child, branches.len(), unfolded));
                     }
                 }
             });
@@ -111,23 +112,4 @@ impl Listing {
         }
         Some(count)
     }
-}
-
-/// The first of those with the most heat, if any has some.
-fn hottest(rows: &dyn Rows, nodes: &[NodeId]) -> Option<NodeId> {
-    let mut best = (0.0, None);
-    in_batches(0..nodes.len(), |batch| {
-        for &node in &nodes[batch] {
-            let heat = rows.heat(node);
-            if heat > best.0 {
-                best = (heat, Some(node));
-            }
-        }
-    });
-    best.1
-}
-
-/// Fused instructions have no time of their own, and would only push the ops off the screen.
-fn is_worth_opening(rows: &dyn Rows, node: NodeId) -> bool {
-    rows.has_children(node) && rows.children(node).into_iter().any(|child| rows.heat(child) > 0.0)
 }

@@ -4,15 +4,18 @@ mod bottom_up;
 mod callers;
 mod compared;
 mod flame;
+mod folds;
+mod hot_path;
 mod listing;
 mod order;
 mod outline;
 mod top_down;
 
 pub use bottom_up::BottomUp;
-pub use callers::Callers;
+pub use callers::{Callers, short_name};
 pub use compared::Compared;
 pub use flame::flame;
+pub use order::walk;
 pub use outline::Outline;
 pub use top_down::TopDown;
 
@@ -26,6 +29,8 @@ use std::cmp::Ordering;
 pub type Comparer<'a> = Box<dyn Fn(NodeId, NodeId) -> Ordering + 'a>;
 
 pub trait Rows {
+    /// What tells these rows from those of another view. Links store a hash of it.
+    fn kind(&self) -> String;
     /// Shown or not. Nodes count from the root, 0.
     fn node_count(&self) -> usize;
     fn name(&self, node: NodeId) -> &str;
@@ -52,10 +57,10 @@ pub trait Rows {
         false
     }
     fn note(&self) -> String;
-    /// How much attention it deserves. The tree opens along the hottest path.
-    fn heat(&self, node: NodeId) -> f64 {
-        self.weight(node)
-    }
+    /// The rows that open by themselves, ascending.
+    fn hot_path(&self) -> Vec<NodeId>;
+    fn key(&self, node: NodeId) -> RowKey;
+    fn find(&self, key: &RowKey) -> Option<NodeId>;
     fn change(&self, _node: NodeId) -> Option<f32> {
         None
     }
@@ -77,7 +82,8 @@ fn column(id: &str, title: &str, definition: &str) -> TreeColumn {
     }
 }
 
-pub fn key_of(rows: &dyn Rows, node: NodeId) -> RowKey {
+/// For rows that are top down.
+fn key_of(rows: &dyn Rows, node: NodeId) -> RowKey {
     let ancestors = std::iter::successors(rows.parent(node), |&node| rows.parent(node)).take(LINEAGE_DEPTH);
     let name = rows.name(node);
     // A scope's name has its lineage in it.
@@ -86,10 +92,11 @@ pub fn key_of(rows: &dyn Rows, node: NodeId) -> RowKey {
     RowKey {
         name: name.to_owned(),
         lineage: if is_path { 0 } else { ancestors.fold(0, |hash, node| fingerprint(hash, rows.name(node))) },
+        callers: Vec::new(),
     }
 }
 
-pub fn find(rows: &dyn Rows, key: &RowKey) -> Option<NodeId> {
+fn find(rows: &dyn Rows, key: &RowKey) -> Option<NodeId> {
     let mut named: Vec<_> =
         (0..rows.node_count()).map(NodeId::new).filter(|&node| rows.name(node) == key.name).collect();
     sort::by(&mut named, |&a, &b| rows.weight(b).total_cmp(&rows.weight(a)));

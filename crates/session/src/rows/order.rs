@@ -34,6 +34,18 @@ pub fn order_of<'a>(rows: &'a dyn Rows, sort: Option<&Sort>) -> Order<'a> {
     })
 }
 
+/// Every shown row with its depth, open or not, in the order on screen.
+pub fn walk<'a>(rows: &'a dyn Rows, sort: Option<&Sort>) -> impl Iterator<Item = (NodeId, usize)> + use<'a> {
+    let (order, mut pending) = (order_of(rows, sort), vec![(NodeId::ROOT, 0)]);
+    std::iter::from_fn(move || {
+        let (node, depth) = pending.pop()?;
+        let mut children = if rows.has_children(node) { rows.children(node) } else { Vec::new() };
+        order.sort(&mut children);
+        pending.extend(children.into_iter().rev().map(|child| (child, depth + 1)));
+        Some((node, depth))
+    })
+}
+
 fn by_column<'a>(rows: &'a dyn Rows, id: &str) -> Option<Comparer<'a>> {
     if id == NAME_COLUMN {
         return Some(Box::new(|a, b| rows.name(a).cmp(rows.name(b))));

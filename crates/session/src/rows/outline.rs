@@ -1,18 +1,19 @@
 //! Which rows are open, and where the cursor is.
 
+use super::folds::Folds;
 use super::listing::Listing;
 use super::order::{Order, order_of};
-use super::{NAME_COLUMN, Rows, column, find, key_of};
+use super::{NAME_COLUMN, Rows, column};
 use crate::names::{color, shortened};
-use crate::protocol::{RowAction, RowWindow, Sort, TreeColumn, TreeRow};
+use crate::protocol::{Fold, FoldKind, GetRows, RowAction, RowSetting, RowWindow, Sort, TreeColumn, TreeRow};
+use opscope_engine::export::csv_text;
 use opscope_engine::tree::NodeId;
 
 const MAX_WINDOW: u32 = 500;
 
 #[derive(Default)]
 pub struct Outline {
-    /// By node, as far as needed: whether the user opened or closed it.
-    chosen: Vec<Option<bool>>,
+    folds: Folds,
     cursor: Option<NodeId>,
     listing: Option<Listing>,
 }
@@ -23,14 +24,61 @@ impl Outline {
         self.listing = None;
     }
 
-    fn set_open(&mut self, node: NodeId, is_open: bool) {
-        self.chosen.resize(self.chosen.len().max(node.index() + 1), None);
-        self.chosen[node.index()] = Some(is_open);
-        self.refresh();
+    /// To be called when the nodes have other numbers.
+    pub fn renumber(&mut self) {
+        self.folds.renumber();
+        (self.cursor, self.listing) = (None, None);
+    }
+
+    fn fold(&mut self, rows: &dyn Rows, node: NodeId, kind: FoldKind) {
+        if rows.has_children(node) {
+            self.folds.set(rows, node, kind);
+            self.refresh();
+        }
+    }
+
+    fn set_open(&mut self, rows: &dyn Rows, node: NodeId, is_open: bool) {
+        self.fold(rows, node, if is_open { FoldKind::Open } else { FoldKind::Closed });
+    }
+
+    fn set_folds(&mut self, folds: &[Fold]) {
+        if self.folds.list() != folds {
+            self.folds.replace(folds.to_vec());
+            self.refresh();
+        }
+    }
+
+    fn restore(&mut self, rows: &dyn Rows, order: &Order, setting: &RowSetting) {
+        self.set_folds(&setting.folds);
+        let Some(key) = &setting.row else { return };
+        if self.cursor.is_some_and(|cursor| rows.key(cursor) == *key) {
+            return;
+        }
+        self.cursor = rows.find(key);
+        let Some(cursor) = self.cursor.filter(|_| self.cursor_position(rows, order).is_none()) else { return };
+        let above: Vec<_> = std::iter::successors(rows.parent(cursor), |&node| rows.parent(node)).collect();
+        let closed: Vec<_> = above.into_iter().filter(|&node| !self.listing(rows).is_open(node)).collect();
+        closed.into_iter().rev().for_each(|node| self.set_open(rows, node, true));
+    }
+
+    /// The open rows, all of them, with their unrounded numbers.
+    pub fn csv(&mut self, rows: &dyn Rows, sort: Option<&Sort>, folds: &[Fold]) -> String {
+        self.set_folds(folds);
+        let (columns, order) = (rows.columns(), order_of(rows, sort));
+        let header = ["name", "depth"].into_iter().chain(columns.iter().map(|column| column.id.as_str()));
+        let line = |&(node, depth): &(NodeId, u32)| {
+            let values = (0..columns.len()).map(|column| rows.value(column, node).map(|value| value.to_string()));
+            [rows.name(node).to_owned(), depth.to_string()]
+                .into_iter()
+                .chain(values.map(Option::unwrap_or_default))
+                .collect()
+        };
+        let listed = self.listing(rows).rows_up_to(usize::MAX, &order);
+        csv_text([header.map(String::from).collect()].into_iter().chain(listed.iter().map(line)))
     }
 
     fn listing(&mut self, rows: &dyn Rows) -> &mut Listing {
-        self.listing.get_or_insert_with(|| Listing::new(rows, &self.chosen))
+        self.listing.get_or_insert_with(|| Listing::new(rows, &mut self.folds))
     }
 
     fn cursor_position(&mut self, rows: &dyn Rows, order: &Order) -> Option<usize> {
@@ -49,12 +97,6 @@ impl Outline {
         let here = self.cursor.filter(|_| at.is_some()).unwrap_or(NodeId::ROOT);
         let is_open = self.listing(rows).is_open(here);
         match *action {
-            RowAction::Reveal(ref key) if at.is_some() && key_of(rows, here) == *key => {}
-            RowAction::Reveal(ref key) => {
-                self.cursor = find(rows, key);
-                let parent = self.cursor.and_then(|node| rows.parent(node));
-                std::iter::successors(parent, |&node| rows.parent(node)).for_each(|node| self.set_open(node, true));
-            }
             RowAction::MoveTo(position) => self.cursor = Some(self.node_at(rows, order, position.into())),
             RowAction::MoveBy(step) => {
                 self.cursor = Some(self.node_at(rows, order, at.map_or(0, |at| at as i64 + i64::from(step))));
@@ -63,35 +105,24 @@ impl Outline {
                 let node = self.node_at(rows, order, position.into());
                 let was_open = self.listing(rows).is_open(node);
                 self.cursor = Some(node);
-                self.set_open(node, !was_open);
+                self.set_open(rows, node, !was_open);
             }
             RowAction::Right if is_open => self.act(rows, order, &RowAction::MoveBy(1)),
-            RowAction::Right => self.set_open(here, true),
-            RowAction::Left if is_open => self.set_open(here, false),
+            RowAction::Right => self.set_open(rows, here, true),
+            RowAction::Left if is_open => self.set_open(rows, here, false),
             RowAction::Left => self.cursor = self.listing(rows).row_above(rows, here).or(self.cursor),
-            RowAction::ExpandAll => {
-                // A bottom-up tree makes its nodes as they are opened, and has no useful end.
-                const MAX_OPENED: usize = 200_000;
-                let mut pending = vec![here];
-                for _ in 0..MAX_OPENED {
-                    let Some(node) = pending.pop() else { break };
-                    self.set_open(node, true);
-                    pending.extend(rows.children(node).into_iter().filter(|&child| rows.has_children(child)));
-                }
-            }
+            RowAction::ExpandAll => self.fold(rows, here, FoldKind::Unfolded),
         }
     }
 
-    pub fn window(
-        &mut self,
-        rows: &dyn Rows,
-        sort: Option<&Sort>,
-        first: u32,
-        count: u32,
-        action: Option<&RowAction>,
-    ) -> RowWindow {
-        let order = order_of(rows, sort);
-        action.into_iter().for_each(|action| self.act(rows, &order, action));
+    pub fn window(&mut self, rows: &dyn Rows, sort: Option<&Sort>, ask: &GetRows) -> RowWindow {
+        let (order, &GetRows { first, count, .. }) = (order_of(rows, sort), ask);
+        if let Some(setting) = &ask.setting {
+            self.restore(rows, &order, setting);
+        }
+        if let Some(action) = &ask.action {
+            self.act(rows, &order, action);
+        }
         let listing = self.listing(rows);
         let (row_count, count) = (listing.row_count(), count.min(MAX_WINDOW) as usize);
         let first = (first as usize).min(row_count.saturating_sub(count));
@@ -120,7 +151,8 @@ impl Outline {
             row_count: row_count as u32,
             first: first as u32,
             rows: window,
-            cursor: cursor.map(|(position, node)| (position as u32, key_of(rows, node))),
+            cursor: cursor.map(|(position, node)| (position as u32, rows.key(node))),
+            folds: self.folds.list().to_vec(),
             note: rows.note(),
         }
     }

@@ -1,8 +1,8 @@
 //! A view's rows, with a column for each thing that the file knows or that `select` asks for.
 
-use super::{Comparer, ROOT_LABEL, Rows, column, within};
+use super::{Comparer, ROOT_LABEL, Rows, column, hot_path, within};
 use crate::measures::{self, amount, quantity};
-use crate::protocol::{Cell, TreeColumn};
+use crate::protocol::{Cell, RowKey, TreeColumn};
 use opscope_engine::options::Statistic;
 use opscope_engine::profile::{Metric, OpId};
 use opscope_engine::sort;
@@ -143,6 +143,31 @@ impl<'a> TopDown<'a> {
 }
 
 impl Rows for TopDown<'_> {
+    fn kind(&self) -> String {
+        self.tree.view().name().into()
+    }
+
+    fn key(&self, node: NodeId) -> RowKey {
+        super::key_of(self, node)
+    }
+
+    fn find(&self, key: &RowKey) -> Option<NodeId> {
+        super::find(self, key)
+    }
+
+    fn hot_path(&self) -> Vec<NodeId> {
+        let (tree, metric) = (self.tree, self.primary.metric);
+        // A row with nothing shown below it stands for all that is hidden there.
+        let cost = |node: NodeId| match (tree.is_shown(node), tree.has_children(node)) {
+            (false, _) => 0,
+            (true, true) => tree.own(metric, node),
+            (true, false) => self.total(metric, node),
+        };
+        let costliest = hot_path::hottest(tree.node_count(), |node| cost(NodeId::new(node)) as f64);
+        let path = hot_path::above(costliest.map(NodeId::new), |node| tree.shown_parent(node));
+        // A row at the top is in sight anyway.
+        if path.len() > 1 { path } else { hot_path::descending(self, |node| self.total(metric, node) as f64) }
+    }
     fn node_count(&self) -> usize {
         self.tree.node_count()
     }

@@ -37,7 +37,12 @@ fn query() -> impl Strategy<Value = Query> {
 }
 
 fn rows(first: usize, count: u32, action: Option<RowAction>) -> GetRows {
-    GetRows { is_comparison: false, first: first as u32, count, action }
+    GetRows { is_comparison: false, first: first as u32, count, setting: None, action }
+}
+
+fn action() -> impl Strategy<Value = RowAction> {
+    let moves = select(vec![RowAction::Left, RowAction::Right, RowAction::ExpandAll, RowAction::MoveBy(2)]);
+    prop_oneof![moves, (0..12_u32).prop_map(RowAction::Toggle)]
 }
 
 fn all_rows(session: &mut Session, query: &Query) -> Vec<TreeRow> {
@@ -100,9 +105,39 @@ proptest! {
     }
 
     #[test]
+    fn another_session_shows_the_same_rows_from_their_folds(ops in ops(), query in query(), is_bottom_up: bool, actions in vec(action(), 1..12)) {
+        let (query, mut sender) = (Query { is_bottom_up, ..query }, Session::new(profile(&ops)));
+        actions.into_iter().for_each(|action| _ = ask(&mut sender, &query, rows(0, 0, Some(action))));
+        let seen = ask(&mut sender, &query, rows(0, 500, None));
+        let setting = Some(RowSetting { folds: seen.folds.clone(), row: seen.cursor.clone().map(|(_, key)| key) });
+        prop_assert_eq!(ask(&mut Session::new(profile(&ops)), &query, GetRows { setting, ..rows(0, 500, None) }), seen);
+    }
+
+    #[test]
+    fn the_costliest_row_is_open_to_view(ops in ops()) {
+        let tree = profile(&ops).tree(View::Scope, None, &Options::default()).unwrap();
+        let most = tree.walk().map(|(node, _)| tree.own(Metric::Time, node)).max().unwrap() as f64;
+        let window = ask(&mut Session::new(profile(&ops)), &Query::default(), rows(0, 500, None));
+        let own = window.columns.iter().position(|column| column.id == "self_micros").unwrap() - 1;
+        prop_assert!(window.rows.iter().any(|row| row.cells[own].value == Some(most)));
+    }
+
+    #[test]
+    fn a_bottom_up_rows_details_cover_all_that_it_adds_up(ops in ops(), query in query(), picked: Index) {
+        let (query, mut session) = (Query { is_bottom_up: true, ..query }, Session::new(profile(&ops)));
+        let all = all_rows(&mut session, &query);
+        prop_assume!(all.len() > 1);
+        let position = 1 + picked.index(all.len() - 1);
+        let (_, key) = ask(&mut session, &query, rows(0, 0, Some(RowAction::MoveTo(position as u32)))).cursor.unwrap();
+        let facts = ask(&mut session, &query, GetDetails { pick: Pick::Row(key) }).unwrap().facts;
+        prop_assert!(facts[0].1.starts_with(&all[position].cells[0].text));
+        prop_assert_eq!(&facts[1], &("Runs".into(), all[position].cells[2].text.clone()));
+    }
+
+    #[test]
     fn a_flame_graph_has_every_box_of_a_pixel_or_more(ops in ops(), query in query()) {
         const WIDTH: u32 = 101;
-        let flame = ask(&mut Session::new(profile(&ops)), &query, GetFlame { is_comparison: false, focus: 0, width: WIDTH });
+        let flame = ask(&mut Session::new(profile(&ops)), &query, GetFlame { is_comparison: false, focus: None, width: WIDTH });
         let tree = profile(&ops).tree(View::Scope, None, &query.options).unwrap();
         let share = |node| tree.total(Metric::Time, node) as f64 / tree.total(Metric::Time, NodeId::ROOT) as f64;
         let mut wide: Vec<_> = tree.walk().filter(|&(node, _)| share(node) * f64::from(WIDTH) >= 1.0).collect();

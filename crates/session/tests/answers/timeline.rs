@@ -55,19 +55,21 @@ proptest! {
 
     #[test]
     fn a_search_visits_every_match_in_time_order_either_way(events in events(), is_backward: bool) {
-        let events = &events[..events.len().min(150)];
+        // Many begin together, and have no length.
+        let events: Vec<_> = events.iter().take(150).map(|&(ts, dur, is_a)| (ts % 40, dur / 3, is_a)).collect();
+        let events = &events[..];
         let mut starts: Vec<_> = events.iter().filter(|event| event.2).map(|event| i64::from(event.0) * 1_000_000).collect();
         starts.sort_unstable();
         let mut expected: Vec<_> = starts.into_iter().zip(1..).collect();
         if is_backward {
             expected.reverse();
         }
-        let (mut session, mut from) = (session(events), None);
+        let (mut session, mut from) = (session(events), Whence::Time(0));
         for (start, place) in expected {
             let question = GetMatch { search: Search { text: "A".into(), is_regex: false }, from, is_backward };
             let (found_place, found) = ask(&mut session, &Query::default(), question).found.unwrap();
             prop_assert_eq!((found_place, found.key.span.start), (place, start));
-            from = Some(found.key);
+            from = Whence::Slice(found.key);
         }
     }
 }
@@ -77,4 +79,24 @@ fn a_bad_regex_does_no_harm_to_a_file_of_counters_alone() {
     let mut query = Query::default();
     query.options.show_name_regexes = vec!["(".into()];
     assert_eq!(ask(&mut session(&[]), &query, GetLanes {}).all_slices, 0);
+}
+
+#[test]
+fn a_search_begins_where_the_view_does() {
+    let mut session = session(&[(0, 5, true), (10, 5, true), (20, 5, true)]);
+    let mut place_from = |micros: i64, is_backward| {
+        let (search, from) = (Search { text: "a".into(), is_regex: false }, Whence::Time(micros * 1_000_000));
+        ask(&mut session, &Query::default(), GetMatch { search, from, is_backward }).found.unwrap().0
+    };
+    assert_eq!(
+        [place_from(7, false), place_from(12, false), place_from(30, false), place_from(17, true)],
+        [2, 2, 1, 2]
+    );
+}
+
+#[test]
+fn a_bad_regex_holds_up_no_other_filter() {
+    let mut query = Query::default();
+    (query.options.hide_name_regexes, query.options.min_micros) = (vec!["(".into()], 3);
+    assert_eq!(ask(&mut session(&[(0, 5, true), (10, 1, false)]), &query, GetLanes {}).shown_slices, 1);
 }

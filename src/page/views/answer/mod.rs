@@ -1,16 +1,18 @@
 //! Analyses and advice. The engine says what to show, so one renderer serves them all.
 
 mod chart;
+mod peak;
 mod scale;
 
 use super::follow;
-use crate::browser::value_of;
 use crate::desk::{Desk, DeskProps, use_answer};
 use crate::widgets::{DataTable, empty};
 use chart::ChartView;
-use opscope_engine::analysis::{Analysis, Answer, Body, Fact, Link, Peaks, Section};
+use opscope_engine::analysis::{Analysis, Answer, Body, Fact, Link, Section};
 use opscope_session::protocol::{GetAdvice, GetAnalysis};
+use peak::{Peak, PeakBox};
 use std::rc::Rc;
+use web_sys::Element;
 use yew::prelude::*;
 
 #[derive(Properties, PartialEq)]
@@ -22,23 +24,16 @@ pub struct Props {
 #[component]
 pub fn AnalysisView(Props { desk, analysis }: &Props) -> Html {
     let answered = use_answer(desk, Some(GetAnalysis { analysis: *analysis, peaks: desk.state.peaks }), true);
-    let peak = |name: &'static str, label: &str, unit: f64, slot: fn(&mut Peaks) -> &mut Option<f64>| {
-        let value = slot(&mut desk.state.peaks.clone()).map(|peak| (peak / unit).to_string()).unwrap_or_default();
-        let onchange = desk.handler(move |desk, event: Event| {
-            let peak = value_of(&event).parse().ok().filter(|&peak: &f64| peak > 0.0).map(|peak| peak * unit);
-            desk.change(move |state| *slot(&mut state.peaks) = peak);
-        });
-        html! { <label class="field"><span>{ label }</span><input {name} type="number" min="0" step="any" placeholder="from the file" ~defaultValue={value} {onchange} /></label> }
-    };
+    let sections = use_sections(desk, answered.as_ref().map(|answered| &answered.answer));
     html! {
         <>
             if *analysis == Analysis::Roofline {
                 <div class="tools bar peaks">
-                    { peak("peak_flops", "Peak TFLOP/s", 1e12, |peaks| &mut peaks.flops_per_second) }
-                    { peak("peak_bandwidth", "Peak GB/s", 1e9, |peaks| &mut peaks.bytes_per_second) }
+                    <PeakBox desk={desk.clone()} peak={Peak::Compute} />
+                    <PeakBox desk={desk.clone()} peak={Peak::Bandwidth} />
                 </div>
             }
-            { sections(desk, answered.as_ref().map(|answered| &answered.answer)) }
+            { sections }
         </>
     }
 }
@@ -46,15 +41,26 @@ pub fn AnalysisView(Props { desk, analysis }: &Props) -> Html {
 #[component]
 pub fn AdviceView(DeskProps { desk }: &DeskProps) -> Html {
     let answered = use_answer(desk, Some(GetAdvice {}), true);
-    sections(desk, answered.as_ref().map(|answered| &answered.answer))
+    use_sections(desk, answered.as_ref().map(|answered| &answered.answer))
 }
 
-fn sections(desk: &Desk, answer: Option<&Result<Answer, String>>) -> Html {
+/// They open where the user left them.
+#[hook]
+fn use_sections(desk: &Desk, answer: Option<&Result<Answer, String>>) -> Html {
+    let (scroller, place) = (use_node_ref(), desk.state.tab.title());
+    let (element, left_at) = (scroller.clone(), desk.open.places.get(place));
+    use_effect_with(answer.is_some(), move |_| {
+        element.cast::<Element>().zip(left_at).inspect(|(element, top)| element.set_scroll_top(*top as i32));
+    });
+    let element = scroller.clone();
+    let onscroll = desk.handler(move |desk, _| {
+        element.cast::<Element>().inspect(|element| desk.open.places.set(place, element.scroll_top().into()));
+    });
     match answer {
         None => empty("Working…", Html::default()),
         Some(Err(problem)) => empty(problem, Html::default()),
         Some(Ok(answer)) => {
-            html! { <div class="answer" tabindex="0">{ for answer.sections.iter().map(|part| section(desk, part)) }</div> }
+            html! { <div ref={scroller} class="answer" tabindex="0" {onscroll}>{ for answer.sections.iter().map(|part| section(desk, part)) }</div> }
         }
     }
 }

@@ -4,14 +4,14 @@ use super::{Grid, MAX_HEIGHT, Message, Props, ROW_HEIGHT};
 use crate::desk::Desk;
 use crate::views::{all_hidden, row_menu};
 use crate::widgets::{Menu, button, empty, swatch};
-use opscope_session::protocol::{Cell, Pick, RowAction, Sort, TreeColumn, TreeRow};
+use opscope_session::protocol::{Cell, RowAction, Sort, TreeColumn, TreeRow};
 use yew::prelude::*;
 
 const MAX_INDENT: u32 = 40;
 
 impl Grid {
     pub(super) fn markup(&self, context: &Context<Self>) -> Html {
-        let (Props { desk, view, .. }, link, window) = (context.props(), context.link(), &self.window);
+        let (Props { desk, view, is_comparison }, link, window) = (context.props(), context.link(), &self.window);
         let (scrolled, height, stretch) = self.geometry();
         let widths = least_width(&window.columns, window.rows.iter().map(|row| row.depth).max().unwrap_or(0));
         let rows_style = format!("{widths};height:{}px", (f64::from(window.row_count) * ROW_HEIGHT).min(MAX_HEIGHT));
@@ -38,15 +38,14 @@ impl Grid {
                     { all_hidden(desk) }
                 }
                 if let Some((name, at)) = &self.menu {
-                    <Menu at={*at} items={row_menu::items(desk, *view, name)} onclose={link.callback(|()| Message::Menu(None))} />
+                    <Menu at={*at} items={row_menu::items(desk, *view, name, *is_comparison)} onclose={link.callback(|()| Message::Menu(None))} />
                 }
             </>
         }
     }
 
     fn row(&self, context: &Context<Self>, row: &TreeRow, position: u32, shift: f64) -> Html {
-        let (Props { desk, is_comparison, .. }, link) = (context.props(), context.link());
-        let is_picked = *is_comparison || matches!(desk.state.pick, Some(Pick::Row(_)));
+        let (link, is_picked) = (context.link(), context.props().desk.state.picked_row().is_some());
         let is_selected = is_picked && self.window.cursor.as_ref().is_some_and(|(cursor, _)| *cursor == position);
         let name = row.name.clone();
         let menu = (position > 0).then(|| {

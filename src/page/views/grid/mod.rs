@@ -7,7 +7,7 @@ use crate::desk::Desk;
 use crate::link::Latest;
 use crate::marks;
 use opscope_engine::tree::View;
-use opscope_session::protocol::{GetRows, Pick, RowAction, RowWindow};
+use opscope_session::protocol::{GetRows, Pick, RowAction, RowKey, RowSetting, RowWindow};
 use std::ops::Range;
 use web_sys::Element;
 use yew::prelude::*;
@@ -32,7 +32,8 @@ pub enum Message {
     Act(RowAction),
     Rows {
         window: Result<RowWindow, String>,
-        action: Option<RowAction>,
+        /// The question that it answers.
+        asked: Box<GetRows>,
         is_current: Box<dyn Fn(&Desk) -> bool>,
     },
     Key(KeyboardEvent),
@@ -46,11 +47,33 @@ pub struct Grid {
     window: RowWindow,
     problem: Option<String>,
     menu: Option<(String, (i32, i32))>,
-    must_show_cursor: bool,
+    /// Until the worker has taken the open rows and the selection from the state.
+    must_restore: bool,
+    /// Where to scroll once it has.
+    target: Option<Target>,
+    is_target_due: bool,
     is_current: bool,
     asked_rows: Range<u32>,
     latest: Latest,
     _repaint: Option<Repaint>,
+}
+
+#[derive(Clone, Copy)]
+enum Target {
+    Cursor,
+    Offset(f64),
+}
+
+/// What the scroll position belongs to.
+fn list_name(Props { desk, is_comparison, .. }: &Props) -> String {
+    let query = desk.query();
+    let sort = query.sort.as_ref().map(|sort| (&sort.column, sort.is_ascending));
+    format!("{:?}", (is_comparison, query.view, query.source, query.is_bottom_up, &query.options.order_by, sort))
+}
+
+/// Where the user was, if this is a way back.
+fn place_left(props: &Props) -> Option<Target> {
+    props.desk.open.places.get(&list_name(props)).filter(|_| props.desk.is_return).map(Target::Offset)
 }
 
 impl Component for Grid {
@@ -59,29 +82,38 @@ impl Component for Grid {
 
     fn create(context: &Context<Self>) -> Self {
         // Asked for before there is anything to measure, the rows are in time for the first picture.
-        let mut grid = Self::default();
+        let target = place_left(context.props()).or(Some(Target::Cursor));
+        let mut grid = Self { must_restore: true, target, ..Self::default() };
         grid.fetch(context, None);
         grid
     }
 
     fn changed(&mut self, context: &Context<Self>, old: &Props) -> bool {
-        let desk = &context.props().desk;
-        if desk.basis() != old.desk.basis() {
-            self.is_current = false;
-            self.fetch(context, None);
+        let (props, desk) = (context.props(), &context.props().desk);
+        let (has_new_pick, has_new_basis) = (desk.state.pick != old.desk.state.pick, desk.basis() != old.desk.basis());
+        let cursor = self.window.cursor.as_ref().map(|(_, key)| key);
+        let is_elsewhere = has_new_pick && desk.state.picked_row().is_some_and(|key| Some(key) != cursor);
+        let has_other_folds = desk.state.folds != old.desk.state.folds && desk.state.folds != self.window.folds;
+        if list_name(props) != list_name(old) {
+            self.target = place_left(props).or(Some(if is_elsewhere { Target::Cursor } else { Target::Offset(0.0) }));
+        } else if is_elsewhere {
+            self.target = Some(Target::Cursor);
         }
-        let has_new_pick = desk.state.pick != old.desk.state.pick;
-        if has_new_pick {
-            self.reveal(context);
+        if has_new_basis || is_elsewhere || has_other_folds {
+            (self.is_current, self.must_restore) = (false, true);
+            self.fetch(context, None);
         }
         // For anything else, new rows are on their way.
         has_new_pick
     }
 
     fn update(&mut self, context: &Context<Self>, message: Message) -> bool {
-        let Props { desk, is_comparison, .. } = context.props();
+        let desk = &context.props().desk;
         match message {
             Message::Scrolled => {
+                if self.target.is_none() {
+                    desk.open.places.set(&list_name(context.props()), self.geometry().0);
+                }
                 let wanted = self.wanted_rows();
                 if wanted.start < self.asked_rows.start || wanted.end > self.asked_rows.end {
                     self.fetch(context, None);
@@ -90,13 +122,11 @@ impl Component for Grid {
                 return stretch > 1.0;
             }
             Message::Act(action) => self.fetch(context, Some(action)),
-            Message::Rows { window, action, is_current } => {
+            Message::Rows { window, asked, is_current } => {
                 (self.is_current, self.problem) = (is_current(desk), window.as_ref().err().cloned());
                 self.window = window.unwrap_or_default();
-                self.must_show_cursor |= action.is_some();
-                let is_users = action.is_some_and(|action| !matches!(action, RowAction::Reveal(_)));
-                if let Some((_, key)) = self.window.cursor.clone().filter(|_| is_users && !is_comparison) {
-                    desk.change(|state| state.pick = Some(Pick::Row(key)));
+                if self.problem.is_none() {
+                    self.take_in(desk, &asked);
                 }
             }
             Message::Key(event) => self.press(context, &event),
@@ -108,10 +138,12 @@ impl Component for Grid {
     fn rendered(&mut self, context: &Context<Self>, is_first: bool) {
         if is_first {
             self._repaint = Repaint::new(&self.scroller, context.link().callback(|()| Message::Scrolled));
-            self.reveal(context);
         }
-        if std::mem::take(&mut self.must_show_cursor) {
-            self.show_cursor();
+        let is_due = std::mem::take(&mut self.is_target_due);
+        match self.target.take_if(|_| is_due) {
+            Some(Target::Cursor) => self.show_cursor(),
+            Some(Target::Offset(top)) => _ = self.scroller.cast::<Element>().map(|it| it.set_scroll_top(top as i32)),
+            None => {}
         }
         if self.is_current {
             marks::view_drawn();
@@ -121,6 +153,10 @@ impl Component for Grid {
     fn view(&self, context: &Context<Self>) -> Html {
         self.markup(context)
     }
+}
+
+fn setting_of(desk: &Desk) -> RowSetting {
+    RowSetting { folds: desk.state.folds.clone(), row: desk.state.picked_row().cloned() }
 }
 
 impl Grid {
@@ -137,6 +173,7 @@ impl Grid {
 
     fn wanted_rows(&self) -> Range<u32> {
         let (scrolled, height, stretch) = self.geometry();
+        let scrolled = if let Some(Target::Offset(top)) = self.target { top } else { scrolled };
         let top = (scrolled * stretch / ROW_HEIGHT) as u32;
         // At the top, where every profile opens, each spare row delays the first picture.
         let spare = SPARE_ROWS.min(top + 2);
@@ -148,11 +185,13 @@ impl Grid {
         self.asked_rows = self.wanted_rows();
         let (first, count) = (self.asked_rows.start, self.asked_rows.len() as u32);
         let (is_action, basis) = (action.is_some(), desk.basis());
-        let asked = desk.ask(GetRows { is_comparison: *is_comparison, first, count, action: action.clone() });
+        let setting = (self.must_restore && !is_action).then(|| setting_of(desk));
+        let asked = GetRows { is_comparison: *is_comparison, first, count, setting, action };
+        let answer = desk.ask(asked.clone());
         let job = async move {
             link.send_message(Message::Rows {
-                window: asked.await,
-                action,
+                window: answer.await,
+                asked: Box::new(asked),
                 is_current: Box::new(move |desk| desk.basis() == basis),
             })
         };
@@ -160,11 +199,27 @@ impl Grid {
         if is_action { wasm_bindgen_futures::spawn_local(job) } else { self.latest.run(job) }
     }
 
-    fn reveal(&mut self, context: &Context<Self>) {
-        if let Some(Pick::Row(key)) = &context.props().desk.state.pick
-            && self.window.cursor.as_ref().is_none_or(|(_, cursor)| cursor != key)
-        {
-            self.fetch(context, Some(RowAction::Reveal(key.clone())));
+    /// Makes the state say what is now on screen.
+    fn take_in(&mut self, desk: &Desk, asked: &GetRows) {
+        let (folds, cursor) = (self.window.folds.clone(), self.window.cursor.clone().map(|(_, key)| key));
+        if asked.action.is_some() {
+            (self.target, self.is_target_due) = (Some(Target::Cursor), true);
+            desk.change(|state| (state.folds, state.pick) = (folds, cursor.map(Pick::Row).or(state.pick.take())));
+        } else if let Some(setting) = asked.setting.as_ref().filter(|_| self.is_current) {
+            // The state has moved on, and the rows for that are on their way.
+            if setting.folds != desk.state.folds
+                || desk.state.picked_row().is_some_and(|row| Some(row) != setting.row.as_ref())
+            {
+                return;
+            }
+            (self.must_restore, self.is_target_due) = (false, true);
+            // Turning the tree over gives the selection another form.
+            let has_other_form =
+                |key: &RowKey| setting.row.as_ref().is_some_and(|row| row.callers.is_empty() != key.callers.is_empty());
+            let turned = cursor.filter(has_other_form);
+            if folds != setting.folds || turned.is_some() {
+                desk.amend(|state| (state.folds, state.pick) = (folds, turned.map(Pick::Row).or(state.pick.take())));
+            }
         }
     }
 

@@ -1,14 +1,15 @@
 //! Keeps the picture sharp: asks for a frame when the last no longer covers the view, and draws the newest.
 
-use super::layout::{Id, Row};
+use super::layout::Row;
 use super::paint::{self, Scene};
 use super::viewport::Viewport;
-use super::{Message, TimelineView, picked};
+use super::{Message, TimelineView};
 use crate::desk::{Basis, Desk};
 use crate::marks;
+use crate::state::Id;
 use gloo::render::request_animation_frame;
 use opscope_engine::timeline::Selection;
-use opscope_session::protocol::{GetFrame, SliceKey, Window};
+use opscope_session::protocol::{GetFrame, Pick, Window};
 use web_sys::{HtmlCanvasElement, HtmlElement};
 use yew::prelude::*;
 
@@ -22,23 +23,24 @@ pub struct Painted {
     viewport: Viewport,
     size: (f64, f64),
     rows: Vec<Row>,
-    picked: Option<SliceKey>,
+    picked: Option<Pick>,
     range: Selection,
 }
 
 impl TimelineView {
     /// What a frame must have to be sharp now, with margins around the view.
     fn needed(&self, desk: &Desk, side: f64, vertical: f64) -> GetFrame {
-        let ((width, height), rows) = (self.size(), self.rows(vertical));
+        let (width, rows) = (self.size().0, self.rows(vertical));
         let pixels = (width * gloo::utils::window().device_pixel_ratio()).round();
         let pixel = self.viewport.length / pixels;
         // On a grid of whole pixels, so that panning does not make thin slices shimmer.
         let start = (self.viewport.time_at(-side) / pixel).floor() * pixel;
-        let lanes = rows.iter().flat_map(|row| row.lanes_between(-vertical, height + vertical)).collect();
+        let lanes =
+            rows.iter().flat_map(|row| row.lanes_between(row.band.start - vertical, row.band.end + vertical)).collect();
         let counters =
             rows.iter().filter_map(|row| if let Id::Counter(id) = row.id { Some(id) } else { None }).collect();
         let window = Window { start, pixel, width: (pixels * (1.0 + 2.0 * side)) as u32 + 1 };
-        GetFrame { window, lanes, counters, pick: desk.state.pick.clone(), search: self.search.clone() }
+        GetFrame { window, lanes, counters, pick: desk.state.pick.clone(), search: desk.state.search.clone() }
     }
 
     fn is_enough(&self, desk: &Desk, held: &Option<(Basis, GetFrame)>) -> bool {
@@ -80,10 +82,16 @@ impl TimelineView {
             return;
         };
         let range = self.measuring.as_ref().unwrap_or(&desk.query().selection);
-        let (viewport, scrolled, picked) = (self.viewport, self.scrolled(), picked(desk));
-        let painted = Some(Painted { viewport, size: self.size(), rows: self.rows(0.0), picked, range: range.clone() });
+        let (viewport, scroll, picked) = (self.viewport, self.scroll(), desk.state.pick.clone());
+        let painted = Some(Painted {
+            viewport,
+            size: self.size(),
+            rows: self.rows(0.0),
+            picked: picked.clone(),
+            range: range.clone(),
+        });
         if painted != self.painted {
-            paint::paint(&canvas, Scene { viewport, layout: &self.layout, scrolled, picture, picked, range });
+            paint::paint(&canvas, Scene { viewport, layout: &self.layout, scroll, picture, picked, range });
             self.painted = painted;
         }
         if let Some(brush) = self.brush.cast::<HtmlElement>() {

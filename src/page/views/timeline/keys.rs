@@ -1,11 +1,9 @@
 //! What the keys and the toolbar's buttons do.
 
-use super::layout::RULER_HEIGHT;
-use super::viewport::Viewport;
-use super::{Message, TimelineView, picked};
+use super::{TimelineView, picked, whole_view};
 use crate::views::show_in_timeline;
 use opscope_engine::timeline::Selection;
-use opscope_session::protocol::{Direction, GetNeighbour, GetSliceAt};
+use opscope_session::protocol::{Direction, GetNeighbour, GetSliceAt, Pick};
 use yew::prelude::*;
 
 const ZOOM_PER_KEY: f64 = 1.3;
@@ -60,13 +58,13 @@ impl TimelineView {
             Command::ZoomIn => self.move_to(context, viewport.zoomed(1.0 / ZOOM_PER_KEY, across)),
             Command::ZoomOut => self.move_to(context, viewport.zoomed(ZOOM_PER_KEY, across)),
             Command::Pan(share) => self.move_to(context, viewport.panned(share)),
-            Command::Scroll(share) => self.scroll_to(self.scrolled() + self.size().1 * share),
+            Command::Scroll(share) => self.scroll_by(self.scroll(), self.size().1 * share, f64::INFINITY),
             Command::FrameSelection => match (desk.state.pick.clone(), desk.query().selection.span) {
-                (Some(pick), _) => show_in_timeline(desk, pick),
-                (None, Some(range)) => desk.change(move |state| state.frame(range)),
-                (None, None) => self.obey(context, Command::FrameEverything),
+                (Some(pick @ (Pick::Row(_) | Pick::Slice(_))), _) => show_in_timeline(desk, pick),
+                (_, Some(range)) => desk.change(move |state| state.frame(range)),
+                (_, None) => self.obey(context, Command::FrameEverything),
             },
-            Command::FrameEverything => self.move_to(context, Viewport::around(desk.about().activity)),
+            Command::FrameEverything => self.move_to(context, whole_view(desk)),
             Command::Measure => {
                 let of_slice = picked(desk).map(|slice| slice.span).filter(|span| span.duration() > 0);
                 let span = of_slice.or(Some(viewport.span()));
@@ -77,15 +75,30 @@ impl TimelineView {
         }
     }
 
-    /// With nothing selected, it starts from the first lane in view.
+    /// With nothing selected, it starts from the first lane in view. Past a track's lanes come the next track's.
     fn select_neighbour(&self, context: &Context<Self>, direction: Direction) {
-        let (desk, select) = (&context.props().desk, context.link().callback(Message::Select));
-        let first_lane = || self.rows(0.0).iter().find_map(|row| row.lanes_between(RULER_HEIGHT, self.size().1).next());
-        if let Some(of) = picked(desk) {
-            desk.ask_then(GetNeighbour { of, direction }, move |_, found| select.emit(found));
-        } else if let Some(lane) = first_lane() {
-            let question = GetSliceAt { lane, time: self.viewport.time_at(0.5), reach: self.viewport.length / 2.0 };
-            desk.ask_then(question, move |_, found| select.emit(found));
-        }
+        let (desk, picked) = (context.props().desk.clone(), picked(&context.props().desk));
+        let (lanes, time) = match (picked, direction) {
+            (Some(of), Direction::Inner | Direction::Outer) => {
+                (self.layout.lanes_beyond(of.track, direction == Direction::Inner), of.span.start as f64)
+            }
+            (Some(_), _) => (Vec::new(), 0.0),
+            (None, _) => {
+                let lanes = self.rows(0.0).into_iter().flat_map(|row| row.lanes_between(row.band.start, row.band.end));
+                (lanes.collect(), self.viewport.time_at(0.5))
+            }
+        };
+        let reach = if picked.is_some() { desk.about().span.end as f64 } else { self.viewport.length / 2.0 };
+        wasm_bindgen_futures::spawn_local(async move {
+            let mut found = None;
+            if let Some(of) = picked {
+                found = desk.ask(GetNeighbour { of, direction }).await.ok().flatten();
+            }
+            let mut lanes = lanes.into_iter();
+            while let (None, Some(lane)) = (&found, lanes.next()) {
+                found = desk.ask(GetSliceAt { lane, time, reach }).await.ok().flatten();
+            }
+            found.inspect(|found| desk.select_slice(found.key));
+        });
     }
 }

@@ -1,7 +1,7 @@
 //! Where processes, tracks and counters go, from top to bottom, in CSS pixels.
 
+use crate::state::{Arrangement, Id};
 use opscope_session::protocol::{About, SliceKey};
-use std::collections::BTreeSet;
 use std::ops::Range;
 
 pub const RULER_HEIGHT: f64 = 22.0;
@@ -10,20 +10,11 @@ const TRACK_PADDING: f64 = 4.0;
 const PROCESS_HEIGHT: f64 = 24.0;
 const COUNTER_HEIGHT: f64 = 44.0;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Id {
-    Process(u32),
-    Track(u32),
-    Counter(u32),
-}
-
-/// How the user has arranged the tracks.
-#[derive(Default)]
-pub struct Arrangement {
-    pub collapsed: BTreeSet<Id>,
-    pub pinned: BTreeSet<Id>,
-    /// Only tracks with this in their name, or in their process's, are listed.
-    pub filter: String,
+/// How far the pinned rows are scrolled, and the others.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub struct Scroll {
+    pub pinned: f64,
+    pub rest: f64,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -32,6 +23,8 @@ pub struct Row {
     pub name: String,
     pub top: f64,
     pub height: f64,
+    /// The part of the canvas in which it can be seen, once it is placed there.
+    pub band: Range<f64>,
     /// Empty unless it is a track.
     pub lanes: Range<u32>,
     pub can_collapse: bool,
@@ -51,7 +44,15 @@ fn stack(rows: &mut Vec<Row>, row: Row) {
     rows.push(Row { top: rows.last().map_or(0.0, |last| last.top + last.height), ..row });
 }
 
+fn height_of(rows: &[Row]) -> f64 {
+    rows.last().map_or(0.0, |last| last.top + last.height)
+}
+
 impl Row {
+    /// Empty if none of it is in view.
+    pub fn visible(&self) -> Range<f64> {
+        self.top.max(self.band.start)..(self.top + self.height).min(self.band.end)
+    }
     pub fn lane_top(&self, lane: u32) -> f64 {
         self.top + TRACK_PADDING / 2.0 + f64::from(lane - self.lanes.start) * LANE_HEIGHT
     }
@@ -70,16 +71,16 @@ impl Row {
 }
 
 impl Layout {
-    /// `depths` is the number of lanes that each track needs.
-    pub fn new(about: &About, depths: &[u32], arrangement: &Arrangement) -> Self {
+    /// `depths` is the number of lanes that each track needs. The selected slice has its lane whatever is filtered.
+    pub fn new(about: &About, depths: &[u32], arrangement: &Arrangement, picked: Option<SliceKey>) -> Self {
         let mut layout = Self::default();
-        let filter = arrangement.filter.to_lowercase();
-        let is_wanted = |name: &str| filter.is_empty() || name.to_lowercase().contains(&filter);
+        let picked_in = |id| picked.filter(|slice| Id::Track(slice.track) == id);
         let row = |id, name: &str, height| Row {
             id,
             name: name.into(),
             top: 0.0,
             height,
+            band: 0.0..0.0,
             lanes: 0..0,
             can_collapse: false,
             is_pinned: arrangement.pinned.contains(&id),
@@ -87,8 +88,9 @@ impl Layout {
         };
         for (process, number) in about.processes.iter().zip(0..) {
             let tracks = process.tracks.iter().filter_map(|track| {
-                let (id, depth) =
-                    (Id::Track(track.id), depths.get(track.id as usize).copied().filter(|&depth| depth > 0)?);
+                let id = Id::Track(track.id);
+                let least = picked_in(id).map_or(0, |slice| slice.depth.saturating_add(1).min(track.lane_count));
+                let depth = Some(least.max(*depths.get(track.id as usize)?)).filter(|&depth| depth > 0)?;
                 let shown = if arrangement.collapsed.contains(&id) { 1 } else { depth };
                 let height = f64::from(shown) * LANE_HEIGHT + TRACK_PADDING;
                 Some(Row {
@@ -106,7 +108,10 @@ impl Layout {
             for member in tracks.chain(counters) {
                 if member.is_pinned {
                     stack(&mut layout.pinned, Row { name: format!("{} · {}", member.name, process.name), ..member });
-                } else if is_wanted(&process.name) || is_wanted(&member.name) {
+                } else if arrangement.lists(&process.name)
+                    || arrangement.lists(&member.name)
+                    || picked_in(member.id).is_some()
+                {
                     heading.take().into_iter().for_each(|heading| stack(&mut layout.scrolling, heading));
                     if !arrangement.collapsed.contains(&Id::Process(number)) {
                         stack(&mut layout.scrolling, member);
@@ -123,38 +128,51 @@ impl Layout {
 
     /// Where the scrolling rows begin on a canvas of this height. Pinned rows leave them a third of it.
     pub fn split(&self, height: f64) -> f64 {
-        RULER_HEIGHT + self.pinned.last().map_or(0.0, |last| last.top + last.height).min(height * 0.66).floor()
+        RULER_HEIGHT + self.pinned_height().min(height * 0.66).floor()
+    }
+
+    pub fn pinned_height(&self) -> f64 {
+        height_of(&self.pinned)
     }
 
     pub fn scrolling_height(&self) -> f64 {
-        self.scrolling.last().map_or(0.0, |last| last.top + last.height)
+        height_of(&self.scrolling)
     }
 
-    /// The rows within `margin` of the canvas, placed on it. The pinned ones come last, as they lie on top.
-    pub fn on_screen(&self, scrolled: f64, height: f64, margin: f64) -> Vec<Row> {
+    /// The scrolling rows and the pinned ones, each with their band and with how far they are moved onto the canvas.
+    fn parts(&self, scroll: Scroll, height: f64) -> [(&[Row], Range<f64>, f64); 2] {
         let split = self.split(height);
-        let first = self.scrolling.partition_point(|row| row.top + row.height < scrolled - margin);
-        let scrolling =
-            self.scrolling[first..].iter().map(|row| Row { top: row.top - scrolled + split, ..row.clone() });
-        let pinned = self.pinned.iter().map(|row| {
-            let top = row.top + RULER_HEIGHT;
-            Row { top, height: row.height.min(split - top), ..row.clone() }
-        });
-        scrolling.take_while(|row| row.top < height + margin).chain(pinned.take_while(|row| row.height > 0.0)).collect()
+        [
+            (&self.scrolling, split..height, split - scroll.rest),
+            (&self.pinned, RULER_HEIGHT..split, RULER_HEIGHT - scroll.pinned),
+        ]
     }
 
-    /// The top of a slice's lane, in what scrolls. `None` if its track is pinned or not listed.
-    pub fn offset_of(&self, slice: SliceKey) -> Option<f64> {
-        self.scrolling.iter().find(|row| row.id == Id::Track(slice.track)).map(|row| row.lane_top_of(slice))
+    /// The rows within `margin` of their band, placed on the canvas.
+    pub fn on_screen(&self, scroll: Scroll, height: f64, margin: f64) -> Vec<Row> {
+        let mut placed = Vec::new();
+        for (rows, band, shift) in self.parts(scroll, height) {
+            let first = rows.partition_point(|row| row.top + row.height + shift < band.start - margin);
+            let rows = rows[first..].iter().map(|row| Row { top: row.top + shift, band: band.clone(), ..row.clone() });
+            placed.extend(rows.take_while(|row| row.top < band.end + margin));
+        }
+        placed
     }
 
-    /// The top of a slice's lane on the canvas, on screen or not.
-    pub fn top_of(&self, slice: SliceKey, scrolled: f64, height: f64) -> Option<f64> {
-        let pinned = self
-            .pinned
-            .iter()
-            .find(|row| row.id == Id::Track(slice.track))
-            .map(|row| row.lane_top_of(slice) + RULER_HEIGHT);
-        pinned.or_else(|| Some(self.offset_of(slice)? - scrolled + self.split(height)))
+    /// The top of a slice's lane on the canvas, in view or not, and its band. `None` if its track is not listed.
+    pub fn place_of(&self, slice: SliceKey, scroll: Scroll, height: f64) -> Option<(f64, Range<f64>)> {
+        self.parts(scroll, height).into_iter().find_map(|(rows, band, shift)| {
+            Some((rows.iter().find(|row| row.id == Id::Track(slice.track))?.lane_top_of(slice) + shift, band))
+        })
+    }
+
+    /// The first lane of each track below this one, or above it, the nearest first.
+    pub fn lanes_beyond(&self, track: u32, is_below: bool) -> Vec<u32> {
+        let mut tracks: Vec<_> =
+            self.pinned.iter().chain(&self.scrolling).filter(|row| !row.lanes.is_empty()).collect();
+        if !is_below {
+            tracks.reverse();
+        }
+        tracks.into_iter().skip_while(|row| row.id != Id::Track(track)).skip(1).map(|row| row.lanes.start).collect()
     }
 }

@@ -1,10 +1,12 @@
 //! The timeline's toolbar and track labels.
 
 use super::keys::Command;
-use super::layout::{Arrangement, Id, RULER_HEIGHT, Row};
+use super::layout::{RULER_HEIGHT, Row};
 use super::pointer::Input;
 use super::{Message, TimelineView};
 use crate::browser::value_of;
+use crate::desk::Desk;
+use crate::state::{Arrangement, Id};
 use crate::widgets::{button, empty, toggle, tooltip};
 use opscope_engine::units;
 use opscope_session::protocol::{Lanes, Search};
@@ -12,10 +14,23 @@ use std::collections::BTreeSet;
 use yew::html::Scope;
 use yew::prelude::*;
 
-fn flip(link: &Scope<TimelineView>, id: Id, set: fn(&mut Arrangement) -> &mut BTreeSet<Id>) -> Callback<MouseEvent> {
-    link.callback(move |_| {
-        Message::Arrange(Box::new(move |arrangement| _ = set(arrangement).remove(&id) || set(arrangement).insert(id)))
-    })
+/// About what a label has room for.
+const LABEL_CHARACTERS: usize = 27;
+
+fn flip(desk: &Desk, id: Id, set: fn(&mut Arrangement) -> &mut BTreeSet<Id>) -> Callback<MouseEvent> {
+    desk.on(move |state| _ = set(&mut state.arrangement).remove(&id) || set(&mut state.arrangement).insert(id))
+}
+
+/// A rank begins a label and a device ends it, as in `rank 1: python3 (GPU 5)`, so a long one loses its middle.
+fn shortened(name: &str) -> String {
+    let characters: Vec<_> = name.chars().collect();
+    if characters.len() <= LABEL_CHARACTERS {
+        return name.into();
+    }
+    let bracketed = characters.iter().rev().position(|&character| character == '(').map(|place| place + 1);
+    let tail = bracketed.filter(|&len| len <= LABEL_CHARACTERS / 2).unwrap_or(LABEL_CHARACTERS / 2);
+    let (head, tail) = (&characters[..LABEL_CHARACTERS - 1 - tail], &characters[characters.len() - tail..]);
+    head.iter().chain(&['…']).chain(tail).collect()
 }
 
 impl TimelineView {
@@ -23,10 +38,13 @@ impl TimelineView {
         let (desk, link, (_, height)) = (&context.props().desk, context.link(), self.size());
         let pointer = |input: fn(PointerEvent) -> Input| link.callback(move |event| Message::Input(input(event)));
         let lanes = self.lanes.as_ref().map(|(lanes, _)| lanes);
+        let (pinned, scrolling): (Vec<_>, Vec<_>) = self.rows(0.0).into_iter().partition(|row| row.is_pinned);
+        let (pinned_room, pinned_shift) =
+            (self.layout.split(height) - RULER_HEIGHT, self.scroll().pinned - RULER_HEIGHT);
         let overflow = (self.layout.split(height) + self.layout.scrolling_height() - height).max(0.0);
         html! {
             <>
-                { self.toolbar(link, lanes) }
+                { self.toolbar(desk, link, lanes) }
                 <div class="minimap" title="Busy lanes over the capture: hosts in blue, accelerators in green">
                     <canvas ref={&self.minimap} data-testid="minimap" onpointerdown={pointer(Input::Minimap)} onpointermove={pointer(Input::Minimap)} />
                     <div ref={&self.brush} />
@@ -34,7 +52,12 @@ impl TimelineView {
                 <div ref={&self.scroller} class="timeline" data-testid="timeline" data-shown={lanes.map(|lanes| lanes.shown_slices.to_string())} tabindex="0"
                     role="application" aria-label="Timeline. The arrow keys select slices; press ? for the other keys." onscroll={link.callback(|_| Message::Scrolled)}>
                     <div class="stage" style={format!("height:{height}px")}>
-                        <div class="labels">{ for self.rows(0.0).iter().map(|row| self.label(link, row, height)) }</div>
+                        <div class="labels">
+                            <div ref={&self.pins} class="pins" style={format!("top:{RULER_HEIGHT}px;height:{pinned_room}px")} onscroll={link.callback(|_| Message::Scrolled)}>
+                                <div style={format!("height:{}px", self.layout.pinned_height())}>{ for pinned.iter().map(|row| label(desk, row, pinned_shift)) }</div>
+                            </div>
+                            <div>{ for scrolling.iter().map(|row| label(desk, row, 0.0)) }</div>
+                        </div>
                         <canvas ref={&self.canvas} onpointerdown={pointer(Input::Down)} onpointermove={pointer(Input::Move)} onpointerup={pointer(Input::Up)}
                             onpointerleave={pointer(|_| Input::Leave)} ondblclick={link.callback(|_| Message::Command(Command::FrameSelection))} />
                     </div>
@@ -50,8 +73,8 @@ impl TimelineView {
         }
     }
 
-    fn toolbar(&self, link: &Scope<Self>, lanes: Option<&Lanes>) -> Html {
-        let Search { text, is_regex } = self.search.clone();
+    fn toolbar(&self, desk: &Desk, link: &Scope<Self>, lanes: Option<&Lanes>) -> Html {
+        let Search { text, is_regex } = desk.state.search.clone();
         let oninput =
             link.callback(move |event: InputEvent| Message::Search(Search { text: value_of(&event), is_regex }));
         let onkeydown = link.batch_callback(|event: KeyboardEvent| match event.key().as_str() {
@@ -63,8 +86,9 @@ impl TimelineView {
             _ => None,
         });
         let switched = Search { text: text.clone(), is_regex: !is_regex };
-        let on_tracks = link.callback(|event: InputEvent| {
-            Message::Arrange(Box::new(move |arrangement| arrangement.filter = value_of(&event)))
+        let on_tracks = desk.handler(|desk, event: InputEvent| {
+            let filter = value_of(&event);
+            desk.amend(|state| state.arrangement.filter = filter)
         });
         let obey = |command| link.callback(move |_| Message::Command(command));
         let count = |number: u32| units::count(number.into());
@@ -93,33 +117,33 @@ impl TimelineView {
                 <span class="faint" data-testid="hidden-slices">
                     { hidden.map(|lanes| format!("{} of {} slices hidden", count(lanes.all_slices - lanes.shown_slices), count(lanes.all_slices))) }
                 </span>
-                <input name="tracks" placeholder="Filter tracks" aria-label="Filter tracks" value={self.arrangement.filter.clone()} autocomplete="off" oninput={on_tracks} />
+                <input name="tracks" placeholder="Filter tracks" aria-label="Filter tracks" value={desk.state.arrangement.filter.clone()} autocomplete="off" oninput={on_tracks} />
                 { button("−", "Zoom out", obey(Command::ZoomOut)) }
                 { button("+", "Zoom in", obey(Command::ZoomIn)) }
-                { button("Fit", "Frame everything", obey(Command::FrameEverything)) }
+                { button("Fit", "Frame the step, or everything", obey(Command::FrameEverything)) }
             </div>
         }
     }
+}
 
-    fn label(&self, link: &Scope<Self>, row: &Row, height: f64) -> Html {
-        // A tall track keeps its label in view.
-        let top = row.top.max(if row.is_pinned { RULER_HEIGHT } else { self.layout.split(height) });
-        let bottom = (row.top + row.height).min(height);
-        let is_process = matches!(row.id, Id::Process(_));
-        let is_open = !self.arrangement.collapsed.contains(&row.id);
-        html! {
-            <div key={format!("{:?}", row.id)} class={classes!("label", is_process.then_some("process"))} title={row.name.clone()}
-                style={format!("top:{top}px;height:{}px", (bottom - top).max(0.0))}>
-                if row.can_collapse {
-                    <button type="button" aria-expanded={is_open.to_string()} onclick={flip(link, row.id, |all| &mut all.collapsed)}><i class="twisty" /><span>{ &row.name }</span></button>
-                } else {
-                    <span>{ &row.name }</span>
-                }
-                if !is_process {
-                    <button type="button" class="pin" aria-label={format!("Pin {}", row.name)} title="Keep at the top" aria-pressed={row.is_pinned.to_string()}
-                        onclick={flip(link, row.id, |all| &mut all.pinned)}>{ "Pin" }</button>
-                }
-            </div>
-        }
+/// `shift` is from the canvas to what holds the label.
+fn label(desk: &Desk, row: &Row, shift: f64) -> Html {
+    // A tall track keeps its label in view.
+    let (seen, name) = (row.visible(), shortened(&row.name));
+    let is_process = matches!(row.id, Id::Process(_));
+    let is_open = !desk.state.arrangement.collapsed.contains(&row.id);
+    html! {
+        <div key={format!("{:?}", row.id)} class={classes!("label", is_process.then_some("process"))} title={row.name.clone()}
+            style={format!("top:{}px;height:{}px", seen.start + shift, (seen.end - seen.start).max(0.0))}>
+            if row.can_collapse {
+                <button type="button" aria-expanded={is_open.to_string()} onclick={flip(desk, row.id, |all| &mut all.collapsed)}><i class="twisty" /><span>{ name }</span></button>
+            } else {
+                <span>{ name }</span>
+            }
+            if !is_process {
+                <button type="button" class="pin" aria-label={format!("Pin {}", row.name)} title="Keep at the top" aria-pressed={row.is_pinned.to_string()}
+                    onclick={flip(desk, row.id, |all| &mut all.pinned)}>{ "Pin" }</button>
+            }
+        </div>
     }
 }

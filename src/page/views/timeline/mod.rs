@@ -10,7 +10,7 @@ mod pointer;
 mod viewport;
 
 use crate::canvas::Repaint;
-use crate::desk::{Basis, Desk};
+use crate::desk::{Basis, Desk, DeskProps};
 use crate::link::Latest;
 use crate::widgets::Tip;
 use crate::{marks, shell};
@@ -18,36 +18,21 @@ use gloo::events::EventListener;
 use gloo::render::AnimationFrame;
 use gloo::timers::callback::Timeout;
 use keys::Command;
-use layout::{Arrangement, LANE_HEIGHT, Layout, Row};
+use layout::{LANE_HEIGHT, Layout, RULER_HEIGHT, Row, Scroll};
 use opscope_engine::timeline::{Selection, Span};
 use opscope_session::protocol::{
-    Found, Frame, GetFrame, GetLanes, GetMatch, GetPlace, Lanes, Matches, Pick, Search, SliceKey,
+    Frame, GetFrame, GetLanes, GetMatch, GetPlace, Lanes, Matches, Pick, Search, SliceKey, Whence,
 };
 use paint::Picture;
 use pointer::{Drag, Input};
-use std::cell::Cell;
-use std::rc::Rc;
 use viewport::Viewport;
 use web_sys::Element;
 use yew::prelude::*;
 
 const PAUSE_MILLIS: u32 = 250;
 
-/// What the user has set up here, kept while another tab is shown.
-#[derive(Clone, Default)]
-pub struct Setup(Rc<Cell<(Arrangement, Search, f64)>>);
-
-impl PartialEq for Setup {
-    fn eq(&self, other: &Self) -> bool {
-        Rc::ptr_eq(&self.0, &other.0)
-    }
-}
-
-#[derive(Properties, PartialEq)]
-pub struct Props {
-    pub desk: Desk,
-    pub setup: Setup,
-}
+/// Its name among the places that the user comes back to.
+const PLACE: &str = "timeline";
 
 pub enum Message {
     Resized,
@@ -59,18 +44,16 @@ pub enum Message {
     Input(Input),
     Command(Command),
     Tip(Option<Tip>),
-    /// A slice to select and to bring into view.
-    Select(Option<Found>),
     Search(Search),
     /// A slice whose lane is to be scrolled into view.
     Reveal(Option<SliceKey>),
     Matches(Result<Matches, String>),
-    Arrange(Box<dyn FnOnce(&mut Arrangement)>),
 }
 
 #[derive(Default)]
 pub struct TimelineView {
     scroller: NodeRef,
+    pins: NodeRef,
     canvas: NodeRef,
     minimap: NodeRef,
     brush: NodeRef,
@@ -79,14 +62,14 @@ pub struct TimelineView {
     settled: Option<Span>,
     /// With the query that they answer.
     lanes: Option<(Lanes, Basis)>,
-    arrangement: Arrangement,
     layout: Layout,
     picture: Option<Picture>,
     painted: Option<frames::Painted>,
     /// What the picture shows, and what was last asked for.
     pictured: Option<(Basis, GetFrame)>,
     requested: Option<(Basis, GetFrame)>,
-    search: Search,
+    /// What the user last typed here.
+    typed: Search,
     matches: Option<Result<Matches, String>>,
     drag: Option<Drag>,
     /// The range while it is being dragged out.
@@ -96,8 +79,7 @@ pub struct TimelineView {
     tip: Option<Tip>,
     /// A slice whose lane is to be scrolled into view, once the layout has it.
     must_reveal: Option<SliceKey>,
-    /// The scroll position outlasts the element, and is given to the next one once it has its tracks.
-    last_scrolled: f64,
+    /// Until it has, it cannot be scrolled to where the user left it.
     has_tracks: bool,
     must_draw_minimap: bool,
     jobs: Jobs,
@@ -114,9 +96,14 @@ struct Jobs {
     search: Latest,
 }
 
-fn wanted_viewport(desk: &Desk) -> Viewport {
+/// The chosen step, or else all the activity.
+fn whole_view(desk: &Desk) -> Viewport {
     let step = desk.about().steps.iter().find(|step| step.number == desk.query().options.step).map(|step| step.span);
-    desk.state.viewport.map_or_else(|| Viewport::around(step.unwrap_or(desk.about().activity)), Viewport::from)
+    Viewport::around(step.unwrap_or(desk.about().activity))
+}
+
+fn wanted_viewport(desk: &Desk) -> Viewport {
+    desk.state.viewport.map_or_else(|| whole_view(desk), Viewport::from)
 }
 
 fn picked(desk: &Desk) -> Option<SliceKey> {
@@ -125,19 +112,18 @@ fn picked(desk: &Desk) -> Option<SliceKey> {
 
 impl Component for TimelineView {
     type Message = Message;
-    type Properties = Props;
+    type Properties = DeskProps;
 
     fn create(context: &Context<Self>) -> Self {
         let desk = &context.props().desk;
         let mut view = Self { viewport: wanted_viewport(desk), settled: desk.state.viewport, ..Self::default() };
-        (view.arrangement, view.search, view.last_scrolled) = context.props().setup.0.take();
         view.fetch_lanes(context);
         view.recount(context);
         view.reveal_pick(context);
         view
     }
 
-    fn changed(&mut self, context: &Context<Self>, old: &Props) -> bool {
+    fn changed(&mut self, context: &Context<Self>, old: &DeskProps) -> bool {
         let (desk, old) = (&context.props().desk, &old.desk);
         let is_moved = desk.state.viewport != old.state.viewport && desk.state.viewport != self.settled;
         if is_moved || desk.query().options.step != old.query().options.step {
@@ -146,7 +132,12 @@ impl Component for TimelineView {
         }
         if desk.basis() != old.basis() {
             self.fetch_lanes(context);
+        }
+        if desk.basis() != old.basis() || ![&old.state.search, &self.typed].contains(&&desk.state.search) {
             self.recount(context);
+        }
+        if (&desk.state.arrangement, picked(desk)) != (&old.state.arrangement, picked(old)) {
+            self.lay_out(desk);
         }
         if let Some(slice) = picked(desk).filter(|_| desk.state.pick != old.state.pick) {
             self.must_reveal = Some(slice);
@@ -160,7 +151,7 @@ impl Component for TimelineView {
         match message {
             Message::Resized => (self.must_draw_minimap, self.requested) = (true, None),
             Message::Scrolled => {
-                self.last_scrolled = self.scrolled();
+                desk.open.places.set(PLACE, self.scroll().rest);
                 marks::viewport_moved();
             }
             Message::Paint => {
@@ -174,8 +165,8 @@ impl Component for TimelineView {
                 return false;
             }
             Message::Lanes(lanes, basis) => {
-                self.layout = Layout::new(desk.about(), &lanes.depths, &self.arrangement);
                 (self.lanes, self.must_draw_minimap) = (Some((lanes, basis)), true);
+                self.lay_out(desk);
             }
             Message::Frame(frame, asked) => {
                 self.picture = Some(Picture::new(frame, self.picture.take()));
@@ -189,27 +180,18 @@ impl Component for TimelineView {
                 return self.tip.take().is_some();
             }
             Message::Tip(tip) => self.tip = tip.filter(|_| self.pointer.is_some() && self.drag.is_none()),
-            Message::Select(found) => {
-                found.into_iter().for_each(|found| desk.change(move |state| state.pick = Some(Pick::Slice(found.key))))
-            }
             Message::Search(search) => {
-                self.search = search;
-                self.find(context, None, false);
+                self.typed = search.clone();
+                self.ask_for_match(context, search.clone(), Whence::Time(self.viewport.start as i64), false);
+                desk.amend(|state| state.search = search);
+                return false;
             }
             Message::Reveal(slice) => self.must_reveal = slice,
             Message::Matches(matches) => {
-                context.link().send_message(Message::Select(
-                    matches.as_ref().ok().and_then(|matches| Some(matches.found.clone()?.1)),
-                ));
-                self.matches = Some(matches).filter(|_| !self.search.text.is_empty());
-            }
-            Message::Arrange(arrange) => {
-                arrange(&mut self.arrangement);
-                self.layout = Layout::new(
-                    desk.about(),
-                    self.lanes.as_ref().map_or(&[], |(lanes, _)| &lanes.depths),
-                    &self.arrangement,
-                );
+                if let Ok(Matches { found: Some((_, found)), .. }) = &matches {
+                    desk.select_slice(found.key);
+                }
+                self.matches = Some(matches).filter(|_| !desk.state.search.text.is_empty());
             }
         }
         true
@@ -223,12 +205,17 @@ impl Component for TimelineView {
             self._listeners = (repaint, [Some(keys), self.listen_to_wheel(context)]);
         }
         if self.lanes.is_some() && !std::mem::replace(&mut self.has_tracks, true) {
-            self.scroll_to(self.last_scrolled);
+            self.scroll_by(
+                Scroll::default(),
+                context.props().desk.open.places.get(PLACE).unwrap_or(0.0),
+                f64::INFINITY,
+            );
         }
-        if let Some(offset) = self.must_reveal.and_then(|slice| self.layout.offset_of(slice)) {
-            let room = self.size().1 - self.layout.split(self.size().1);
-            if offset < self.scrolled() || offset + LANE_HEIGHT > self.scrolled() + room {
-                self.scroll_to(offset - room / 2.0);
+        if let Some((top, band)) =
+            self.must_reveal.and_then(|slice| self.layout.place_of(slice, self.scroll(), self.size().1))
+        {
+            if top < band.start || top + LANE_HEIGHT > band.end {
+                self.scroll_by(self.scroll(), top - band.start.midpoint(band.end), band.start);
             }
             self.must_reveal = None;
         }
@@ -241,11 +228,6 @@ impl Component for TimelineView {
     fn view(&self, context: &Context<Self>) -> Html {
         self.markup(context)
     }
-
-    fn destroy(&mut self, context: &Context<Self>) {
-        let (arrangement, search) = (std::mem::take(&mut self.arrangement), std::mem::take(&mut self.search));
-        context.props().setup.0.set((arrangement, search, self.last_scrolled));
-    }
 }
 
 impl TimelineView {
@@ -255,16 +237,26 @@ impl TimelineView {
         (width.max(1.0), self.scroller.cast::<Element>().map_or(0.0, |scroller| scroller.client_height().into()))
     }
 
-    fn scrolled(&self) -> f64 {
-        self.scroller.cast::<Element>().map_or(0.0, |scroller| scroller.scroll_top().into())
+    fn scroll(&self) -> Scroll {
+        let top = |scroller: &NodeRef| scroller.cast::<Element>().map_or(0.0, |scroller| scroller.scroll_top().into());
+        Scroll { pinned: top(&self.pins), rest: top(&self.scroller) }
     }
 
-    fn scroll_to(&self, top: f64) {
-        self.scroller.cast::<Element>().inspect(|scroller| scroller.set_scroll_top(top as i32));
+    /// Scrolls the rows that are at height `y`: the pinned ones if they have more than their room, or the others.
+    fn scroll_by(&self, from: Scroll, distance: f64, y: f64) {
+        let split = self.layout.split(self.size().1);
+        let is_pinned = y < split && self.layout.pinned_height() > split - RULER_HEIGHT;
+        let (scroller, from) = if is_pinned { (&self.pins, from.pinned) } else { (&self.scroller, from.rest) };
+        scroller.cast::<Element>().inspect(|scroller| scroller.set_scroll_top((from + distance) as i32));
     }
 
     fn rows(&self, margin: f64) -> Vec<Row> {
-        self.layout.on_screen(self.scrolled(), self.size().1, margin)
+        self.layout.on_screen(self.scroll(), self.size().1, margin)
+    }
+
+    fn lay_out(&mut self, desk: &Desk) {
+        let depths = self.lanes.as_ref().map_or(&[][..], |(lanes, _)| &lanes.depths);
+        self.layout = Layout::new(desk.about(), depths, &desk.state.arrangement, picked(desk));
     }
 
     fn fetch_lanes(&self, context: &Context<Self>) {
@@ -288,19 +280,24 @@ impl TimelineView {
         }
     }
 
+    /// Goes on from the selected slice, or else from the left edge of the view.
     fn find(&self, context: &Context<Self>, from: Option<SliceKey>, is_backward: bool) {
-        let (asked, link) = (
-            context.props().desk.ask(GetMatch { search: self.search.clone(), from, is_backward }),
-            context.link().clone(),
-        );
+        let from = from.map_or(Whence::Time(self.viewport.start as i64), Whence::Slice);
+        self.ask_for_match(context, context.props().desk.state.search.clone(), from, is_backward);
+    }
+
+    fn ask_for_match(&self, context: &Context<Self>, search: Search, from: Whence, is_backward: bool) {
+        let (asked, link) = (context.props().desk.ask(GetMatch { search, from, is_backward }), context.link().clone());
         self.jobs.search.run(async move { link.send_message(Message::Matches(asked.await)) });
     }
 
     /// Counts the search's matches again, and leaves the selection alone.
-    fn recount(&self, context: &Context<Self>) {
-        if !self.search.text.is_empty() {
-            let question = GetMatch { search: self.search.clone(), from: None, is_backward: false };
-            let (asked, link) = (context.props().desk.ask(question), context.link().clone());
+    fn recount(&mut self, context: &Context<Self>) {
+        let (desk, link) = (&context.props().desk, context.link().clone());
+        self.matches.take_if(|_| desk.state.search.text.is_empty());
+        if !desk.state.search.text.is_empty() {
+            let asked =
+                desk.ask(GetMatch { search: desk.state.search.clone(), from: Whence::Time(0), is_backward: false });
             let counted = async { asked.await.map(|matches| Matches { found: None, ..matches }) };
             self.jobs.search.run(async move { link.send_message(Message::Matches(counted.await)) });
         }

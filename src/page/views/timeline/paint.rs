@@ -2,13 +2,14 @@
 //!
 //! Layout is in CSS pixels, and everything drawn is rounded to device pixels.
 
-use super::layout::{Id, LANE_HEIGHT, Layout, RULER_HEIGHT, Row};
+use super::layout::{LANE_HEIGHT, Layout, RULER_HEIGHT, Row, Scroll};
 use super::viewport::Viewport;
 use crate::canvas::{fit, pen, write_label};
 use crate::palette::{FONT, Palette, Rgb, css, mix};
-use opscope_engine::timeline::{Selection, Span};
+use crate::state::Id;
+use opscope_engine::timeline::Selection;
 use opscope_engine::units;
-use opscope_session::protocol::{COUNTER_STEP, Frame, SliceKey, paint};
+use opscope_session::protocol::{COUNTER_STEP, Frame, Pick, SliceKey, paint};
 use wasm_bindgen::{Clamped, JsCast, UnwrapThrowExt};
 use web_sys::{CanvasRenderingContext2d, HtmlCanvasElement, ImageData};
 
@@ -55,9 +56,9 @@ impl Picture {
 pub struct Scene<'a> {
     pub viewport: Viewport,
     pub layout: &'a Layout,
-    pub scrolled: f64,
+    pub scroll: Scroll,
     pub picture: &'a Picture,
-    pub picked: Option<SliceKey>,
+    pub picked: Option<Pick>,
     pub range: &'a Selection,
 }
 
@@ -81,13 +82,10 @@ pub fn paint(canvas: &HtmlCanvasElement, scene: Scene) {
     painter.pen.set_text_baseline("middle");
 
     let ticks = painter.scene.viewport.ticks(width / ratio / TICK_SPACING);
-    let rows = painter.scene.layout.on_screen(painter.scene.scrolled, height, 0.0);
+    let rows = painter.scene.layout.on_screen(painter.scene.scroll, height, 0.0);
     painter.ground(0.0, height, &ticks);
-    for row in &rows {
-        if row.is_pinned {
-            painter.ground(row.top, row.height, &ticks);
-        }
-        painter.row(row);
+    for part in rows.chunk_by(|a, b| a.band == b.band) {
+        painter.within(&part[0].band, || part.iter().for_each(|row| painter.row(row)));
     }
     painter.range(&rows);
     painter.selection();
@@ -115,6 +113,15 @@ impl Painter<'_> {
         self.pen.fill_rect(left, self.y(top), width, self.y(top + height) - self.y(top));
     }
 
+    fn within(&self, band: &std::ops::Range<f64>, draw: impl FnOnce()) {
+        self.pen.save();
+        self.pen.begin_path();
+        self.pen.rect(0.0, self.y(band.start), self.width, self.y(band.end) - self.y(band.start));
+        self.pen.clip();
+        draw();
+        self.pen.restore();
+    }
+
     fn ground(&self, top: f64, height: f64, ticks: &[(f64, String)]) {
         self.fill(self.palette.background, (0.0, self.width), top, height);
         ticks
@@ -127,8 +134,7 @@ impl Painter<'_> {
             Id::Process(_) => self.fill(self.palette.band, (0.0, self.width), row.top, row.height),
             Id::Counter(id) => self.counter(row, id),
             Id::Track(_) => {
-                let bottom = if row.is_pinned { row.top + row.height - LANE_HEIGHT / 2.0 } else { self.height };
-                row.lanes_between(0.0, bottom).for_each(|lane| self.lane(lane, row.lane_top(lane)));
+                row.lanes_between(row.band.start, row.band.end).for_each(|lane| self.lane(lane, row.lane_top(lane)));
             }
         }
         self.fill(self.palette.line, (0.0, self.width), row.top + row.height - 1.0, 1.0);
@@ -187,6 +193,11 @@ impl Painter<'_> {
             }
             step += level.len();
         }
+        if let Some(Pick::Counter(_, time)) =
+            self.scene.picked.as_ref().filter(|pick| matches!(pick, Pick::Counter(picked, _) if *picked == id))
+        {
+            self.fill(self.palette.text, (self.x(*time as f64).round(), 1.5 * self.ratio), row.top, row.height);
+        }
         self.pen.set_fill_style_str(&css(self.palette.faint));
         self.pen
             .fill_text(&format!("peak {}", units::magnitude(row.peak)), 4.0 * self.ratio, self.y(row.top + 9.0))
@@ -199,7 +210,9 @@ impl Painter<'_> {
         let is_measured =
             |row: &&Row| tracks.is_empty() || tracks.iter().any(|track| Id::Track(track.index() as u32) == row.id);
         self.pen.set_global_alpha(0.16);
-        rows.iter().filter(is_measured).for_each(|row| self.fill(self.palette.accent, edges, row.top, row.height));
+        for seen in rows.iter().filter(is_measured).map(Row::visible).filter(|seen| !seen.is_empty()) {
+            self.fill(self.palette.accent, edges, seen.start, seen.end - seen.start);
+        }
         self.pen.set_global_alpha(1.0);
         [edges.0, edges.0 + edges.1]
             .into_iter()
@@ -207,16 +220,22 @@ impl Painter<'_> {
     }
 
     fn selection(&self) {
-        let top = |slice: SliceKey| self.scene.layout.top_of(slice, self.scene.scrolled, self.height);
+        let place = |slice: SliceKey| self.scene.layout.place_of(slice, self.scene.scroll, self.height);
         self.pen.set_stroke_style_str(&css(self.palette.text));
         self.pen.set_fill_style_str(&css(self.palette.text));
         self.pen.set_line_width(1.5 * self.ratio);
-        if let Some((Span { start, end }, top)) = self.scene.picked.and_then(|slice| Some((slice.span, top(slice)?))) {
-            let (left, width) = self.edges(start as f64, end as f64);
-            self.pen.stroke_rect(left - 1.0, self.y(top) - 1.0, width + 1.0, self.y(LANE_HEIGHT - 1.0) + 2.0);
+        if let Some(Pick::Slice(slice)) = self.scene.picked
+            && let Some((top, band)) = place(slice)
+        {
+            let (left, width) = self.edges(slice.span.start as f64, slice.span.end as f64);
+            let height = self.y(LANE_HEIGHT - 1.0) + 2.0;
+            self.within(&band, || self.pen.stroke_rect(left - 1.0, self.y(top) - 1.0, width + 1.0, height));
         }
+        // An end that is scrolled out of view is at the edge where it left.
         let anchor = |slice: SliceKey, time: i64| {
-            Some((self.x(time as f64).clamp(-1e4, 1e4 + self.width), self.y(top(slice)? + LANE_HEIGHT / 2.0)))
+            let (top, band) = place(slice)?;
+            let middle = (top + LANE_HEIGHT / 2.0).max(band.start).min(band.end);
+            Some((self.x(time as f64).clamp(-1e4, 1e4 + self.width), self.y(middle)))
         };
         for &(from, to) in &self.scene.picture.frame.arrows {
             let leaves = to.span.start.clamp(from.span.start, from.span.end);

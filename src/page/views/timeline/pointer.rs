@@ -1,9 +1,10 @@
 //! What the pointer and the wheel do.
 
-use super::layout::{Id, RULER_HEIGHT, Row};
+use super::layout::{RULER_HEIGHT, Row, Scroll};
 use super::viewport::Viewport;
 use super::{Message, TimelineView};
 use crate::browser::position;
+use crate::state::Id;
 use crate::widgets::Tip;
 use gloo::events::{EventListener, EventListenerOptions};
 use opscope_engine::timeline::{Selection, Span, TrackId};
@@ -32,7 +33,7 @@ pub enum Input {
 pub struct Drag {
     from: (f64, f64),
     viewport: Viewport,
-    scrolled: f64,
+    scroll: Scroll,
     is_measuring: bool,
     has_moved: bool,
 }
@@ -56,13 +57,8 @@ impl TimelineView {
                 let from = position(&event, &self.canvas);
                 self.canvas.cast::<Element>().map(|canvas| canvas.set_pointer_capture(event.pointer_id()));
                 let is_measuring = event.shift_key() || from.1 < RULER_HEIGHT;
-                self.drag = Some(Drag {
-                    from,
-                    viewport: self.viewport,
-                    scrolled: self.scrolled(),
-                    is_measuring,
-                    has_moved: false,
-                });
+                self.drag =
+                    Some(Drag { from, viewport: self.viewport, scroll: self.scroll(), is_measuring, has_moved: false });
             }
             Input::Down(_) => {}
             Input::Move(event) => {
@@ -85,7 +81,7 @@ impl TimelineView {
         let scale = if event.delta_mode() == WheelEvent::DOM_DELTA_PIXEL { 1.0 } else { PIXELS_PER_LINE };
         let (sideways, down, width) = (event.delta_x() * scale, event.delta_y() * scale, self.size().0);
         if event.alt_key() {
-            self.scroll_to(self.scrolled() + down);
+            self.scroll_by(self.scroll(), down, position(event, &self.canvas).1);
         } else if event.shift_key() || sideways.abs() > down.abs() {
             self.move_to(context, self.viewport.panned(if sideways == 0.0 { down } else { sideways } / width));
         } else {
@@ -117,12 +113,16 @@ impl TimelineView {
         self.drag = Some(Drag { has_moved: true, ..drag });
         let width = self.size().0;
         if !drag.is_measuring {
-            self.scroll_to(drag.scrolled + drag.from.1 - y);
+            self.scroll_by(drag.scroll, drag.from.1 - y, drag.from.1);
             return self.move_to(context, drag.viewport.panned((drag.from.0 - x) / width));
         }
         let [start, end] = [x.min(drag.from.0), x.max(drag.from.0)].map(|x| self.viewport.time_at(x / width) as i64);
         let is_crossed = |row: &Row| {
-            drag.from.1 >= RULER_HEIGHT && row.top < y.max(drag.from.1) && row.top + row.height > y.min(drag.from.1)
+            let seen = row.visible();
+            drag.from.1 >= RULER_HEIGHT
+                && !seen.is_empty()
+                && seen.start < y.max(drag.from.1)
+                && seen.end > y.min(drag.from.1)
         };
         let tracks = self
             .rows(0.0)
@@ -143,13 +143,18 @@ impl TimelineView {
                     desk.change(|state| state.pick = found.map(|found| Pick::Slice(found.key)))
                 });
             }
-            (Some(Drag { has_moved: false, .. }), ..) => desk.change(|state| state.pick = None),
+            (Some(Drag { has_moved: false, .. }), ..) => {
+                let time = self.viewport.time_at(at.0 / self.size().0) as i64;
+                let counter =
+                    self.row_at(at.1).and_then(|row| if let Id::Counter(id) = row.id { Some(id) } else { None });
+                desk.change(move |state| state.pick = counter.map(|id| Pick::Counter(id, time)));
+            }
             _ => {}
         }
     }
 
     fn row_at(&self, y: f64) -> Option<Row> {
-        self.rows(0.0).into_iter().rfind(|row| y >= RULER_HEIGHT && (row.top..row.top + row.height).contains(&y))
+        self.rows(0.0).into_iter().find(|row| row.visible().contains(&y))
     }
 
     fn slice_under(&self, (x, y): (f64, f64)) -> Option<GetSliceAt> {
@@ -167,10 +172,8 @@ impl TimelineView {
                     found.map(|found| Tip::new(&event, found.title, units::duration(found.key.span.duration() as f64)))
                 }
                 (_, Some(Row { id: Id::Counter(counter), name, .. })) => {
-                    let text =
-                        |value: f64| if value.fract() == 0.0 { units::count(value as i64) } else { value.to_string() };
                     let value = desk.ask(GetCounterAt { counter, time }).await.ok().flatten();
-                    value.map(|value| Tip::new(&event, name, text(value)))
+                    value.map(|value| Tip::new(&event, name, units::rounded(value)))
                 }
                 _ => None,
             };

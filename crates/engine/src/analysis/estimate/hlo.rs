@@ -9,7 +9,7 @@ use crate::tree::View;
 /// The cost of all runs of each XLA op that states none, by its record in the scope view.
 pub fn by_record(query: &Query) -> HashMap<OpId, Cost> {
     let (timeline, scopes) = (query.timeline, query.profile.table(View::Scope));
-    let totals = query.profile.call_totals(query.options.step);
+    let totals = query.explorer.call_totals();
     // (time, runs) of each kernel of each op.
     let mut kernels = HashMap::<(OpId, StrId), (i64, i64, LabelId)>::default();
     for (index, call) in
@@ -37,10 +37,9 @@ pub fn by_record(query: &Query) -> HashMap<OpId, Cost> {
 fn cost(instruction: Instruction) -> Option<Cost> {
     let flops = instruction.fused().chain([instruction]).filter_map(flops).sum();
     let arrays = instruction.operands().chain([instruction]).filter_map(result);
-    let size = |shape: &ShapeProto| {
-        elements(&shape.dimensions) * element_bytes(shape_text(shape).split('[').next().unwrap_or_default())
-    };
-    Cost { flops, bytes: arrays.map(size).sum() }.checked()
+    let size =
+        |shape: &ShapeProto| Some(elements(&shape.dimensions) * element_bytes(shape_text(shape).split('[').next()?)?);
+    Cost { flops, bytes: arrays.map(size).sum::<Option<_>>().unwrap_or(0.0) }.checked()
 }
 
 /// A library call returns its result and then scratch space.
@@ -95,6 +94,14 @@ mod tests {
         );
         let module = Message::decode(&text_to_wire("xla.HloModuleProto", &text).unwrap()[..]).unwrap();
         cost(Program::new(1, module).instruction("op")?).map(|cost| (cost.flops, cost.bytes))
+    }
+
+    #[test]
+    fn narrow_types_take_a_part_of_a_byte() {
+        let shape = |element_type| ShapeProto { element_type, dimensions: vec![8], ..ShapeProto::default() };
+        assert_eq!([32, 33, 99].map(|number| shape_text(&shape(number))), ["f4e2m1fn[8]", "f8e8m0fnu[8]", "type99[8]"]);
+        let names = ["f4e2m1fn", "f8e8m0fnu", "s2", "c10::Float4_e2m1fn_x2", "type99"];
+        assert_eq!(names.map(element_bytes), [Some(0.5), Some(1.0), Some(0.25), Some(1.0), None]);
     }
 
     #[test]

@@ -41,13 +41,20 @@ fn convolution_flops(output_elements: f64, filter: &[i64], feature_dimension: us
 }
 
 /// The size of one element, from a type's name in HLO (`bf16`) or in PyTorch (`c10::BFloat16`).
-fn element_bytes(type_name: &str) -> f64 {
+/// `None` for one that is unknown.
+fn element_bytes(type_name: &str) -> Option<f64> {
     let name = type_name.rsplit(':').next().unwrap_or(type_name);
     let bits = name.split(|c: char| !c.is_ascii_digit()).find_map(|digits| digits.parse::<f64>().ok());
-    match name {
+    Some(match name {
         "double" | "long int" | "long" => 8.0,
+        // Old traces state no types.
+        "float" | "int" | "unsigned int" | "" => 4.0,
         "Half" | "short int" => 2.0,
         "pred" | "bool" | "signed char" | "unsigned char" => 1.0,
-        _ => bits.map_or(4.0, |bits| bits / 8.0),
-    }
+        // PyTorch counts a pair of 4-bit floats as one element.
+        _ if name.ends_with("_x2") => 1.0,
+        // `type40` is how a number that XLA has since added is spelled.
+        _ if name.starts_with("type") => return None,
+        _ => bits? / 8.0,
+    })
 }

@@ -3,7 +3,6 @@
 use super::{Cost, convolution_flops, element_bytes, elements};
 use crate::HashMap;
 use crate::analysis::{Query, build::Groups};
-use crate::options::OptionsError;
 use crate::profile::StrId;
 use crate::sort;
 use crate::timeline::{Arg, SliceId, Timeline};
@@ -97,12 +96,12 @@ impl Runs {
     }
 }
 
-pub fn shaped_ops(query: &Query) -> Result<Vec<Shaped>, OptionsError> {
+pub fn shaped_ops(query: &Query) -> Vec<Shaped> {
     let runs = query.cache().torch_runs.get_or_init(|| Runs::new(query));
     if runs.slices.is_empty() {
-        return Ok(Vec::new());
+        return Vec::new();
     }
-    let (shown, scopes, mut groups) = (query.shown()?, query.profile.table(View::Scope), Groups::new());
+    let (shown, scopes, mut groups) = (query.shown(), query.profile.table(View::Scope), Groups::new());
     for &(slice, case, time) in runs.slices.iter().filter(|(slice, ..)| shown.contains(slice.index())) {
         let (op, ..) = groups.entry(case, || {
             let (name, kind, inputs) = &runs.cases[case as usize];
@@ -123,7 +122,7 @@ pub fn shaped_ops(query: &Query) -> Result<Vec<Shaped>, OptionsError> {
         cost: inputs.cost(kind, &outputs).map(|cost| cost.times(op.runs)),
         ..op
     };
-    Ok(groups.items.into_iter().map(costed).collect())
+    groups.items.into_iter().map(costed).collect()
 }
 
 impl Inputs {
@@ -132,7 +131,7 @@ impl Inputs {
         Self {
             dimensions: serde_json::from_str(dimensions).unwrap_or_default(),
             values: strings(values),
-            element_bytes: element_bytes(strings(types).first().map_or("", String::as_str)),
+            element_bytes: element_bytes(strings(types).first().map_or("", String::as_str)).unwrap_or(0.0),
         }
     }
 

@@ -1,7 +1,10 @@
 //! The tables that TensorBoard's pages get: `cols`, `rows` of `c` cells with a value `v`, and properties `p`.
 
 use super::{AS_REPORTED, PS_PER_MS, without_tags};
-use crate::analysis::{ChartKind, Fact, Section, Series, Unit, Value, build::Listing};
+use crate::analysis::{
+    ChartKind, Fact, Section, Series, Unit, Value,
+    build::{Listing, MAX_ROWS},
+};
 use serde_json::Value as Json;
 
 fn list(json: &Json) -> &[Json] {
@@ -30,11 +33,12 @@ pub fn sections(report: &Json) -> Vec<Section> {
             (!facts.is_empty()).then(|| Section::facts(&format!("{id}_facts"), &format!("{title}: properties"), facts)),
         );
 
-        let (columns, mut listing) = (list(&table["cols"]), Listing::new(list(&table["rows"])));
-        if listing.items().is_empty() {
+        let (columns, rows) = (list(&table["cols"]), list(&table["rows"]));
+        if rows.is_empty() {
             continue;
         }
-        sections.extend(step_chart(&id, &title, columns, listing.items()));
+        sections.extend(step_chart(&id, &title, columns, &rows[..rows.len().min(MAX_ROWS)]));
+        let mut listing = Listing::new(rows);
         for (place, column) in columns.iter().enumerate() {
             let id = column["id"].as_str().map_or_else(|| format!("column{place}"), str::to_owned);
             let unit = if column["type"] == "number" { Unit::Plain } else { Unit::Text };

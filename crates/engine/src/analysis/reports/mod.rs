@@ -5,7 +5,7 @@ mod memory;
 mod stats;
 mod steps;
 
-use super::build::Groups;
+use super::build::{Groups, MAX_ROWS};
 use super::{Body, Finding, Section, Table};
 use crate::profile::{Format, Part, Profile};
 use prost::Message;
@@ -47,7 +47,7 @@ pub fn report_tables(part: &Part) -> Vec<(String, Table)> {
     let sections = part.format.zip(part.report.as_deref()).and_then(|(format, bytes)| read(format, bytes, false).ok());
     let table =
         |section: Section| if let Body::Table(table) = section.body { Some((section.title, table)) } else { None };
-    sections.into_iter().flatten().filter_map(table).collect()
+    sections.into_iter().flatten().map(|section| section.cut(MAX_ROWS)).filter_map(table).collect()
 }
 
 fn origin(profile: &Profile, part: &Part) -> String {

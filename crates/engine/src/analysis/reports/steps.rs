@@ -1,7 +1,10 @@
 //! The overview page, and the input pipeline analysis that it also holds.
 
 use super::{AS_REPORTED, PS_PER_MS, PS_PER_US, statements};
-use crate::analysis::{ChartKind, Fact, Section, Series, Unit, build::Listing};
+use crate::analysis::{
+    ChartKind, Fact, Section, Series, Unit,
+    build::{Listing, MAX_ROWS},
+};
 use crate::proto::tensorflow::profiler::{
     BottleneckAnalysis, Diagnostics, InputPipelineAnalysisResult, OverviewPage, PackedMessage,
     PerGenericStepDetails as Step,
@@ -140,7 +143,9 @@ fn step_sections(steps: &[Step]) -> [Section; 2] {
     listing = listing.time("time", "Time", AS_REPORTED, |step| step.step_time_ms * PS_PER_MS);
     let mut series = Vec::new();
     for (id, title, part) in STEP_PARTS.into_iter().filter(|(.., part)| steps.iter().any(|step| part(step) > 0.0)) {
-        series.push(Series::bars(title, listing.items(), |step| (name(step), part(step) * PS_PER_MS, None)));
+        series.push(Series::bars(title, &steps[..steps.len().min(MAX_ROWS)], |step| {
+            (name(step), part(step) * PS_PER_MS, None)
+        }));
         listing = listing.time(id, title, AS_REPORTED, |step| part(step) * PS_PER_MS);
     }
     let axes = [("Step", Unit::Text), ("Time", Unit::Picos)];

@@ -138,10 +138,11 @@ impl Nester {
             let in_timeline = Seat { lane: timeline.lanes.len() as u32 + seat.lane, ..seat };
             let launch =
                 if role.is_on_device() { self.link((track.host, slice.correlation), in_timeline) } else { None };
-            let parent = launch.or(stack.last().map(|open| open.call));
+            let encloser = stack.last().map(|open| open.call);
+            let parent = launch.or(encloser);
             let wanted =
                 Call { parent, label: slice.label, process: track.process, role, depth: stack.len() as u32 + 1 };
-            let call = self.call(&mut timeline.calls, wanted, *previous);
+            let call = self.call(timeline, (wanted, encloser), *previous);
             *previous = Some(call);
             if role == Role::Launch && slice.correlation != 0 {
                 self.launches.entry((track.host, slice.correlation)).or_insert((call, in_timeline));
@@ -163,25 +164,34 @@ impl Nester {
 
     /// Programs repeat themselves, so what followed the previous call last time usually spares the look-up.
     #[inline(always)]
-    fn call(&mut self, calls: &mut Vec<Call>, wanted: Call, previous: Option<CallId>) -> CallId {
+    fn call(&mut self, timeline: &mut Timeline, wanted: Nested, previous: Option<CallId>) -> CallId {
         let guess = previous.map(|previous| self.successors[previous.index()]);
-        if let Some(guess) = guess.filter(|guess| calls[guess.index()] == wanted) {
+        if let Some(guess) = guess.filter(|&guess| is_call(timeline, guess, &wanted)) {
             return guess;
         }
-        self.look_up(calls, wanted, previous)
+        self.look_up(timeline, wanted, previous)
     }
 
     #[inline(never)]
-    fn look_up(&mut self, calls: &mut Vec<Call>, wanted: Call, previous: Option<CallId>) -> CallId {
+    fn look_up(&mut self, timeline: &mut Timeline, wanted: Nested, previous: Option<CallId>) -> CallId {
         let hash = RowHash::of(wanted);
-        let call = self.call_ids.find(hash, |id| calls[id.index()] == wanted).unwrap_or_else(|| {
-            calls.push(wanted);
+        let call = self.call_ids.find(hash, |id| is_call(timeline, id, &wanted)).unwrap_or_else(|| {
+            timeline.calls.push(wanted.0);
+            timeline.enclosers.push(wanted.1);
             self.successors.push(CallId::new(0));
-            self.call_ids.add(hash, CallId::new(calls.len() - 1))
+            self.call_ids.add(hash, CallId::new(timeline.calls.len() - 1))
         });
         previous.into_iter().for_each(|previous| self.successors[previous.index()] = call);
         call
     }
+}
+
+/// A call, and the one around it on its own track.
+type Nested = (Call, Option<CallId>);
+
+#[inline(always)]
+fn is_call(timeline: &Timeline, id: CallId, (call, encloser): &Nested) -> bool {
+    timeline.calls[id.index()] == *call && timeline.enclosers[id.index()] == *encloser
 }
 
 #[inline(always)]

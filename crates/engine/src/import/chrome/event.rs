@@ -16,6 +16,8 @@ pub enum Field {
     Ts,
     Dur,
     Id,
+    /// `id2`: an object that says how far its id is known.
+    ScopedId,
     Scope,
     BindingPoint,
     BindId,
@@ -35,7 +37,8 @@ impl Field {
             b"tid" => Self::Tid,
             b"ts" => Self::Ts,
             b"dur" => Self::Dur,
-            b"id" | b"id2" => Self::Id,
+            b"id" => Self::Id,
+            b"id2" => Self::ScopedId,
             b"scope" => Self::Scope,
             b"bp" => Self::BindingPoint,
             b"bind_id" => Self::BindId,
@@ -84,6 +87,16 @@ impl<'a> Index<Field> for Event<'a> {
 impl<'a> Event<'a> {
     pub fn has_keys(&self) -> bool {
         self.present != 0
+    }
+
+    /// The id that ties it to other events, and the process to which that id is confined, if any.
+    #[inline]
+    pub fn id(&self) -> (Token<'a>, &'a [u8]) {
+        let scoped = self[Field::ScopedId].raw;
+        match if scoped.is_empty() { None } else { members(scoped).next() } {
+            Some((reach, id)) => (id, if reach.raw == b"local" { self[Field::Pid].raw } else { &[] }),
+            None => (self[Field::Id], &[]),
+        }
     }
 
     /// `scanner` is at the opening brace.

@@ -102,7 +102,10 @@ impl<'a> Phases<'a> {
     fn half(&mut self, event: &Event, phase: u8, time: i128, offset: u64) {
         let is_async = !matches!(phase, b'B' | b'E');
         let group = match is_async {
-            true => Group::Async(digest([event[Category].raw, event[Scope].raw, event[Id].raw, event[Name].raw])),
+            true => {
+                let (id, process) = event.id();
+                Group::Async(digest([event[Category].raw, event[Scope].raw, id.raw, process, event[Name].raw]))
+            }
             false => Group::Thread(self.thread(event)),
         };
         let mut half = Half { time, offset, args: self.store(event[Args].raw), begins: None, correlation: 0 };
@@ -117,7 +120,7 @@ impl<'a> Phases<'a> {
 
     fn counter(&mut self, event: &Event, time: i128, offset: u64) {
         let process = self.process(event[Pid]);
-        let name = [event[Name].text(), event[Id].text()].join(" ");
+        let name = [event[Name].text(), event.id().0.text()].join(" ");
         for (series, value) in members(event[Args].raw) {
             let Some(value) = value.number::<f64>().filter(|value| value.is_finite()) else {
                 self.tables.notices.add_detailed(Trouble::Skipped, "a counter's value that is no number", Some(offset));
@@ -130,8 +133,9 @@ impl<'a> Phases<'a> {
     }
 
     fn flow(&mut self, event: &Event, phase: u8, time: i128) {
+        let (id, process) = event.id();
         let flow = RawFlow {
-            id: digest([event[Category].raw, event[Name].raw, event[Id].raw]),
+            id: digest([event[Category].raw, event[Name].raw, id.raw, process]),
             track: self.thread(event),
             time: self.capture.clock.stamp(time),
             is_start: phase == b's',

@@ -7,7 +7,7 @@ use crate::flags;
 use crate::memo::Memo;
 use crate::options::{Options, OptionsError, Patterns, UNLIMITED_DEPTH};
 use crate::profile::{OpId, Profile};
-use crate::timeline::{Bits, Call, Role, Span, Timeline};
+use crate::timeline::{Bits, Call, Lane, Role, Selection, Span, Timeline};
 use crate::tree::{NodeId, Tree, View};
 use crate::units::{PS_PER_US, Picos};
 use calls::CallFilter;
@@ -115,13 +115,22 @@ fn context_of(timeline: &Timeline, is_shown: &[bool]) -> Vec<bool> {
         for index in (count - batch.end..count - batch.start).rev() {
             let call = &timeline.calls[index];
             let holds = holds_shown[index] | matches!(call.role, Role::Step | Role::DeviceStep);
-            if let Some(parent) = call.parent.filter(|_| call.depth > 1) {
+            if let Some(parent) = timeline.enclosers[index] {
                 holds_shown[parent.index()] |= is_shown[index] | holds;
             }
             holds_shown[index] = holds & !is_shown[index];
         }
     });
     holds_shown
+}
+
+/// Drops the slices that are on other tracks, or that lie outside the range.
+pub(crate) fn keep_selected(timeline: &Timeline, selection: &Selection, bits: &mut Bits) {
+    if let Some(span) = selection.span {
+        keep_within(timeline, span, bits);
+    }
+    let is_left_out = |lane: &&Lane| !selection.tracks.is_empty() && !selection.tracks.contains(&lane.track);
+    timeline.lanes.iter().filter(is_left_out).for_each(|lane| bits.clear(lane.slices.clone()));
 }
 
 fn keep_within(timeline: &Timeline, step: Span, bits: &mut Bits) {

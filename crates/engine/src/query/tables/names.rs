@@ -28,15 +28,39 @@ pub fn python_frame(name: &str) -> Option<(&str, i32, &str)> {
 
 /// Whether a thread in this function is blocked, not working.
 pub fn is_waiting(name: &str) -> bool {
-    const WAITS: [&str; 10] =
-        ["wait", "sleep", "acquire", "poll", "select", "join", "recv", "accept", "epoll_wait", "idle"];
-    let function = match name.strip_prefix("<built-in ") {
-        Some(built_in) => built_in.split([' ', '>']).nth(1),
-        None => name.rsplit([' ', ':']).next(),
+    const WAITS: [&str; 5] = ["wait", "sleep", "acquire", "epoll_wait", "idle"];
+    /// These words also name plain work, such as joining a path or selecting from a tensor.
+    const WAITS_IN_MODULES: [&str; 5] = ["poll", "select", "join", "recv", "accept"];
+    const MODULES: [&str; 13] = [
+        "threading",
+        "thread",
+        "selectors",
+        "select",
+        "socket",
+        "ssl",
+        "connection",
+        "process",
+        "subprocess",
+        "popen_fork",
+        "queue",
+        "queues",
+        "pool",
+    ];
+    let (owner, function) = match name.strip_prefix("<built-in ") {
+        Some(built_in) => {
+            let mut words = built_in.split([' ', '>']).skip(1);
+            let function = words.next().unwrap_or_default();
+            (words.nth(1).unwrap_or_default(), function)
+        }
+        None => name.rsplit_once([' ', ':']).unwrap_or(("", name)),
     };
-    function.is_some_and(|function| {
-        WAITS.iter().any(|wait| function.eq_ignore_ascii_case(wait)) || function.ends_with("Synchronize")
-    })
+    // `lib/threading.py(12):`, `$threading.py:12`, `_socket.socket` or `Thread:`.
+    let module = owner.rsplit('/').next().and_then(|file| file.split(['.', ':']).next()).unwrap_or_default();
+    let module = module.trim_start_matches(['$', '_']);
+    let is_among = |word: &str, words: &[&str]| words.iter().any(|known| word.eq_ignore_ascii_case(known));
+    is_among(function, &WAITS)
+        || function.ends_with("Synchronize")
+        || (is_among(function, &WAITS_IN_MODULES) && (module.is_empty() || is_among(module, &MODULES)))
 }
 
 pub fn or_unnamed(name: &str) -> &str {
@@ -75,6 +99,12 @@ mod tests {
     fn waits_are_known_by_function() {
         assert!(is_waiting("<built-in method acquire of _thread.lock object at 0x7>"));
         assert!(is_waiting("threading.py(359): wait") && is_waiting("cudaStreamSynchronize"));
-        assert!(!is_waiting("aten::index_select"));
+        for wait in ["lib/selectors.py(451): select", "$threading.py:9 join", "<built-in function select>", "poll"] {
+            assert!(is_waiting(wait), "{wait}");
+        }
+        let join = "<built-in method join of str object at 0x7>";
+        for work in ["aten::index_select", "aten::select", "posixpath.py(71): join", "$lax.py:3 select", join] {
+            assert!(!is_waiting(work), "{work}");
+        }
     }
 }

@@ -84,3 +84,15 @@ fn an_export_of_a_million_events_looks_capped() {
     assert_eq!(export(1_000_000), [(Trouble::LooksCapped, 1)]);
     assert_eq!(export(1000), []);
 }
+
+#[test]
+fn a_local_id_pairs_only_within_its_process() {
+    let slices_with = |reach: &str| {
+        let half = |(pid, phase, ts)| {
+            format!(r#"{{"ph": "{phase}", "pid": {pid}, "ts": {ts}, "name": "load", "id2": {{"{reach}": "1"}}}}"#)
+        };
+        slices(&open(trace(&[(1, "b", 0), (2, "b", 1), (1, "e", 2), (2, "e", 10)].map(half))))
+    };
+    assert_eq!(slices_with("local"), "load 0..2, load 1..10");
+    assert_eq!(slices_with("global"), "load 0..10, load 1..2");
+}

@@ -1,9 +1,10 @@
 //! Several files as one profile: hosts, runs, zips and steps.
 
 use super::files::*;
-use opscope_engine::import::{ALL_RUNS, Fault};
+use opscope_engine::import::{self, ALL_RUNS, Blocking, Fault, Input};
 use opscope_engine::profile::{Format, Trouble};
 use opscope_engine::query::Source;
+use opscope_engine::standalone::{self, Assets};
 
 fn one_event(name: &str) -> Vec<u8> {
     trace(&[event(name, 0, 1)]).into()
@@ -45,6 +46,29 @@ fn a_zip_reads_like_its_folder() {
         (2, &["file/logs/profile/run10/a.b.xplane.pb".to_owned()][..])
     );
     assert_eq!(slices(&profile), slices(&open_all(&log_folder(), None).unwrap()));
+}
+
+#[test]
+fn a_zip_reads_the_same_through_a_pipe_and_with_a_long_list() {
+    let names: Vec<_> = (0..3000).map(|number| format!(".cache/{}{number}", "x".repeat(100))).collect();
+    let entries = names.iter().map(|name| (name.as_str(), Vec::new())).chain([("t.json", one_event("op"))]);
+    let archive = zip(&entries.collect::<Vec<_>>());
+    assert_eq!(slices(&open(&archive)), "op 0..1");
+    let piped = Input::new("pipe", move || Ok(Box::new(Blocking(std::io::Cursor::new(archive.clone())))));
+    assert_eq!(slices(&pollster::block_on(import::open(vec![piped], None)).unwrap()), "op 0..1");
+}
+
+#[test]
+fn a_cut_zip_and_a_saved_report_are_named() {
+    let archive = zip(&log_folder());
+    let assets = Assets { style: b"", page_js: b"", page_wasm: b"", worker_js: b"", worker_wasm: b"" };
+    let report = standalone::html(&assets, &[("a", b"[]")], "");
+    for (bytes, words) in
+        [(&archive[..archive.len() / 2], "zip is cut off"), (report.as_bytes(), "report that opscope saved")]
+    {
+        let message = import::open_bytes("file", bytes).err().unwrap().to_string();
+        assert!(message.contains(words), "{message}");
+    }
 }
 
 #[test]

@@ -8,6 +8,7 @@ mod files;
 mod folders;
 mod formats;
 mod op_profile;
+mod runs;
 mod scopes;
 mod streaming;
 mod structures;

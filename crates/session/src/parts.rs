@@ -1,12 +1,7 @@
 //! What the page saves or shows of the files themselves.
 
-use crate::filtered::Filtered;
-use crate::protocol::{ByteBuf, ExportForm, Preview};
-use opscope_engine::export;
-use opscope_engine::options::Options;
+use crate::protocol::{ByteBuf, Preview};
 use opscope_engine::profile::Part;
-use opscope_engine::query::Source;
-use opscope_engine::tree::View;
 use opscope_engine::{standalone, units};
 
 const MAX_PREVIEW_CHARACTERS: usize = 200_000;
@@ -38,26 +33,6 @@ pub async fn preview(part: &Part) -> Preview {
         },
         Err(reason) => Preview { note: reason, tables, text: String::new() },
     }
-}
-
-pub fn export(filtered: &Filtered, form: ExportForm) -> Result<Vec<u8>, String> {
-    let profile = &filtered.profile;
-    let select =
-        if filtered.options.select.is_empty() { Options::default().select } else { filtered.options.select.clone() };
-    let options = Options { select, ..filtered.options.clone() };
-    let view = filtered.view.map_or(View::Scope, |(view, _)| view);
-    Ok(match form {
-        ExportForm::Tree(kind) => {
-            let graph = profile.graph.as_ref().filter(|_| filtered.view == Some((view, Source::Graph)));
-            let tree = filtered.tree.as_ref().ok_or("This profile has no ops to export.")?;
-            export::render(tree, &options, kind, graph).map_err(|error| format!("Cannot export: {error}."))?
-        }
-        ExportForm::OptionsBinary => options.to_binary(),
-        ExportForm::OptionsText => options.to_text().into(),
-        ExportForm::OptionsJson => options.to_json().into(),
-        ExportForm::CommandLine => options.to_command_line(view, &profile.files).into(),
-        ExportForm::Python => options.to_python(view).into(),
-    })
 }
 
 pub fn report(assets: &[ByteBuf], files: &[(String, ByteBuf)], state: &str) -> Result<ByteBuf, String> {

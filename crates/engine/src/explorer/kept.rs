@@ -1,0 +1,56 @@
+//! A tree that outlasts changes of the query, as filtering it again is far quicker than building it.
+
+use super::Explorer;
+use crate::profile::Measured;
+use crate::query::Source;
+use crate::timeline::Selection;
+use crate::tree::{Tree, View};
+use std::cell::{Cell, OnceCell};
+
+#[derive(Default)]
+pub struct KeptTree {
+    current: OnceCell<Kept>,
+    outdated: Cell<Option<Kept>>,
+}
+
+struct Kept {
+    tree: Tree,
+    source: Source,
+    /// What its numbers are for, with the step of its options.
+    selection: Selection,
+}
+
+impl KeptTree {
+    pub fn outdate(&mut self) {
+        if let Some(kept) = self.current.take() {
+            self.outdated.set(Some(kept));
+        }
+    }
+
+    pub fn get(&self, explorer: &Explorer, view: (View, Source)) -> &Tree {
+        &self.current.get_or_init(|| updated(self.outdated.take(), explorer, view)).tree
+    }
+
+    pub fn into_inner(self) -> Option<Tree> {
+        self.current.into_inner().map(|kept| kept.tree)
+    }
+}
+
+fn updated(old: Option<Kept>, explorer: &Explorer, (view, source): (View, Source)) -> Kept {
+    let (options, selection) = (explorer.options(), explorer.selection());
+    let measure = || explorer.profile().measure(source, view, options.step, selection);
+    let mut tree = match old.filter(|old| (old.tree.view(), old.source) == (view, source)) {
+        Some(Kept { mut tree, selection: measured, .. }) => {
+            if (tree.options().step, &measured) != (options.step, selection) {
+                tree.remeasure(|| measure().metrics);
+            }
+            tree
+        }
+        None => {
+            let Measured { ops, metrics } = measure();
+            Tree::new(ops, view, metrics)
+        }
+    };
+    tree.apply(options).expect("the options were checked");
+    Kept { tree, source, selection: selection.clone() }
+}

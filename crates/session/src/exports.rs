@@ -1,0 +1,78 @@
+//! What is on screen, as a file or as a command.
+
+use crate::options_file;
+use crate::protocol::{Command, ExportForm, GetCommandLine, GetTableCsv, Query};
+use opscope_engine::analysis::Parameters;
+use opscope_engine::options::Options;
+use opscope_engine::query::Source;
+use opscope_engine::tree::View;
+use opscope_engine::{Explorer, export};
+
+/// With the columns that the command has by default, unless the user chose some.
+fn with_columns(explorer: &Explorer) -> Options {
+    let options = explorer.options().clone();
+    if options.select.is_empty() { Options { select: Options::default().select, ..options } } else { options }
+}
+
+pub fn file(explorer: &Explorer, form: ExportForm) -> Result<Vec<u8>, String> {
+    let (view, source) = explorer.view().unzip();
+    Ok(match form {
+        ExportForm::Tree(kind) => {
+            let graph = explorer.profile().graph.as_ref().filter(|_| source == Some(Source::Graph));
+            let tree = explorer.tree().map_err(|_| "This profile has no ops to export.")?;
+            export::render(tree, &with_columns(explorer), kind, graph)
+                .map_err(|error| format!("Cannot export: {error}."))?
+        }
+        ExportForm::OptionsBinary => options_file::to_save(explorer).to_binary(),
+        ExportForm::OptionsText => options_file::to_save(explorer).to_text().into(),
+        ExportForm::OptionsJson => options_file::to_save(explorer).to_json().into(),
+        ExportForm::Python => with_columns(explorer).to_python(view.unwrap_or(View::Scope)).into(),
+    })
+}
+
+pub fn table_csv(explorer: &Explorer, ask: &GetTableCsv) -> Result<String, String> {
+    let mut parameters = Parameters::default();
+    (parameters.peaks, parameters.max_rows) = (ask.peaks, usize::MAX);
+    let answer = explorer.answer(ask.analysis, &parameters);
+    let (section, table) = answer.table(ask.table.as_deref()).ok_or("There is no table here to save.")?;
+    let mut table = table.clone();
+    for (_, sort) in ask.sorts.iter().filter(|(id, _)| *id == section.id) {
+        table.sort(&sort.column, sort.is_ascending);
+    }
+    Ok(table.to_csv())
+}
+
+pub fn command_line(explorer: &Explorer, query: &Query, ask: &GetCommandLine) -> String {
+    let (view, selection) = (explorer.view().map_or(View::Scope, |(view, _)| view), explorer.selection());
+    let run = Vec::from_iter(ask.run.clone().map(|run| ("run", run)));
+    let focus = |view: View| {
+        let tracks: Vec<_> = selection.tracks.iter().map(|track| track.index().to_string()).collect();
+        let source = query.source.filter(|&source| explorer.profile().supports(source, view));
+        // Another source knows nothing of time, and the page shows it whole.
+        let is_timed = source.is_none_or(|source| source == Source::Timeline)
+            && explorer.profile().supports(Source::Timeline, view);
+        let flags = [
+            source.map(|source| ("source", source.name().to_owned())),
+            selection.span.filter(|_| is_timed).map(|span| ("range", format!("{}ps..{}ps", span.start, span.end))),
+            (is_timed && !tracks.is_empty()).then(|| ("tracks", tracks.join(","))),
+        ];
+        run.iter().cloned().chain(flags.into_iter().flatten()).collect::<Vec<_>>()
+    };
+    let options = with_columns(explorer);
+    match &ask.command {
+        Command::Tree => {
+            let remark = if query.is_bottom_up { "  # The command prints this view top down." } else { "" };
+            options.to_command(view.name(), &ask.files, &focus(view)) + remark
+        }
+        Command::Analysis(analysis, peaks) => {
+            let peaks = [("peak-tflops", peaks.flops_per_second, 1e12), ("peak-gbps", peaks.bytes_per_second, 1e9)];
+            let peaks = peaks.into_iter().filter_map(|(flag, peak, unit)| Some((flag, (peak? / unit).to_string())));
+            options.to_command(analysis.name(), &ask.files, &[focus(View::Scope), peaks.collect()].concat())
+        }
+        Command::Advise => Options::command_without_options("advise", &ask.files, &run),
+        Command::Diff(baseline) => {
+            let flags = [vec![("view", view.name().to_owned())], run].concat();
+            options.to_command("diff", &[std::slice::from_ref(baseline), &ask.files].concat(), &flags)
+        }
+    }
+}

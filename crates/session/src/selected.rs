@@ -1,0 +1,26 @@
+//! What a selected row stands for.
+
+use opscope_engine::Explorer;
+use opscope_engine::tree::NodeId;
+use std::rc::Rc;
+
+#[derive(Clone, PartialEq)]
+pub enum Selected {
+    /// With everything below it.
+    Row(NodeId),
+    /// A bottom-up row: the rows whose self time it adds up, ascending, and one row for each name from its top row down.
+    Group { members: Rc<[NodeId]>, path: Vec<NodeId> },
+}
+
+impl Selected {
+    /// By call: whether its time is in the selection.
+    pub fn calls(&self, explorer: &Explorer) -> Vec<bool> {
+        let Ok(tree) = explorer.tree() else { return Vec::new() };
+        let mut is_selected = vec![false; tree.node_count()];
+        match self {
+            Self::Row(row) => is_selected[tree.subtree(*row)].fill(true),
+            Self::Group { members, .. } => members.iter().for_each(|row| is_selected[row.index()] = true),
+        }
+        explorer.call_rows().iter().map(|row| row.is_some_and(|row| is_selected[row.index()])).collect()
+    }
+}
