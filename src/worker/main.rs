@@ -1,7 +1,7 @@
 //! The worker: it reads the files, owns the profile, and answers the page's orders one at a time.
 
 mod file;
-mod inflater;
+mod helper;
 mod source;
 mod watch;
 
@@ -53,7 +53,7 @@ async fn serve(mut inbox: mpsc::UnboundedReceiver<JsValue>, watch: Rc<Watch>) {
     let mut session = None;
     while let Some(message) = inbox.next().await {
         if !Array::is_array(&message) {
-            return inflater::serve(File::new(message), inbox).await;
+            return helper::serve(File::new(message), inbox).await;
         }
         watch.restart();
         send(&Report::Done(carry_out(&message, &mut session, &watch).await.map(Into::into)));
@@ -86,7 +86,7 @@ async fn carry_out(message: &JsValue, session: &mut Option<Session>, watch: &Rc<
 
 fn input(name: String, file: File, watch: Rc<Watch>) -> Input {
     let file = Rc::new(file);
-    Input::new(name, move || Ok(inflater::source(file.clone(), watch.clone())))
+    Input::new(name, move || Ok(helper::source(file.clone(), watch.clone())))
 }
 
 async fn rehearse() -> Result<(), String> {

@@ -51,7 +51,7 @@ impl Arrived {
     }
 }
 
-enum Reader {
+pub enum Reader {
     /// It fills our buffer.
     Byob(ReadableStreamByobReader),
     /// For Safari before 26.4, and for a fetch in other browsers before late 2023.
@@ -59,21 +59,21 @@ enum Reader {
 }
 
 impl Reader {
-    fn new(stream: &ReadableStream) -> Self {
+    pub fn new(stream: &ReadableStream) -> Self {
         ReadableStreamByobReader::new(stream)
             .map_or_else(|_| Self::Plain(stream.get_reader().unchecked_into()), Self::Byob)
     }
 
     /// Empty at the end.
-    async fn next(&self, spent: &Arrived) -> Result<Arrived, JsValue> {
+    pub async fn next(&self, spent: &ArrayBuffer) -> Result<Uint8Array, JsValue> {
         loop {
             let next = match self {
-                Self::Byob(reader) => reader.read_with_array_buffer_view(&Uint8Array::new(&spent.buffer())),
+                Self::Byob(reader) => reader.read_with_array_buffer_view(&Uint8Array::new(spent)),
                 Self::Plain(reader) => reader.read(),
             };
             let next: ReadableStreamReadResult = JsFuture::from(next).await?.unchecked_into();
-            let arrived = next.get_value().dyn_into().map_or_else(|_| Arrived::spent(), Arrived::new);
-            if !arrived.is_spent() || next.get_done() == Some(true) {
+            let arrived = next.get_value().dyn_into().unwrap_or_else(|_| Arrived::spent().bytes);
+            if arrived.length() > 0 || next.get_done() == Some(true) {
                 return Ok(arrived);
             }
         }
@@ -116,7 +116,8 @@ impl Source for FileSource {
                 }
             }
             if let Some(reader) = self.reader.as_ref().filter(|_| self.arrived.is_spent()) {
-                self.arrived = reader.next(&self.arrived).await.map_err(|_| self.file.interruption())?;
+                let bytes = reader.next(&self.arrived.buffer()).await.map_err(|_| self.file.interruption())?;
+                self.arrived = Arrived::new(bytes);
             }
             let size = self.arrived.hand_on(buffer);
             self.watch.advance(size as u64).map(|()| size)

@@ -13,6 +13,9 @@ import { COMMAND, eventually, fixture } from "../support/viewer.js";
 // Stored without compression, it is large enough to be inflated by a second worker.
 const LARGE = gzipSync(trace(Array.from({ length: 60_000 }, (_, n) => slice("op", n, 1))).buffer, { level: 0 });
 
+// And this one is large enough to be fetched by one.
+const PADDED = String(gpuTrace().buffer).replace("},{", `},${" ".repeat(33_000_000)}{`);
+
 function fill([name, text]) {
   const input = document.querySelector(`[name=${name}]`);
   input.value = text;
@@ -34,6 +37,7 @@ for (const [name, start] of Object.entries(DRIVERS)) {
     const [site, path] = [await serve(), scratch(t)];
     t.after(site.close);
     site.overrides.set("trace.json", NESTED.buffer).set("large.gz", LARGE);
+    site.overrides.set("padded.json", (_, response) => response.end(PADDED));
     const page = await start(t, site);
     const attribute = (selector, name) => page.run(([selector, name]) => document.querySelector(selector)?.getAttribute(name) ?? null, [selector, name]);
     const holds = (events) => eventually(() => attribute("[data-testid=event-count]", "data-count"), String(events));
@@ -41,6 +45,8 @@ for (const [name, start] of Object.entries(DRIVERS)) {
 
     await page.goto(`${site.url}?url=large.gz`);
     await holds(60_000);
+    await page.goto(`${site.url}?url=padded.json`);
+    await holds(16);
     await page.goto(`${site.url}?url=trace.json`);
     await holds(8);
     await page.run(fill, ["min_micros", "300"]);

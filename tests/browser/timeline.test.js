@@ -190,6 +190,11 @@ test("a search goes through slices that share their times, and begins where the 
     await eventually(async () => [await viewer.text("[data-testid=matches]"), await viewer.text(".details h2")], [`${place} of 5`, "a"]);
     await viewer.keys("Enter");
   }
+  await eventually(() => viewer.text("[data-testid=matches]"), "2 of 5");
+  await viewer.field("search").evaluate((field) => {
+    for (let press = 0; press < 3; press++) field.dispatchEvent(new KeyboardEvent("keydown", { key: "Enter", bubbles: true }));
+  });
+  await eventually(() => viewer.text("[data-testid=matches]"), "5 of 5");
 });
 
 const threads = (count) => Array.from({ length: count }, (_, tid) => slice(`on ${tid}`, 0, 1000, { tid }));

@@ -50,7 +50,11 @@ fn of_group(tree: &Tree, members: &[NodeId], path: &[NodeId]) -> Details {
     if let [_, _, ..] = members
         && tree.view() == View::Scope
     {
-        let rows = members.iter().map(|&row| (tree.name(row), tree.own(metric, row)));
+        // The scopes that all share would fill the width of the list.
+        let first = tree.name(members[0]);
+        let is_shared = |&end: &usize| members.iter().all(|&row| tree.name(row).starts_with(&first[..end]));
+        let shared = first.match_indices('/').map(|(slash, _)| slash + 1).take_while(is_shared).last().unwrap_or(0);
+        let rows = members.iter().map(|&row| (&tree.name(row)[shared..], tree.own(metric, row)));
         details.heaviest("Heaviest rows", metric, rows.collect());
     }
     details

@@ -25,6 +25,7 @@ use opscope_session::protocol::{
 };
 use paint::Picture;
 use pointer::{Drag, Input};
+use std::{cell::Cell, rc::Rc};
 use viewport::Viewport;
 use web_sys::Element;
 use yew::prelude::*;
@@ -94,6 +95,8 @@ struct Jobs {
     frame: Latest,
     hover: Latest,
     search: Latest,
+    /// How many matches ahead the user has asked for and not yet got. Behind, if it is negative.
+    matches_owed: Rc<Cell<i32>>,
 }
 
 /// The chosen step, or else all the activity.
@@ -182,7 +185,11 @@ impl Component for TimelineView {
             Message::Tip(tip) => self.tip = tip.filter(|_| self.pointer.is_some() && self.drag.is_none()),
             Message::Search(search) => {
                 self.typed = search.clone();
-                self.ask_for_match(context, search.clone(), Whence::Time(self.viewport.start as i64), false);
+                std::mem::take(&mut self.jobs.matches_owed).set(0);
+                let from = Whence::Time(self.viewport.start as i64);
+                let asked = desk.ask(GetMatch { search: search.clone(), from, is_backward: false });
+                let link = context.link().clone();
+                self.jobs.search.run(async move { link.send_message(Message::Matches(asked.await)) });
                 desk.amend(|state| state.search = search);
                 return false;
             }
@@ -281,14 +288,26 @@ impl TimelineView {
     }
 
     /// Goes on from the selected slice, or else from the left edge of the view.
+    /// Every press counts, also one that comes before the last was answered.
     fn find(&self, context: &Context<Self>, from: Option<SliceKey>, is_backward: bool) {
-        let from = from.map_or(Whence::Time(self.viewport.start as i64), Whence::Slice);
-        self.ask_for_match(context, context.props().desk.state.search.clone(), from, is_backward);
-    }
-
-    fn ask_for_match(&self, context: &Context<Self>, search: Search, from: Whence, is_backward: bool) {
-        let (asked, link) = (context.props().desk.ask(GetMatch { search, from, is_backward }), context.link().clone());
-        self.jobs.search.run(async move { link.send_message(Message::Matches(asked.await)) });
+        let (desk, link, owed) = (context.props().desk.clone(), context.link().clone(), self.jobs.matches_owed.clone());
+        owed.update(|owed| owed + if is_backward { -1 } else { 1 });
+        let is_under_way = Rc::strong_count(&owed) > 2;
+        if is_under_way {
+            return;
+        }
+        let mut from = from.map_or(Whence::Time(self.viewport.start as i64), Whence::Slice);
+        wasm_bindgen_futures::spawn_local(async move {
+            while let way @ (-1 | 1) = owed.get().signum() {
+                owed.update(|owed| owed - way);
+                let matches =
+                    desk.ask(GetMatch { search: desk.state.search.clone(), from, is_backward: way < 0 }).await;
+                if let Ok(Matches { found: Some((_, found)), .. }) = &matches {
+                    from = Whence::Slice(found.key);
+                }
+                link.send_message(Message::Matches(matches));
+            }
+        });
     }
 
     /// Counts the search's matches again, and leaves the selection alone.

@@ -1,10 +1,10 @@
-//! Inflates a large gzip file in a second worker, while the first parses.
+//! Reads a large file in a second worker, and inflates it there, while the first parses.
 //!
-//! The first sends the file, and then buffers to fill, each again once it is spent. The second answers with
+//! The first sends the file, whether to inflate it, and buffers to fill, each again once spent. The second answers with
 //! `[bytes, packed length]`, and at the end with `[kind of fault, message]`, where no fault has the kind "".
 
 use crate::file::File;
-use crate::source::{Arrived, BATCH_BYTES, FileSource};
+use crate::source::{Arrived, BATCH_BYTES, FileSource, Reader};
 use crate::watch::Watch;
 use futures::{StreamExt, channel::mpsc};
 use js_sys::{Array, Reflect, Uint8Array};
@@ -14,12 +14,16 @@ use wasm_bindgen::prelude::*;
 use web_sys::{MessageEvent, Url, Worker};
 
 /// A smaller file is read before another worker would have started.
-const SMALLEST_FILE_BYTES: u64 = 2_000_000;
-const BATCHES_AHEAD: usize = 2;
+const SMALLEST_GZIP_BYTES: u64 = 2_000_000;
+/// For a file that is not gzipped, only a fetch gains: it makes no headway while its worker parses.
+const SMALLEST_FETCH_BYTES: u64 = 32_000_000;
+/// A zip is read from its end.
+const ZIP_MAGIC: &[u8] = b"PK";
+const BATCHES_AHEAD: usize = 3;
 
-/// A file's bytes, inflated if it turns out to be a large gzip file.
+/// A file's bytes. Those of a large gzip file come inflated.
 pub fn source(file: Rc<File>, watch: Rc<Watch>) -> Box<dyn Source> {
-    Box::new(MaybeGzip { inner: Box::new(FileSource::new(file.clone(), watch.clone())), unseen: Some((file, watch)) })
+    Box::new(MaybeHelped { inner: Box::new(FileSource::new(file.clone(), watch.clone())), unseen: Some((file, watch)) })
 }
 
 fn unreadable(error: JsValue) -> Fault {
@@ -27,25 +31,28 @@ fn unreadable(error: JsValue) -> Fault {
 }
 
 /// Looks at the first chunk. Asking the browser for the first bytes alone would hold up every load.
-struct MaybeGzip {
+struct MaybeHelped {
     inner: Box<dyn Source>,
     unseen: Option<(Rc<File>, Rc<Watch>)>,
 }
 
-impl Source for MaybeGzip {
+impl Source for MaybeHelped {
     fn read<'a>(&'a mut self, buffer: &'a mut Vec<u8>) -> Pending<'a, usize> {
         let Some((file, watch)) = self.unseen.take() else { return self.inner.read(buffer) };
         Box::pin(async move {
             let (start, size) = (buffer.len(), self.inner.read(buffer).await?);
-            if !buffer[start..].starts_with(&GZIP_MAGIC)
-                || !file.has_handle()
-                || file.known_size().is_some_and(|size| size < SMALLEST_FILE_BYTES)
-            {
+            let is_worth_help = match &buffer[start..] {
+                head if head.starts_with(&GZIP_MAGIC) => file.known_size().is_none_or(|it| it >= SMALLEST_GZIP_BYTES),
+                head if head.starts_with(ZIP_MAGIC) => false,
+                _ => file.is_remote() && file.known_size().is_some_and(|it| it >= SMALLEST_FETCH_BYTES),
+            };
+            if !is_worth_help || !file.has_handle() {
                 return Ok(size);
             }
+            let is_gzip = buffer[start..].starts_with(&GZIP_MAGIC);
             buffer.truncate(start);
             watch.retreat(size as u64);
-            self.inner = Box::new(Inflater::start(&file, watch)?);
+            self.inner = Box::new(Helper::start(&file, is_gzip, watch)?);
             self.inner.read(buffer).await
         })
     }
@@ -56,7 +63,7 @@ impl Source for MaybeGzip {
     }
 }
 
-struct Inflater {
+struct Helper {
     worker: Worker,
     script_url: String,
     batches: mpsc::UnboundedReceiver<JsValue>,
@@ -69,8 +76,8 @@ fn lend(worker: &Worker, spent: &Arrived) -> Result<(), JsValue> {
     worker.post_message_with_transfer(&spent.buffer(), &Array::of1(&spent.buffer()))
 }
 
-impl Inflater {
-    fn start(file: &File, watch: Rc<Watch>) -> Result<Self, Fault> {
+impl Helper {
+    fn start(file: &File, is_gzip: bool, watch: Rc<Watch>) -> Result<Self, Fault> {
         let start = || {
             // The page's script for this worker leaves its source and module here.
             let program: Array = Reflect::get(&js_sys::global(), &"program".into())?.unchecked_into();
@@ -83,6 +90,7 @@ impl Inflater {
             worker.set_onerror(Some(on_event.as_ref().unchecked_ref()));
             worker.post_message(&program)?;
             worker.post_message(&file.handle())?;
+            worker.post_message(&if is_gzip { "gzip" } else { "plain" }.into())?;
             (0..BATCHES_AHEAD).try_for_each(|_| lend(&worker, &Arrived::spent()))?;
             Ok(Self { worker, script_url, batches, arrived: Arrived::spent(), watch, _on_event: on_event })
         };
@@ -92,7 +100,7 @@ impl Inflater {
     async fn next_batch(&mut self) -> Result<Arrived, Fault> {
         lend(&self.worker, &self.arrived).map_err(unreadable)?;
         let Some(message) = self.batches.next().await else { return Ok(Arrived::spent()) };
-        let message: Array = message.dyn_into().map_err(|_| Fault::Io("the worker that inflates it stopped".into()))?;
+        let message: Array = message.dyn_into().map_err(|_| Fault::Io("the worker that reads it stopped".into()))?;
         let Some(kind) = message.get(0).as_string() else {
             self.watch.advance(message.get(1).unchecked_into_f64() as u64)?;
             return Ok(Arrived::new(message.get(0).unchecked_into()));
@@ -109,7 +117,7 @@ impl Inflater {
     }
 }
 
-impl Source for Inflater {
+impl Source for Helper {
     fn read<'a>(&'a mut self, buffer: &'a mut Vec<u8>) -> Pending<'a, usize> {
         Box::pin(async move {
             if self.arrived.is_spent() {
@@ -120,12 +128,29 @@ impl Source for Inflater {
     }
 }
 
-impl Drop for Inflater {
+impl Drop for Helper {
     fn drop(&mut self) {
         self.worker.set_onmessage(None);
         self.worker.terminate();
         Url::revoke_object_url(&self.script_url).ok();
     }
+}
+
+fn send(batch: &Uint8Array, packed_length: u64) -> Result<(), Fault> {
+    let message = Array::of2(batch, &(packed_length as f64).into());
+    crate::scope().post_message_with_transfer(&message, &Array::of1(&batch.buffer())).map_err(unreadable)
+}
+
+async fn pass_on(file: File, mut buffers: mpsc::UnboundedReceiver<JsValue>) -> Result<(), Fault> {
+    let reader = Reader::new(&file.stream_from(0).await?);
+    while let Some(buffer) = buffers.next().await {
+        let batch = reader.next(buffer.unchecked_ref()).await.map_err(|_| file.interruption())?;
+        if batch.length() == 0 {
+            break;
+        }
+        send(&batch, batch.length().into())?;
+    }
+    Ok(())
 }
 
 async fn inflate(file: File, mut buffers: mpsc::UnboundedReceiver<JsValue>) -> Result<(), Fault> {
@@ -142,16 +167,17 @@ async fn inflate(file: File, mut buffers: mpsc::UnboundedReceiver<JsValue>) -> R
             outcome = source.read(&mut chunk).await;
         }
         if filled > 0 {
-            let message = Array::of2(&batch.subarray(0, filled), &(watch.take() as f64).into());
-            crate::scope().post_message_with_transfer(&message, &Array::of1(&buffer)).map_err(unreadable)?;
+            send(&batch.subarray(0, filled), watch.take())?;
         }
     }
     outcome.map(drop)
 }
 
 /// The second worker's whole life.
-pub async fn serve(file: File, buffers: mpsc::UnboundedReceiver<JsValue>) {
-    let (kind, text) = match inflate(file, buffers).await {
+pub async fn serve(file: File, mut inbox: mpsc::UnboundedReceiver<JsValue>) {
+    let is_gzip = inbox.next().await.is_some_and(|packing| packing == "gzip");
+    let outcome = if is_gzip { inflate(file, inbox).await } else { pass_on(file, inbox).await };
+    let (kind, text) = match outcome {
         Ok(()) => ("", String::new()),
         Err(Fault::Cut) => ("cut", String::new()),
         Err(Fault::Damaged(text)) => ("damaged", text),
