@@ -6,12 +6,14 @@ WASM_TARGET=wasm32-unknown-unknown
 CONDA_RUST=1.96.0
 TRUNK_VERSION=0.21.14
 BINARYEN_VERSION=121
+RUFF_VERSION=0.14.0
+MYPY_VERSION=1.18.2
 # The tool and the crate have to be the same version.
 BINDGEN_VERSION=$(sed -n '/^name = "wasm-bindgen"$/{n;s/^version = "\(.*\)"/\1/p;}' Cargo.lock)
 BINDGEN_ROOT=$CACHE/wasm-bindgen-$BINDGEN_VERSION
 
 export PATH=$BINDGEN_ROOT/bin:$CACHE/toolchain/bin:$PATH
-for tool in trunk binaryen shellcheck actionlint; do
+for tool in trunk binaryen shellcheck actionlint python; do
   PATH=$PATH:$CACHE/$tool/bin
 done
 
@@ -76,6 +78,11 @@ need_linters() {
     has actionlint || conda_install actionlint actionlint
   fi
   has shellcheck || system_install shellcheck
+  if ! has ruff || ! has mypy; then
+    say "Installing ruff and mypy with pip into $CACHE/python"
+    python3 -m venv "$CACHE/python"
+    "$CACHE/python/bin/pip" install --quiet "ruff==$RUFF_VERSION" "mypy==$MYPY_VERSION"
+  fi
   has actionlint || fail "Install actionlint (https://github.com/rhysd/actionlint), or micromamba, and try again"
 }
 

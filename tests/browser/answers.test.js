@@ -86,6 +86,21 @@ test("Hosts puts the ranks on one timeline, and names the one that the others wa
   await eventually(() => viewer.text(".label.process"), /^rank 0[^]*rank 1[^]*rank 2/);
 });
 
+test("Hosts draws each step's lag, and a cell leads to its step", async (viewer) => {
+  await ask(viewer, "Hosts", gpuTrace(0), gpuTrace(1, 1.5));
+  const cells = viewer.page.locator("[data-section=lag] g.linked");
+  assert.equal(await cells.count(), 4);
+  assert.match(await cells.last().locator("title").textContent(), /^rank 1, step 1: /);
+  await cells.last().click();
+  await eventually(() => viewer.state("tab"), "timeline");
+});
+
+test("a tab that the file cannot fill is not shown", async (viewer) => {
+  await viewer.open(gpuTrace());
+  const tabs = await viewer.page.getByRole("tab").allInnerTexts();
+  assert.deepEqual(["Kernels", "Memory", "Reports", "Hosts"].filter((tab) => tabs.includes(tab)), ["Kernels"]);
+});
+
 test("Compare shows before, after and change under the same filters, and as a flame graph", async (viewer) => {
   await viewer.open(gpuTrace(0, 1.5));
   await viewer.tab("Compare");

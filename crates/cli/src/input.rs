@@ -1,9 +1,9 @@
 //! Loading the files and folders that a command names.
 
-use crate::{listing, pipe, terminal};
+use crate::{pipe, terminal};
 use anyhow::Context;
 use indicatif::{ProgressBar, ProgressStyle};
-use opscope_engine::import::{self, Fault, Input, Seekable};
+use opscope_engine::import::{self, Input};
 use opscope_engine::profile::Profile;
 use std::fs::File;
 use std::io::Read;
@@ -39,14 +39,8 @@ pub fn load(paths: &[PathBuf], run: Option<&str>) -> anyhow::Result<Profile> {
             inputs.push(input(path, &bar, paths.len() == 1)?);
             continue;
         }
-        // Log folders gather links to runs that are long gone.
-        let skip = |error: walkdir::Error| terminal::note(&format!("opscope: Skipped: {error}."));
-        let found = walkdir::WalkDir::new(path).follow_links(true).into_iter().filter_entry(listing::is_users);
-        let found = found.filter_map(|it| it.map_err(skip).ok());
-        let files: Vec<_> = found.filter(|entry| entry.file_type().is_file()).collect();
-        anyhow::ensure!(!files.is_empty(), "{}: the folder is empty", path.display());
-        for file in files {
-            inputs.push(input(file.path(), &bar, false)?.found_in_folder());
+        for file in import::files_in(path, |error| terminal::note(&format!("opscope: Skipped: {error}.")))? {
+            inputs.push(input(&file, &bar, false)?.found_in_folder());
         }
     }
     let profile = pollster::block_on(import::open(inputs, run));
@@ -84,9 +78,6 @@ pub fn input(path: &Path, bar: &ProgressBar, is_alone: bool) -> anyhow::Result<I
         return Ok(pipe::input(name, pipe, is_alone));
     }
     bar.inc_length(path.metadata().with_context(|| name.clone())?.len());
-    let (path, bar) = (path.to_owned(), bar.clone());
-    Ok(Input::new(name, move || match File::open(&path) {
-        Ok(file) => Ok(Box::new(Seekable(bar.wrap_read(file)))),
-        Err(error) => Err(Fault::Io(error.to_string())),
-    }))
+    let bar = bar.clone();
+    Ok(Input::from_path_through(path, move |file| bar.wrap_read(file)))
 }

@@ -16,7 +16,7 @@ pub struct File {
 }
 
 /// Whether it was named, or is neither hidden nor the operating system's.
-pub fn is_users(entry: &DirEntry) -> bool {
+fn is_users(entry: &DirEntry) -> bool {
     entry.depth() == 0 || !is_clutter(&entry.file_name().to_string_lossy())
 }
 

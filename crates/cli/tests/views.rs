@@ -170,13 +170,9 @@ fn diff_compares_per_step_and_fails_above_a_limit() {
 
 #[test]
 fn diff_points_at_the_layers_that_were_widened() {
-    let corpus = project().join("../shared/corpus/captured");
-    if corpus.exists() {
-        let model = corpus.join("jax-transformer");
-        let diff =
-            Shell::new().json(&format!("opscope diff '{0}.xplane.pb' '{0}-wide.xplane.pb' --json", model.display()));
-        assert!(diff["ops"].as_array().unwrap()[..10].iter().all(|op| op["name"].as_str().unwrap().contains("/mlp/")));
-    }
+    let model = project().join("tests/fixtures/jax-transformer");
+    let diff = Shell::new().json(&format!("opscope diff '{0}.xplane.pb' '{0}-wide.xplane.pb' --json", model.display()));
+    assert!(diff["ops"].as_array().unwrap()[..10].iter().all(|op| op["name"].as_str().unwrap().contains("/mlp/")));
 }
 
 #[test]

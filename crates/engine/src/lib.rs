@@ -1,4 +1,26 @@
 //! Reads machine-learning profiles and answers queries about them.
+//!
+//! ```
+//! use opscope_engine::analysis::{Description, Parameters};
+//! use opscope_engine::{Explorer, import, options::Options};
+//!
+//! # std::env::set_current_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/../../static/samples"))?;
+//! let mut explorer = Explorer::new(import::open_path("torch-cnn.pt.trace.json.gz")?);
+//! explorer.set_options(Options { min_micros: 1000, ..explorer.default_options() })?;
+//! let tree = explorer.tree()?;
+//! for (node, _) in tree.walk() {
+//!     println!("{}", tree.name(node));
+//! }
+//! let overview = Description::named("overview").ok_or("no such analysis")?;
+//! let answer = explorer.analyse(overview, &Parameters::default())?.into_answer();
+//! let (_, steps) = answer.table(Some("steps")).ok_or("no steps")?;
+//! print!("{}", steps.to_csv());
+//! # assert!(tree.shown_count() > 0 && !steps.rows.is_empty());
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+//!
+//! [`import`] reads files into a [`profile::Profile`]. An [`Explorer`] is that profile under one query: it gives the
+//! filtered [`tree`], the slices of the [`timeline`], and the answer of each [`analysis`].
 
 pub mod advice;
 pub mod analysis;
@@ -8,11 +30,15 @@ mod bytes;
 pub mod compare;
 mod explorer;
 pub mod export;
+mod facts;
 mod flags;
+mod formats;
+mod groups;
 pub mod import;
 mod memo;
 pub mod names;
 pub mod options;
+mod producers;
 pub mod profile;
 pub mod proto;
 pub mod query;

@@ -1,4 +1,5 @@
 use crate::protocol::{About, CounterInfo, PartInfo, ProcessInfo, TrackInfo};
+use opscope_engine::analysis::ANALYSES;
 use opscope_engine::profile::{Profile, Trouble};
 use opscope_engine::tree::View;
 
@@ -37,8 +38,7 @@ pub fn about(profile: &Profile) -> About {
         notices: profile.notices.iter().map(ToString::to_string).collect(),
         losses: profile.notices.iter().filter(|notice| is_loss(notice.kind)).map(ToString::to_string).collect(),
         parts: parts.collect(),
-        has_reports: profile.parts.iter().any(|part| part.report.is_some()),
-        host_count: timeline.hosts.len() as u32,
+        analyses: ANALYSES.iter().filter(|it| it.applies_to(profile)).map(|it| it.name.into()).collect(),
         runs: profile.runs.clone(),
         run: profile.run.clone(),
         sources: profile.sources().into_iter().map(|source| (source, views(source))).collect(),

@@ -2,7 +2,6 @@
 
 use crate::options_file;
 use crate::protocol::{Command, ExportForm, GetCommandLine, GetTableCsv, Query};
-use opscope_engine::analysis::Parameters;
 use opscope_engine::options::Options;
 use opscope_engine::query::Source;
 use opscope_engine::tree::View;
@@ -31,9 +30,9 @@ pub fn file(explorer: &Explorer, form: ExportForm) -> Result<Vec<u8>, String> {
 }
 
 pub fn table_csv(explorer: &Explorer, ask: &GetTableCsv) -> Result<String, String> {
-    let mut parameters = Parameters::default();
-    (parameters.peaks, parameters.max_rows) = (ask.peaks, usize::MAX);
-    let answer = explorer.answer(ask.analysis, &parameters);
+    let mut analysis = ask.analysis.clone();
+    analysis.parameters.max_rows = usize::MAX;
+    let answer = analysis.run(explorer)?.into_answer();
     let (section, table) = answer.table(ask.table.as_deref()).ok_or("There is no table here to save.")?;
     let mut table = table.clone();
     for (_, sort) in ask.sorts.iter().filter(|(id, _)| *id == section.id) {
@@ -64,10 +63,13 @@ pub fn command_line(explorer: &Explorer, query: &Query, ask: &GetCommandLine) ->
             let remark = if query.is_bottom_up { "  # The command prints this view top down." } else { "" };
             options.to_command(view.name(), &ask.files, &focus(view)) + remark
         }
-        Command::Analysis(analysis, peaks) => {
+        Command::Analysis(analysis) => {
+            let peaks = analysis.parameters.peaks;
             let peaks = [("peak-tflops", peaks.flops_per_second, 1e12), ("peak-gbps", peaks.bytes_per_second, 1e9)];
             let peaks = peaks.into_iter().filter_map(|(flag, peak, unit)| Some((flag, (peak? / unit).to_string())));
-            options.to_command(analysis.name(), &ask.files, &[focus(View::Scope), peaks.collect()].concat())
+            let settings = analysis.parameters.settings.iter().map(|(name, value)| (&**name, value.clone()));
+            let flags: Vec<_> = focus(View::Scope).into_iter().chain(peaks).chain(settings).collect();
+            options.to_command(&analysis.name, &ask.files, &flags)
         }
         Command::Advise => Options::command_without_options("advise", &ask.files, &run),
         Command::Diff(baseline) => {

@@ -6,7 +6,6 @@ use crate::selected::Selected;
 use crate::trees::Trees;
 use crate::{about, details, exports, options_file, parts};
 use opscope_engine::advice;
-use opscope_engine::analysis::Parameters;
 use opscope_engine::profile::{Part, Profile};
 use opscope_engine::timeline::{SliceId, Timeline};
 use opscope_engine::tree::NodeId;
@@ -67,12 +66,8 @@ impl Session {
             ),
             Request::GetPlace(ask) => reply(ask, self.place(&ask.pick)?),
             Request::GetMatch(ask) => reply(ask, self.next_match(ask)?),
-            Request::GetAnalysis(ask) => {
-                let mut parameters = Parameters::default();
-                parameters.peaks = ask.peaks;
-                reply(ask, open.answer(ask.analysis, &parameters))
-            }
-            Request::GetAdvice(ask) => reply(ask, advice::answer(open.profile())),
+            Request::GetAnalysis(ask) => reply(ask, ask.analysis.run(open)?),
+            Request::GetAdvice(ask) => reply(ask, advice::answer(open.profile()).sections.into()),
             Request::GetCsv(ask) => reply(ask, bytes(ask.table.to_csv())),
             Request::GetTableCsv(ask) => reply(ask, bytes(exports::table_csv(open, ask)?)),
             Request::GetRowsCsv(ask) => reply(ask, bytes(self.trees.csv(open, query, ask)?)),

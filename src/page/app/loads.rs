@@ -1,12 +1,12 @@
 //! A load, from the choice of files to an open profile or an error.
 
 use super::{App, Message};
-use crate::desk::Open;
 use crate::link::{Gathered, Origin, Worker, site};
 use crate::marks;
 use crate::shell::Loading;
 use crate::state::{State, Tab};
-use opscope_engine::analysis::Analysis;
+use crate::viewer::Open;
+use opscope_engine::analysis::Description;
 use opscope_engine::import::ALL_RUNS;
 use opscope_session::protocol::About;
 use std::rc::Rc;
@@ -88,7 +88,7 @@ impl App {
         let (number, is_baseline) = (self.loads, load.purpose == Purpose::Baseline);
         let opened = worker.open(&gathered.files, run, is_baseline);
         load.reading = Some((gathered, worker));
-        context.link().send_future(async move { Message::Loaded(number, opened.await) });
+        context.link().send_future(async move { Message::Loaded(number, opened.await.map(Box::new)) });
     }
 
     pub(super) fn finish(&mut self, outcome: Result<About, String>) {
@@ -119,7 +119,8 @@ impl App {
         state.files = names.iter().take(if is_local { NAMED_FILES } else { 0 }).cloned().collect();
         state.run = about.run.clone().filter(|_| !about.runs.is_empty());
         if about.sources.is_empty() && about.processes.is_empty() {
-            state.tab = if about.has_reports { Tab::Analysis(Analysis::Reports) } else { Tab::Tree };
+            state.tab =
+                about.analyses.first().and_then(|name| Description::named(name)).map_or(Tab::Tree, Tab::Analysis);
         }
         if about.call_count <= QUICK_VIEW_CALLS {
             worker.prepare(state.query.clone());

@@ -7,10 +7,10 @@ mod window_events;
 
 pub use loads::Purpose;
 
-use crate::desk::{Desk, Open};
 use crate::link::files::{Chosen, Content};
 use crate::link::{Gathered, Origin, Worker, WorkerEvent, server, site};
 use crate::state::{Address, State, Visit};
+use crate::viewer::{Open, Viewer};
 use crate::{marks, shell};
 use gloo::events::EventListener;
 use gloo::timers::callback::{Interval, Timeout};
@@ -33,7 +33,7 @@ pub enum Message {
     Load(Origin, Purpose),
     /// With the number of the load that it belongs to.
     Gathered(u32, Gathered, Rc<Worker>),
-    Loaded(u32, Result<About, String>),
+    Loaded(u32, Result<Box<About>, String>),
     Cancel,
     Worker(WorkerEvent),
     Spare(Rc<Worker>),
@@ -122,7 +122,7 @@ impl Component for App {
             }
             Message::Load(origin, purpose) => self.start(context, origin, purpose),
             Message::Gathered(number, files, worker) if number == self.loads => self.read(context, files, worker),
-            Message::Loaded(number, outcome) if number == self.loads => self.finish(outcome),
+            Message::Loaded(number, outcome) if number == self.loads => self.finish(outcome.map(|about| *about)),
             Message::Gathered(..) | Message::Loaded(..) => return false,
             Message::Cancel => self.cancel(),
             Message::Worker(WorkerEvent::Progress { bytes_read, fetched_size }) => {
@@ -153,7 +153,7 @@ impl Component for App {
 
     fn view(&self, context: &Context<Self>) -> Html {
         let app = context.link().callback(|message| message);
-        let desk = self.open.clone().map(|open| Desk {
+        let viewer = self.open.clone().map(|open| Viewer {
             open,
             state: self.state.clone(),
             is_return: self.is_return,
@@ -168,11 +168,11 @@ impl Component for App {
         let toast = self.toast.as_ref().map(|(text, _)| text.as_str());
         html! {
             <div class={classes!("app", self.is_dragging.then_some("dragging"))}>
-                <shell::TopBar app={app.clone()} desk={desk.clone()} served={self.served.clone()} />
+                <shell::TopBar app={app.clone()} viewer={viewer.clone()} served={self.served.clone()} />
                 { shell::messages(&app, self.error.as_deref(), self.load.as_ref().map(|load| &load.shown), toast) }
                 { shell::banner(&app, losses, way_back) }
-                if let Some(desk) = desk {
-                    { for [html! { <shell::Workspace key={self.generation} {desk} /> }] }
+                if let Some(viewer) = viewer {
+                    { for [html! { <shell::Workspace key={self.generation} {viewer} /> }] }
                 } else {
                     { shell::welcome(&app, &self.served, awaited) }
                 }

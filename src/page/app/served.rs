@@ -1,9 +1,9 @@
 //! Keeps up with the files of `opscope view`, to which a running job adds.
 
 use super::{App, Message, Purpose};
-use crate::desk::Open;
 use crate::link::Origin;
 use crate::link::server::{self, Entry};
+use crate::viewer::Open;
 use gloo::timers::callback::Interval;
 use opscope_session::protocol::About;
 use std::rc::Rc;

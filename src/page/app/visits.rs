@@ -1,9 +1,9 @@
 //! The history across profiles. Each entry knows its visit, so Back brings back the profile that its address names.
 
 use super::{App, Purpose};
-use crate::desk::Open;
 use crate::link::Origin;
 use crate::state::{Address, State};
+use crate::viewer::Open;
 use gloo::utils::document;
 use std::rc::Rc;
 use yew::prelude::*;

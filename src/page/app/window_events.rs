@@ -12,7 +12,9 @@ pub fn listen(app: Callback<Message>) -> Vec<EventListener> {
     let on = |name: &'static str, handle: fn(&DragEvent) -> Option<Message>| {
         let app = app.clone();
         EventListener::new_with_options(&window(), name, EventListenerOptions::enable_prevent_default(), move |event| {
-            handle(event.unchecked_ref()).into_iter().for_each(|message| app.emit(message));
+            if let Some(message) = handle(event.unchecked_ref()) {
+                app.emit(message);
+            }
         })
     };
     fn has_files(event: &DragEvent) -> bool {

@@ -1,5 +1,5 @@
-use crate::desk::{Desk, DeskProps, use_answer};
 use crate::state::Tab;
+use crate::viewer::{Viewer, ViewerProps, use_answer};
 use crate::views::show_in_timeline;
 use crate::widgets::{button, swatch};
 use opscope_engine::units;
@@ -11,10 +11,10 @@ const MAX_WRAPPED_PARTS: usize = 64;
 const NARROW_BYTES: usize = 60;
 
 #[component]
-pub fn DetailsPane(DeskProps { desk }: &DeskProps) -> Html {
-    let answered = use_answer(desk, desk.state.pick.clone().map(|pick| GetDetails { pick }), false);
+pub fn DetailsPane(ViewerProps { viewer }: &ViewerProps) -> Html {
+    let answered = use_answer(viewer, viewer.state.pick.clone().map(|pick| GetDetails { pick }), false);
     let content = match answered.as_ref().map(|answered| (&answered.answer, &answered.question().pick)) {
-        Some((Ok(Some(details)), pick)) => describe(desk, details, pick),
+        Some((Ok(Some(details)), pick)) => describe(viewer, details, pick),
         Some(_) => html! { <p class="faint">{ "The selection is not in this view." }</p> },
         None => html! { <p class="faint">{ "Select a row or a slice to see it here. Press ? for the shortcuts." }</p> },
     };
@@ -42,17 +42,17 @@ fn flows_heading(details: &Details) -> String {
     }
 }
 
-fn describe(desk: &Desk, details: &Details, pick: &Pick) -> Html {
+fn describe(viewer: &Viewer, details: &Details, pick: &Pick) -> Html {
     let (title, pick) = (details.title.clone(), pick.clone());
     let to_row = details.row.clone().map(|row| {
         let go = move |state: &mut crate::state::State| {
             (state.tab, state.pick, state.query.is_bottom_up) = (Tab::Tree, Some(Pick::Row(row.clone())), false)
         };
-        button("Show in tree", "", desk.on(go))
+        button("Show in tree", "", viewer.on(go))
     });
     let flow = |(caption, key): &(String, _)| {
         let key = *key;
-        html! { <li><button type="button" class="link" title={caption.clone()} onclick={desk.handler(move |desk, _| desk.select_slice(key))}>{ caption }</button></li> }
+        html! { <li><button type="button" class="link" title={caption.clone()} onclick={viewer.handler(move |viewer, _| viewer.select_slice(key))}>{ caption }</button></li> }
     };
     let list = |(title, entries): &(String, Vec<_>)| html! { <><h3>{ title }</h3>{ pairs(entries, if title == "Arguments" { "facts" } else { "ranked" }) }</> };
     html! {
@@ -61,9 +61,9 @@ fn describe(desk: &Desk, details: &Details, pick: &Pick) -> Html {
             <div class="tools">
                 { to_row }
                 if details.has_slices {
-                    { button("Show in timeline", "", desk.handler(move |desk, _| show_in_timeline(desk, pick.clone()))) }
+                    { button("Show in timeline", "", viewer.handler(move |viewer, _| show_in_timeline(viewer, pick.clone()))) }
                 }
-                { button("Copy name", "", desk.handler(move |desk, _| desk.copy(title.clone()))) }
+                { button("Copy name", "", viewer.handler(move |viewer, _| viewer.copy(title.clone()))) }
             </div>
             { pairs(&details.facts, "facts") }
             if !details.flows.is_empty() {

@@ -1,7 +1,7 @@
 //! One field of the options as a text box, applied as the user types.
 
 use crate::browser::value_of;
-use crate::desk::Desk;
+use crate::viewer::Viewer;
 use crate::widgets::button;
 use opscope_engine::Correction;
 use opscope_engine::options::{Field, FieldKind, Options, join_list, split_list};
@@ -11,7 +11,7 @@ use yew::prelude::*;
 
 #[derive(Properties, PartialEq)]
 pub struct Props {
-    pub desk: Desk,
+    pub viewer: Viewer,
     pub status: Rc<Status>,
     pub field: Field,
     pub label: AttrValue,
@@ -38,12 +38,12 @@ fn ungrouped(number: &str) -> Result<String, String> {
 }
 
 /// A button that replaces a list of regexes by one that matches.
-pub fn correction(desk: &Desk, correction: &Correction) -> Html {
+pub fn correction(viewer: &Viewer, correction: &Correction) -> Html {
     let (field, regexes) = (correction.field, correction.regexes.clone());
     button(
         &format!("Use {}", join_list(&regexes)),
         "",
-        desk.on(move |state| _ = state.query.options.set(field, &regexes)),
+        viewer.on(move |state| _ = state.query.options.set(field, &regexes)),
     )
 }
 
@@ -57,8 +57,8 @@ fn written(options: &Options, field: Field) -> String {
 }
 
 #[component]
-pub fn FieldBox(Props { desk, status, field, label }: &Props) -> Html {
-    let (field, options) = (*field, &desk.query().options);
+pub fn FieldBox(Props { viewer, status, field, label }: &Props) -> Html {
+    let (field, options) = (*field, &viewer.query().options);
     // What was typed, what is wrong with it, and the value that the field had afterwards.
     let typed = use_state(|| None::<(String, Option<String>, Vec<String>)>);
     let current = typed.as_ref().filter(|(.., value)| *value == options.get(field));
@@ -66,11 +66,11 @@ pub fn FieldBox(Props { desk, status, field, label }: &Props) -> Html {
     let (setter, forget) = (typed.setter(), typed.setter());
     let is_outdated = typed.is_some() && current.is_none();
     use_effect_with(options.get(field), move |_| _ = is_outdated.then(|| forget.set(None)));
-    let oninput = desk.handler(move |desk, event: InputEvent| {
-        let (text, mut options) = (value_of(&event), desk.query().options.clone());
+    let oninput = viewer.handler(move |viewer, event: InputEvent| {
+        let (text, mut options) = (value_of(&event), viewer.query().options.clone());
         let problem = parse(&mut options, field, &text).err();
         setter.set(Some((text.clone(), problem, options.get(field))));
-        desk.change(move |state| _ = parse(&mut state.query.options, field, &text));
+        viewer.change(move |state| _ = parse(&mut state.query.options, field, &text));
     });
 
     let from_worker = status.errors.iter().find(|error| error.field == field).map(|error| error.message.clone());
@@ -102,7 +102,7 @@ pub fn FieldBox(Props { desk, status, field, label }: &Props) -> Html {
                     { hint }
                     if let Some(corrected) = corrected {
                         { " " }
-                        { correction(desk, corrected) }
+                        { correction(viewer, corrected) }
                     }
                 </small>
             }

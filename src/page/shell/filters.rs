@@ -2,8 +2,8 @@
 
 use super::field::FieldBox;
 use super::stored::Stored;
-use crate::desk::Desk;
 use crate::state::{State, Tab};
+use crate::viewer::Viewer;
 use crate::widgets::{button, select};
 use opscope_engine::options::{Field, ORDER_WORDS, Options};
 use opscope_engine::query::Source;
@@ -40,7 +40,7 @@ const MAX_LISTED_STEPS: usize = 2000;
 
 #[derive(Properties, PartialEq)]
 pub struct Props {
-    pub desk: Desk,
+    pub viewer: Viewer,
     pub status: Rc<Status>,
 }
 
@@ -49,34 +49,34 @@ pub fn reset(state: &mut State) {
 }
 
 #[component]
-pub fn Filters(Props { desk, status }: &Props) -> Html {
+pub fn Filters(Props { viewer, status }: &Props) -> Html {
     let shows_more = use_state(|| false);
-    let (options, defaults) = (&desk.query().options, Query::default().options);
+    let (options, defaults) = (&viewer.query().options, Query::default().options);
     let changed: Vec<_> = options.differences(&defaults).collect();
     let is_further = |field: &Field| *field != Field::Step && !COMMON.iter().any(|(common, _)| common == field);
     let further_count = changed.iter().copied().filter(is_further).count();
-    let boxed = |(field, label): (Field, &'static str)| html! { <FieldBox desk={desk.clone()} status={status.clone()} {field} {label} /> };
+    let boxed = |(field, label): (Field, &'static str)| html! { <FieldBox viewer={viewer.clone()} status={status.clone()} {field} {label} /> };
     let (toggle, has_error_within) = (shows_more.clone(), status.errors.iter().any(|error| is_further(&error.field)));
     let is_expanded = *shows_more || has_error_within;
     let orders =
         [(String::new(), "automatic".into())].into_iter().chain(ORDER_WORDS.map(|word| (word.into(), word.into())));
-    let on_order =
-        desk.handler(|desk, word| desk.change(|state| (state.query.options.order_by, state.query.sort) = (word, None)));
-    let on_displayed = desk.on(|state| state.query.options.account_displayed_op_only ^= true);
+    let on_order = viewer
+        .handler(|viewer, word| viewer.change(|state| (state.query.options.order_by, state.query.sort) = (word, None)));
+    let on_displayed = viewer.on(|state| state.query.options.account_displayed_op_only ^= true);
     html! {
         <section class="filters" aria-label="Filters">
             <div class="tools">
                 { for COMMON.map(boxed) }
-                { step_picker(desk, status) }
+                { step_picker(viewer, status) }
                 <button type="button" class="opens" aria-expanded={is_expanded.to_string()} onclick={move |_| toggle.set(!*toggle)}>
                     { "More filters" }
                     if further_count > 0 { <b class="count">{ further_count }</b> }
                 </button>
-                { range(desk) }
+                { range(viewer) }
                 <span class="spring" />
                 <span class="faint" data-testid="hidden-rows" role="status">{ hidden(status, options) }</span>
-                if !changed.is_empty() || desk.query().selection.span.is_some() {
-                    { button("Reset", "Clear every filter", desk.on(reset)) }
+                if !changed.is_empty() || viewer.query().selection.span.is_some() {
+                    { button("Reset", "Clear every filter", viewer.on(reset)) }
                 }
             </div>
             if is_expanded {
@@ -87,7 +87,7 @@ pub fn Filters(Props { desk, status }: &Props) -> Html {
                         <input type="checkbox" name="account_displayed_op_only" checked={options.account_displayed_op_only} onchange={on_displayed} />
                         { "Count only what is shown" }
                     </label>
-                    <Stored desk={desk.clone()} />
+                    <Stored viewer={viewer.clone()} />
                 </div>
             }
         </section>
@@ -105,8 +105,8 @@ fn hidden(status: &Status, options: &Options) -> String {
     }
 }
 
-fn step_picker(desk: &Desk, status: &Status) -> Html {
-    let step = desk.query().options.step.max(-1);
+fn step_picker(viewer: &Viewer, status: &Status) -> Html {
+    let step = viewer.query().options.step.max(-1);
     if status.steps.is_empty() && step < 0 {
         return Html::default();
     }
@@ -116,14 +116,14 @@ fn step_picker(desk: &Desk, status: &Status) -> Html {
         "Whole capture"
     };
     let listed = &status.steps[..status.steps.len().min(MAX_LISTED_STEPS)];
-    let titled = |&number: &i64| match desk.about().steps.iter().find(|step| step.number == number) {
+    let titled = |&number: &i64| match viewer.about().steps.iter().find(|step| step.number == number) {
         Some(step) => (number.to_string(), format!("{number} · {}", units::duration(step.span.duration() as f64))),
         None => (number.to_string(), number.to_string()),
     };
     let unlisted = Some(step).filter(|step| *step >= 0 && !listed.contains(step));
     let choices = [("-1".into(), everything.into())].into_iter().chain(listed.iter().chain(&unlisted).map(titled));
-    let onchange = desk.handler(|desk, step: String| {
-        desk.change(move |state| {
+    let onchange = viewer.handler(|viewer, step: String| {
+        viewer.change(move |state| {
             (state.query.options.step, state.viewport, state.query.selection) =
                 (step.parse().unwrap_or(-1), None, Default::default())
         });
@@ -133,8 +133,8 @@ fn step_picker(desk: &Desk, status: &Status) -> Html {
     html! { <>{ select("step", "Step", choices.collect(), &step.to_string(), onchange) }{ hint }</> }
 }
 
-fn range(desk: &Desk) -> Html {
-    let selection = &desk.query().selection;
+fn range(viewer: &Viewer) -> Html {
+    let selection = &viewer.query().selection;
     let Some(span) = selection.span else { return Html::default() };
     let tracks = match selection.tracks.len() {
         0 => "all tracks".into(),
@@ -144,10 +144,10 @@ fn range(desk: &Desk) -> Html {
     html! {
         <span class="chip" data-testid="range">
             { format!("Range {}, {tracks}", units::duration(span.duration() as f64)) }
-            if desk.state.tab == Tab::Timeline {
-                { button("Show its tree", "", desk.on(|state| state.tab = Tab::Tree)) }
+            if viewer.state.tab == Tab::Timeline {
+                { button("Show its tree", "", viewer.on(|state| state.tab = Tab::Tree)) }
             }
-            { button("×", "Clear the range", desk.on(|state| state.query.selection = Default::default())) }
+            { button("×", "Clear the range", viewer.on(|state| state.query.selection = Default::default())) }
         </span>
     }
 }

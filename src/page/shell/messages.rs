@@ -1,9 +1,9 @@
 //! Errors, progress and short confirmations.
 
 use crate::app::Message;
-use crate::desk::title_of;
 use crate::link::Gathered;
 use crate::link::files::Chosen;
+use crate::viewer::title_of;
 use crate::widgets::button;
 use opscope_engine::units;
 use yew::prelude::*;

@@ -2,9 +2,9 @@
 
 use crate::app::Message;
 use crate::browser::property;
-use crate::desk::{Desk, DeskProps};
 use crate::link::files::Chosen;
 use crate::state::presets;
+use crate::viewer::{Viewer, ViewerProps};
 use crate::widgets::{MenuButton, button, picker};
 use opscope_engine::options::{Field, Options, Preset};
 use opscope_session::protocol::ReadOptions;
@@ -13,13 +13,13 @@ use yew::prelude::*;
 /// Far more than any options, and little enough to read at once if a profile was picked by mistake.
 const MAX_FILE_BYTES: u64 = 1_000_000;
 
-fn apply(desk: &Desk, options: Options) {
-    desk.change(|state| (state.query.options, state.query.sort) = (options, None));
+fn apply(viewer: &Viewer, options: Options) {
+    viewer.change(|state| (state.query.options, state.query.sort) = (options, None));
 }
 
-async fn import(desk: &Desk, chosen: &Chosen) -> Result<(Options, Vec<Field>), String> {
+async fn import(viewer: &Viewer, chosen: &Chosen) -> Result<(Options, Vec<Field>), String> {
     let check = |size| if size > MAX_FILE_BYTES { Err("it is too large to be options".into()) } else { Ok(()) };
-    desk.ask(ReadOptions { file: chosen.bytes(check).await?.into() }).await
+    viewer.ask(ReadOptions { file: chosen.bytes(check).await?.into() }).await
 }
 
 /// A preset that was just replaced or deleted.
@@ -37,18 +37,20 @@ impl Lost {
 }
 
 #[component]
-pub fn Stored(DeskProps { desk }: &DeskProps) -> Html {
+pub fn Stored(ViewerProps { viewer }: &ViewerProps) -> Html {
     // Setting it also lists the presets afresh.
     let lost = use_state(|| None::<Lost>);
     let built_in = Preset::ALL.map(|preset| {
-        button(preset.name(), "tfprof's preset", desk.handler(move |desk, _| apply(desk, preset.options())))
+        button(preset.name(), "tfprof's preset", viewer.handler(move |viewer, _| apply(viewer, preset.options())))
     });
     let own = |name: &String| {
         let (to_load, to_remove, setter) = (name.clone(), name.clone(), lost.setter());
-        let load = desk.handler(move |desk, _| {
+        let load = viewer.handler(move |viewer, _| {
             let Some((options, problem)) = presets::load(&to_load) else { return };
-            apply(desk, options);
-            problem.into_iter().for_each(|problem| desk.fail(problem));
+            apply(viewer, options);
+            if let Some(problem) = problem {
+                viewer.fail(problem);
+            }
         });
         let remove = Callback::from(move |_| {
             let lost = Lost::of("Deleted", &to_remove);
@@ -66,29 +68,29 @@ pub fn Stored(DeskProps { desk }: &DeskProps) -> Html {
         html! { <span class="chip" role="status">{ text }{ button("Undo", "", undo) }</span> }
     });
     let setter = lost.setter();
-    let onsubmit = desk.handler(move |desk, event: SubmitEvent| {
+    let onsubmit = viewer.handler(move |viewer, event: SubmitEvent| {
         event.prevent_default();
         let name = property(&property(&event.target().into(), "preset"), "value").as_string().unwrap_or_default();
         let lost = Lost::of("Replaced", name.trim());
-        desk.app.emit(
-            presets::save(name.trim(), &desk.query().options)
+        viewer.app.emit(
+            presets::save(name.trim(), &viewer.query().options)
                 .map_or_else(Message::Fail, |()| Message::Say("Saved".into())),
         );
         setter.set(lost);
     });
-    let on_file = desk.handler(|desk, files: Vec<Chosen>| {
-        let desk = desk.clone();
+    let on_file = viewer.handler(|viewer, files: Vec<Chosen>| {
+        let viewer = viewer.clone();
         wasm_bindgen_futures::spawn_local(async move {
-            match import(&desk, &files[0]).await {
+            match import(&viewer, &files[0]).await {
                 Ok((options, fields)) => {
-                    apply(&desk, options);
+                    apply(&viewer, options);
                     let names: Vec<_> = fields.iter().map(|field| field.name()).collect();
-                    desk.say(format!(
+                    viewer.say(format!(
                         "Imported {}",
                         if names.len() == Field::ALL.len() { "every option".into() } else { names.join(", ") }
                     ));
                 }
-                Err(cause) => desk.fail(format!("{}: {cause}", files[0].name)),
+                Err(cause) => viewer.fail(format!("{}: {cause}", files[0].name)),
             }
         });
     });
@@ -104,7 +106,7 @@ pub fn Stored(DeskProps { desk }: &DeskProps) -> Html {
             { undo }
             <span class="spring" />
             { picker("Import options", false, on_file) }
-            <MenuButton label="Save options" items={super::export::option_items(desk)} />
+            <MenuButton label="Save options" items={super::export::option_items(viewer)} />
         </div>
     }
 }

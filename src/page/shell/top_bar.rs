@@ -1,12 +1,11 @@
 use super::capture::CapturePanel;
 use super::shortcuts::Shortcuts;
 use crate::app::{Message, Purpose};
-use crate::desk::Desk;
 use crate::link::Origin;
 use crate::link::server::{self, Entry};
 use crate::state::Tab;
+use crate::viewer::Viewer;
 use crate::widgets::{Dialog, Item, MenuButton, button, picker, select};
-use opscope_engine::analysis::Analysis;
 use opscope_engine::import::ALL_RUNS;
 use opscope_engine::units;
 use std::rc::Rc;
@@ -15,12 +14,12 @@ use yew::prelude::*;
 #[derive(Properties, PartialEq)]
 pub struct Props {
     pub app: Callback<Message>,
-    pub desk: Option<Desk>,
+    pub viewer: Option<Viewer>,
     pub served: Rc<Vec<Entry>>,
 }
 
 #[component]
-pub fn TopBar(Props { app, desk, served }: &Props) -> Html {
+pub fn TopBar(Props { app, viewer, served }: &Props) -> Html {
     let open = app.reform(|files| Message::Load(Origin::Files(files), Purpose::Profile));
     let served_item = |entry: &Entry| {
         let origin = Origin::Served(entry.index);
@@ -28,7 +27,7 @@ pub fn TopBar(Props { app, desk, served }: &Props) -> Html {
     };
     html! {
         <header>
-            <button type="button" class="logo" title="The first screen, with the samples" disabled={desk.is_none()} onclick={app.reform(|_| Message::Home)}>{ "opscope" }</button>
+            <button type="button" class="logo" title="The first screen, with the samples" disabled={viewer.is_none()} onclick={app.reform(|_| Message::Home)}>{ "opscope" }</button>
             { picker("Open", false, open.clone()) }
             { picker("Folder", true, open) }
             if !served.is_empty() {
@@ -37,10 +36,10 @@ pub fn TopBar(Props { app, desk, served }: &Props) -> Html {
             if server::token().is_some() {
                 <CapturePanel app={app.clone()} />
             }
-            if let Some(desk) = desk {
-                <OpenFile desk={desk.clone()} />
-                { tabs(desk) }
-                <MenuButton label="Export" items={super::export::items(desk)} />
+            if let Some(viewer) = viewer {
+                <OpenFile viewer={viewer.clone()} />
+                { tabs(viewer) }
+                <MenuButton label="Export" items={super::export::items(viewer)} />
             } else {
                 <span class="spring" />
             }
@@ -50,10 +49,10 @@ pub fn TopBar(Props { app, desk, served }: &Props) -> Html {
 }
 
 #[component]
-fn OpenFile(crate::desk::DeskProps { desk }: &crate::desk::DeskProps) -> Html {
+fn OpenFile(crate::viewer::ViewerProps { viewer }: &crate::viewer::ViewerProps) -> Html {
     let shows_notices = use_state(|| false);
-    let (about, show, hide) = (desk.about(), shows_notices.setter(), shows_notices.setter());
-    let name = desk.open.title();
+    let (about, show, hide) = (viewer.about(), shows_notices.setter(), shows_notices.setter());
+    let name = viewer.open.title();
     let short = |run: &String| {
         let within = run.strip_prefix(&name).map_or(run.as_str(), |rest| rest.trim_start_matches('/'));
         let label = format!("/{within}").replace("/plugins/profile", "");
@@ -62,7 +61,8 @@ fn OpenFile(crate::desk::DeskProps { desk }: &crate::desk::DeskProps) -> Html {
     let gone = about.run.iter().filter(|run| !about.runs.contains(run) && *run != ALL_RUNS).map(short);
     let gone = gone.map(|(run, label)| (run, label + " (deleted)"));
     let runs = about.runs.iter().map(short).chain(gone).chain([(ALL_RUNS.into(), "All together".into())]).collect();
-    let on_run = desk.handler(|desk, run| desk.app.emit(Message::Load(desk.open.origin.clone(), Purpose::Run(run))));
+    let on_run =
+        viewer.handler(|viewer, run| viewer.app.emit(Message::Load(viewer.open.origin.clone(), Purpose::Run(run))));
     let notices = format!("{} notice{}", about.notices.len(), if about.notices.len() == 1 { "" } else { "s" });
     html! {
         <div class="file">
@@ -85,28 +85,27 @@ fn OpenFile(crate::desk::DeskProps { desk }: &crate::desk::DeskProps) -> Html {
     }
 }
 
-/// Tabs for several hosts and for reports appear only with such files.
-pub fn visible_tabs(desk: &Desk) -> Vec<Tab> {
+/// An analysis that the profile cannot fill has none, unless a link leads to it.
+pub fn visible_tabs(viewer: &Viewer) -> Vec<Tab> {
     let is_visible = |tab: &Tab| match tab {
-        _ if *tab == desk.state.tab => true,
-        Tab::Analysis(Analysis::Reports) => desk.about().has_reports,
-        Tab::Analysis(Analysis::Hosts) => desk.about().host_count > 1,
+        _ if *tab == viewer.state.tab => true,
+        Tab::Analysis(analysis) => viewer.about().analyses.iter().any(|name| name == analysis.name),
         _ => true,
     };
     Tab::all().filter(is_visible).collect()
 }
 
-fn tabs(desk: &Desk) -> Html {
-    let (tabs, current) = (visible_tabs(desk), desk.state.tab);
+fn tabs(viewer: &Viewer) -> Html {
+    let (tabs, current) = (visible_tabs(viewer), viewer.state.tab);
     let tab = |&tab: &Tab| {
-        let (is_current, onclick) = (tab == current, desk.on(move |state| state.tab = tab));
+        let (is_current, onclick) = (tab == current, viewer.on(move |state| state.tab = tab));
         html! {
             <button type="button" role="tab" key={tab.title()} id={format!("tab-{}", tab.title())} aria-selected={is_current.to_string()}
                 tabindex={if is_current { "0" } else { "-1" }} {onclick}>{ tab.title() }</button>
         }
     };
     let order = tabs.clone();
-    let onkeydown = desk.handler(move |desk, event: KeyboardEvent| {
+    let onkeydown = viewer.handler(move |viewer, event: KeyboardEvent| {
         let step = match event.key().as_str() {
             "ArrowRight" => 1,
             "ArrowLeft" => order.len() - 1,
@@ -115,7 +114,7 @@ fn tabs(desk: &Desk) -> Html {
         let next = order[(order.iter().position(|&tab| tab == current).unwrap_or(0) + step) % order.len()];
         event.prevent_default();
         crate::browser::focus(&format!("#tab-{}", next.title()));
-        desk.change(move |state| state.tab = next);
+        viewer.change(move |state| state.tab = next);
     });
     html! { <div role="tablist" aria-label="Views" {onkeydown}>{ for tabs.iter().map(tab) }</div> }
 }

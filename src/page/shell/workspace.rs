@@ -2,27 +2,27 @@
 
 use super::details::DetailsPane;
 use super::filters::Filters;
-use crate::desk::{DeskProps, use_answer};
 use crate::state::Tab;
+use crate::viewer::{ViewerProps, use_answer};
 use crate::{browser, views};
 use opscope_engine::Names;
-use opscope_engine::analysis::Analysis;
+use opscope_engine::analysis::Description;
 use opscope_session::protocol::{GetStatus, Status};
 use std::rc::Rc;
 use yew::prelude::*;
 
 #[component]
-pub fn Workspace(DeskProps { desk }: &DeskProps) -> Html {
-    let names = match desk.state.tab {
+pub fn Workspace(ViewerProps { viewer }: &ViewerProps) -> Html {
+    let names = match viewer.state.tab {
         Tab::Timeline => Names::Slices,
-        Tab::Analysis(analysis) => Names::of(analysis),
+        Tab::Analysis(analysis) => analysis.names.unwrap_or(Names::Ops),
         _ => Names::Rows,
     };
     let question = GetStatus { names };
-    let status = use_answer(desk, Some(question), desk.about().sources.is_empty());
+    let status = use_answer(viewer, Some(question), viewer.about().sources.is_empty());
     let status = Rc::new(status.and_then(|status| status.answer.clone().ok()).unwrap_or_default());
-    let (tab, keyed) = (desk.state.tab, desk.clone());
-    use_memo(super::top_bar::visible_tabs(desk), move |tabs| {
+    let (tab, keyed) = (viewer.state.tab, viewer.clone());
+    use_memo(super::top_bar::visible_tabs(viewer), move |tabs| {
         let tabs = tabs.clone();
         super::listen(move |event| {
             let key = event.key();
@@ -35,18 +35,18 @@ pub fn Workspace(DeskProps { desk }: &DeskProps) -> Html {
             true
         })
     });
-    let is_filtered = !matches!(tab, Tab::Contents | Tab::Advice | Tab::Analysis(Analysis::Reports));
-    let has_details = matches!(tab, Tab::Tree | Tab::Timeline | Tab::Flame) && !desk.about().sources.is_empty();
+    let is_filtered = !matches!(tab, Tab::Contents | Tab::Advice | Tab::Analysis(Description { names: None, .. }));
+    let has_details = matches!(tab, Tab::Tree | Tab::Timeline | Tab::Flame) && !viewer.about().sources.is_empty();
     html! {
         <main>
             <h1 class="unseen">{ tab.title() }</h1>
-            if is_filtered && !desk.about().sources.is_empty() {
-                <Filters desk={desk.clone()} status={status.clone()} />
+            if is_filtered && !viewer.about().sources.is_empty() {
+                <Filters viewer={viewer.clone()} status={status.clone()} />
             }
             <div class="panes">
-                <div class="view" role="tabpanel" aria-labelledby={format!("tab-{}", tab.title())}><ContextProvider<Rc<Status>> context={status.clone()}>{ views::view(desk, &status) }</ContextProvider<Rc<Status>>></div>
+                <div class="view" role="tabpanel" aria-labelledby={format!("tab-{}", tab.title())}><ContextProvider<Rc<Status>> context={status.clone()}>{ views::view(viewer, &status) }</ContextProvider<Rc<Status>>></div>
                 if has_details {
-                    <DetailsPane desk={desk.clone()} />
+                    <DetailsPane viewer={viewer.clone()} />
                 }
             </div>
         </main>

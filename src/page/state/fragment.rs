@@ -2,6 +2,7 @@
 
 use super::spelling::{Spelled, joined, numbers, read_all, write_all};
 use super::{State, Tab};
+use opscope_engine::analysis::ANALYSES;
 use opscope_engine::options::{Field, FieldKind};
 use opscope_engine::query::Source;
 use opscope_engine::timeline::{Span, TrackId};
@@ -65,7 +66,8 @@ impl State {
         let optional = (files.chain(view).chain(row_entries(["row", "lineage", "callers"], self.picked_row())))
             .chain(row_entries(["zoom", "zoom_lineage", "zoom_callers"], self.zoom.as_ref()))
             .chain(rest)
-            .chain(sorts);
+            .chain(sorts)
+            .chain(self.settings.iter().map(|(name, value)| (*name, Some(value.clone()))));
         let mut entries: Vec<_> = optional.filter_map(|(key, value)| Some((key, value?))).collect();
         for field in query.options.differences(&Query::default().options) {
             // An empty list is one empty value.
@@ -142,7 +144,11 @@ impl State {
             }
             ("peak_flops", _) => self.peaks.flops_per_second = Some(value.parse().ok().filter(|&peak| peak > 0.0)?),
             ("peak_bandwidth", _) => self.peaks.bytes_per_second = Some(value.parse().ok().filter(|&peak| peak > 0.0)?),
-            _ => return None,
+            _ => {
+                let setting =
+                    ANALYSES.iter().flat_map(|analysis| analysis.settings).find(|setting| setting.name == key)?;
+                self.settings.push((setting.name, value.into()));
+            }
         }
         Some(())
     }

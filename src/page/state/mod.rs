@@ -9,9 +9,9 @@ mod spelling;
 pub use address::{Address, Visit, link_to, search_values};
 pub use arrangement::{Arrangement, Id};
 
-use opscope_engine::analysis::{Analysis, Peaks};
+use opscope_engine::analysis::{ANALYSES, Description, Parameters, Peaks};
 use opscope_engine::timeline::Span;
-use opscope_session::protocol::{About, Fold, Pick, Query, RowKey, Search, SliceKey, Sort};
+use opscope_session::protocol::{About, Analysis, Fold, Pick, Query, RowKey, Search, SliceKey, Sort};
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct State {
@@ -21,6 +21,8 @@ pub struct State {
     /// `None` frames the chosen step, or else the activity.
     pub viewport: Option<Span>,
     pub peaks: Peaks,
+    /// Those of all analyses, by name.
+    pub settings: Vec<(&'static str, String)>,
     pub run: Option<String>,
     /// The user's own files or folders, which a link can only name.
     pub files: Vec<String>,
@@ -41,7 +43,7 @@ pub enum Tab {
     Tree,
     Timeline,
     Flame,
-    Analysis(Analysis),
+    Analysis(&'static Description),
     Advice,
     Compare,
     Contents,
@@ -49,7 +51,7 @@ pub enum Tab {
 
 impl Tab {
     pub fn all() -> impl Iterator<Item = Self> {
-        let analyses = Analysis::ALL.map(Self::Analysis);
+        let analyses = ANALYSES.iter().map(Self::Analysis);
         [Self::Tree, Self::Timeline, Self::Flame].into_iter().chain(analyses).chain([
             Self::Advice,
             Self::Compare,
@@ -62,7 +64,7 @@ impl Tab {
             Self::Tree => "Tree",
             Self::Timeline => "Timeline",
             Self::Flame => "Flame",
-            Self::Analysis(analysis) => analysis.title(),
+            Self::Analysis(analysis) => analysis.title,
             Self::Advice => "Advice",
             Self::Compare => "Compare",
             Self::Contents => "Contents",
@@ -75,7 +77,7 @@ impl Tab {
             Self::Tree => "tree",
             Self::Timeline => "timeline",
             Self::Flame => "flame",
-            Self::Analysis(analysis) => analysis.name(),
+            Self::Analysis(analysis) => analysis.name,
             Self::Advice => "advice",
             Self::Compare => "compare",
             Self::Contents => "contents",
@@ -94,6 +96,16 @@ impl State {
     pub fn select_slice(&mut self, slice: SliceKey, about: &About) {
         self.arrangement.reveal(slice, about);
         self.pick = Some(Pick::Slice(slice));
+    }
+
+    /// With the peaks and the settings that it takes.
+    pub fn analysis(&self, description: &Description) -> Analysis {
+        let mut parameters = Parameters::default();
+        parameters.peaks = if description.takes_peaks { self.peaks } else { Peaks::default() };
+        let own =
+            self.settings.iter().filter(|(name, _)| description.settings.iter().any(|setting| setting.name == *name));
+        parameters.settings = own.map(|(name, value)| ((*name).into(), value.clone())).collect();
+        Analysis { name: description.name.into(), parameters }
     }
 
     pub fn picked_row(&self) -> Option<&RowKey> {

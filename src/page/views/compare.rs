@@ -1,50 +1,50 @@
 use super::flame::FlameView;
 use super::grid::Grid;
 use crate::app::{Message, Purpose};
-use crate::desk::Desk;
 use crate::link::Origin;
+use crate::viewer::Viewer;
 use crate::widgets::{button, empty, picker, toggle};
 use opscope_session::protocol::{GetRowsCsv, Status};
 use yew::prelude::*;
 
 #[derive(Properties, PartialEq)]
 pub struct Props {
-    pub desk: Desk,
+    pub viewer: Viewer,
     pub status: Status,
 }
 
 #[component]
-pub fn Compare(Props { desk, status }: &Props) -> Html {
-    let is_flame = desk.state.compares_flames;
-    let has_baseline = desk.open.baseline.is_some();
+pub fn Compare(Props { viewer, status }: &Props) -> Html {
+    let is_flame = viewer.state.compares_flames;
+    let has_baseline = viewer.open.baseline.is_some();
     use_effect(move || _ = (!has_baseline).then(crate::marks::view_drawn));
-    let open = desk.app.reform(|files| Message::Load(Origin::Files(files), Purpose::Baseline));
-    let Some((name, baseline)) = &desk.open.baseline else {
+    let open = viewer.app.reform(|files| Message::Load(Origin::Files(files), Purpose::Baseline));
+    let Some((name, baseline)) = &viewer.open.baseline else {
         let pickers = html! { <div class="tools">{ picker("Open a baseline", false, open.clone()) }{ picker("Baseline folder", true, open) }</div> };
-        let advice = match &desk.state.baseline {
+        let advice = match &viewer.state.baseline {
             Some(name) => &format!("This view compares the profile with {name}. Open that as the baseline."),
             None => "Open an earlier profile of the same model to see what changed since, under the same filters.",
         };
         return empty(advice, pickers);
     };
     let view = status.view.map(|(view, _)| view);
-    let save = desk.handler(|desk, _| {
-        desk.download(format!("{}.diff.csv", desk.stem()), GetRowsCsv { is_comparison: true, folds: Vec::new() })
+    let save = viewer.handler(|viewer, _| {
+        viewer.download(format!("{}.diff.csv", viewer.stem()), GetRowsCsv { is_comparison: true, folds: Vec::new() })
     });
     html! {
         <>
-            { super::view_bar::view_bar(desk, status, false) }
+            { super::view_bar::view_bar(viewer, status, false) }
             <div class="tools bar">
                 <span>{ "Baseline: " }<b>{ name }</b></span>
                 { picker("Change", false, open) }
-                { toggle("Flame graph", "Red is slower, and blue is faster", is_flame, desk.on(|state| state.compares_flames ^= true)) }
+                { toggle("Flame graph", "Red is slower, and blue is faster", is_flame, viewer.on(|state| state.compares_flames ^= true)) }
                 { button("Save CSV", "", save) }
             </div>
             { for baseline.notices.iter().take(3).map(|notice| html! { <p class="note">{ notice }</p> }) }
             if is_flame {
-                <FlameView desk={desk.clone()} {view} is_comparison=true />
+                <FlameView viewer={viewer.clone()} {view} is_comparison=true />
             } else {
-                <Grid desk={desk.clone()} {view} is_comparison=true />
+                <Grid viewer={viewer.clone()} {view} is_comparison=true />
             }
         </>
     }

@@ -1,6 +1,6 @@
 //! The files that were opened, and the fields of a response.
 
-use crate::desk::{DeskProps, use_answer};
+use crate::viewer::{ViewerProps, use_answer};
 use crate::widgets::{DataTable, button};
 use opscope_engine::units;
 use opscope_session::protocol::{GetPart, GetPartPreview, PartInfo};
@@ -8,16 +8,16 @@ use std::rc::Rc;
 use yew::prelude::*;
 
 #[component]
-pub fn Contents(DeskProps { desk }: &DeskProps) -> Html {
+pub fn Contents(ViewerProps { viewer }: &ViewerProps) -> Html {
     let chosen = use_state(|| None);
-    let preview = use_answer(desk, chosen.map(|part| GetPartPreview { part }), false);
+    let preview = use_answer(viewer, chosen.map(|part| GetPartPreview { part }), false);
     use_effect(crate::marks::view_drawn);
-    let about = desk.about();
+    let about = viewer.about();
     let row = |(info, part): (&PartInfo, u32)| {
         // What is saved of a whole file is its unpacked content.
         let name = if info.is_field { &info.name } else { info.name.trim_end_matches(".gz") }.to_owned();
         let (choose, save) =
-            (chosen.setter(), desk.handler(move |desk, _| desk.download(name.clone(), GetPart { part })));
+            (chosen.setter(), viewer.handler(move |viewer, _| viewer.download(name.clone(), GetPart { part })));
         html! {
             <tr class={(*chosen == Some(part)).then_some("chosen")}>
                 <td class={info.is_field.then_some("inner")}><button type="button" class="link" onclick={move |_| choose.set(Some(part))}>{ &info.name }</button></td>
@@ -34,7 +34,7 @@ pub fn Contents(DeskProps { desk }: &DeskProps) -> Html {
             Ok(preview) => html! {
                 <>
                     <p class="faint">{ &preview.note }</p>
-                    { for preview.tables.iter().map(|(title, table)| html! { <><h3>{ title }</h3><DataTable desk={desk.clone()} name={title.clone()} table={Rc::new(table.clone())} /></> }) }
+                    { for preview.tables.iter().map(|(title, table)| html! { <><h3>{ title }</h3><DataTable viewer={viewer.clone()} name={title.clone()} table={Rc::new(table.clone())} /></> }) }
                     if !preview.text.is_empty() { <pre tabindex="0" class="text">{ &preview.text }</pre> }
                 </>
             },

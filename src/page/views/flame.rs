@@ -2,8 +2,8 @@
 
 use crate::browser::{self, position};
 use crate::canvas::{fit, pen, use_repaint, write_label};
-use crate::desk::{Desk, use_answer};
 use crate::palette::{FONT, Palette, css};
+use crate::viewer::{Viewer, use_answer};
 use crate::widgets::{Menu, Tip, empty, tooltip};
 use opscope_engine::tree::View;
 use opscope_session::protocol::{Flame, FlameBox, GetFlame, Pick};
@@ -17,7 +17,7 @@ type BoxHandler = Box<dyn Fn(Option<&FlameBox>, &MouseEvent)>;
 
 #[derive(Properties, PartialEq)]
 pub struct Props {
-    pub desk: Desk,
+    pub viewer: Viewer,
     pub view: Option<View>,
     pub is_comparison: bool,
     /// It stands in for the timeline of a file without timestamps.
@@ -67,26 +67,27 @@ fn neighbour<'a>(flame: &'a Flame, from: &'a FlameBox, key: &str) -> Option<&'a 
 }
 
 #[component]
-pub fn FlameView(Props { desk, view, is_comparison, is_timeline }: &Props) -> Html {
+pub fn FlameView(Props { viewer, view, is_comparison, is_timeline }: &Props) -> Html {
     let (frame, canvas) = (use_node_ref(), use_node_ref());
     let repaint = use_repaint(&frame);
     let (tip, menu) = (use_state(|| None), use_state(|| None::<(String, (i32, i32))>));
     let width = frame.cast::<Element>().map_or(0, |frame| frame.client_width() as u32);
-    let question = GetFlame { is_comparison: *is_comparison, focus: desk.state.zoom.clone(), width };
-    let answered = use_answer(desk, (repaint > 0).then_some(question), true);
+    let question = GetFlame { is_comparison: *is_comparison, focus: viewer.state.zoom.clone(), width };
+    let answered = use_answer(viewer, (repaint > 0).then_some(question), true);
     let flame = use_memo(answered.as_ref().map(std::rc::Rc::as_ptr), |_| {
         answered.as_ref().and_then(|answered| answered.answer.clone().ok()).unwrap_or_default()
     });
 
     let cursor =
-        flame.boxes.iter().find(|placed| desk.state.picked_row() == Some(&placed.key)).map(|placed| placed.node);
+        flame.boxes.iter().find(|placed| viewer.state.picked_row() == Some(&placed.key)).map(|placed| placed.node);
     use_effect_with((flame.clone(), canvas.clone(), cursor, repaint), |(flame, canvas, cursor, _)| {
         canvas.cast().inspect(|canvas| draw(canvas, flame, *cursor));
     });
 
-    let select = desk.handler(|desk, placed: FlameBox| desk.change(|state| state.pick = Some(Pick::Row(placed.key))));
-    let zoom = desk.handler(|desk, placed: Option<FlameBox>| {
-        desk.change(|state| state.zoom = placed.filter(|placed| placed.node != 0).map(|placed| placed.key))
+    let select =
+        viewer.handler(|viewer, placed: FlameBox| viewer.change(|state| state.pick = Some(Pick::Row(placed.key))));
+    let zoom = viewer.handler(|viewer, placed: Option<FlameBox>| {
+        viewer.change(|state| state.zoom = placed.filter(|placed| placed.node != 0).map(|placed| placed.key))
     });
     let on_box = |handle: BoxHandler| {
         let (flame, canvas) = (flame.clone(), canvas.clone());
@@ -97,8 +98,11 @@ pub fn FlameView(Props { desk, view, is_comparison, is_timeline }: &Props) -> Ht
     };
     let (on_select, on_zoom, show_tip, hide_tip) = (select.clone(), zoom.clone(), tip.setter(), tip.setter());
     let (open_menu, close_menu) = (menu.setter(), menu.setter());
-    let onclick =
-        on_box(Box::new(move |placed, _| placed.into_iter().for_each(|placed| on_select.emit(placed.clone()))));
+    let onclick = on_box(Box::new(move |placed, _| {
+        if let Some(placed) = placed {
+            on_select.emit(placed.clone())
+        }
+    }));
     let ondblclick = on_box(Box::new(move |placed, _| on_zoom.emit(placed.cloned())));
     let onmousemove = on_box(Box::new(move |placed, event| {
         show_tip.set(placed.map(|placed| Tip::new(event, placed.label.clone(), placed.value.clone())));
@@ -136,11 +140,11 @@ pub fn FlameView(Props { desk, view, is_comparison, is_timeline }: &Props) -> Ht
             if let Some(Err(problem)) = answered.as_ref().map(|answered| &answered.answer) {
                 { empty(problem, Html::default()) }
             } else if flame.boxes.len() == 1 {
-                { super::all_hidden(desk) }
+                { super::all_hidden(viewer) }
             }
             { tooltip(tip.as_ref()) }
             if let Some((name, at)) = &*menu {
-                <Menu at={*at} items={super::row_menu::items(desk, *view, name, *is_comparison)} onclose={move |()| close_menu.set(None)} />
+                <Menu at={*at} items={super::row_menu::items(viewer, *view, name, *is_comparison)} onclose={move |()| close_menu.set(None)} />
             }
         </div>
     }

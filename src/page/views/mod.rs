@@ -9,95 +9,95 @@ mod row_menu;
 mod timeline;
 mod view_bar;
 
-use crate::desk::{Desk, DeskProps};
 use crate::state::Tab;
+use crate::viewer::{Viewer, ViewerProps};
 use crate::widgets::{button, empty};
 use opscope_engine::analysis::Link;
 use opscope_engine::timeline::Span;
 use opscope_session::protocol::{GetPlace, GetSlice, Pick, Query, RowKey, Status};
 use yew::prelude::*;
 
-pub fn view(desk: &Desk, status: &Status) -> Html {
-    let (about, desk) = (desk.about(), desk.clone());
+pub fn view(viewer: &Viewer, status: &Status) -> Html {
+    let (about, viewer) = (viewer.about(), viewer.clone());
     let (has_times, view) = (!about.processes.is_empty(), status.view.map(|(view, _)| view));
-    match desk.state.tab {
-        Tab::Contents => html! { <contents::Contents {desk} /> },
-        Tab::Timeline if has_times => html! { <timeline::TimelineView {desk} /> },
-        Tab::Analysis(analysis) if has_times || about.has_reports || !about.sources.is_empty() => {
-            html! { <answer::AnalysisView key={analysis.name()} {desk} {analysis} /> }
+    match viewer.state.tab {
+        Tab::Contents => html! { <contents::Contents {viewer} /> },
+        Tab::Timeline if has_times => html! { <timeline::TimelineView {viewer} /> },
+        Tab::Analysis(analysis) if has_times || !about.analyses.is_empty() => {
+            html! { <answer::AnalysisView key={analysis.name} {viewer} {analysis} /> }
         }
         _ if about.sources.is_empty() => {
             let reason = about.notices.first().map_or("This profile holds no ops or slices.", String::as_str);
-            empty(reason, button("See what it holds", "", desk.on(|state| state.tab = Tab::Contents)))
+            empty(reason, button("See what it holds", "", viewer.on(|state| state.tab = Tab::Contents)))
         }
         Tab::Tree => {
-            html! { <>{ view_bar::view_bar(&desk, status, true) }<grid::Grid desk={desk.clone()} {view} is_comparison=false /></> }
+            html! { <>{ view_bar::view_bar(&viewer, status, true) }<grid::Grid viewer={viewer.clone()} {view} is_comparison=false /></> }
         }
-        Tab::Compare => html! { <compare::Compare {desk} status={status.clone()} /> },
-        Tab::Advice | Tab::Analysis(_) => html! { <answer::AdviceView {desk} /> },
+        Tab::Compare => html! { <compare::Compare {viewer} status={status.clone()} /> },
+        Tab::Advice | Tab::Analysis(_) => html! { <answer::AdviceView {viewer} /> },
         tab @ (Tab::Flame | Tab::Timeline) => html! {
             <>
-                { view_bar::view_bar(&desk, status, true) }
+                { view_bar::view_bar(&viewer, status, true) }
                 if tab == Tab::Timeline {
                     <p class="note">{ "This file has no timestamps, so here is its tree as an icicle chart. Widths are totals; order means nothing." }</p>
                 }
-                <flame::FlameView desk={desk.clone()} {view} is_comparison=false is_timeline={tab == Tab::Timeline} />
+                <flame::FlameView viewer={viewer.clone()} {view} is_comparison=false is_timeline={tab == Tab::Timeline} />
             </>
         },
     }
 }
 
 /// Names the filters in force, for a view that they have emptied.
-fn all_hidden(desk: &Desk) -> Html {
-    html! { <AllHidden desk={desk.clone()} /> }
+fn all_hidden(viewer: &Viewer) -> Html {
+    html! { <AllHidden viewer={viewer.clone()} /> }
 }
 
 #[component]
-fn AllHidden(DeskProps { desk }: &DeskProps) -> Html {
+fn AllHidden(ViewerProps { viewer }: &ViewerProps) -> Html {
     let status = use_context::<std::rc::Rc<Status>>().unwrap_or_default();
-    let corrections = status.corrections.iter().map(|correction| crate::shell::correction(desk, correction));
-    let (options, defaults) = (&desk.query().options, Query::default().options);
+    let corrections = status.corrections.iter().map(|correction| crate::shell::correction(viewer, correction));
+    let (options, defaults) = (&viewer.query().options, Query::default().options);
     let fields =
         options.differences(&defaults).map(|field| field.name()).filter(|name| !["order_by", "select"].contains(name));
-    let fields: Vec<_> = fields.chain(desk.query().selection.span.map(|_| "the measured range")).collect();
+    let fields: Vec<_> = fields.chain(viewer.query().selection.span.map(|_| "the measured range")).collect();
     match fields.is_empty() {
         true => empty("This profile has nothing to show in this view. Try another.", Html::default()),
         false => empty(
             &format!("Everything is hidden by {}.", fields.join(" and ")),
-            html! { <div class="tools">{ for corrections }{ button("Clear the filters", "", desk.on(crate::shell::reset)) }</div> },
+            html! { <div class="tools">{ for corrections }{ button("Clear the filters", "", viewer.on(crate::shell::reset)) }</div> },
         ),
     }
 }
 
 /// Frames a slice, or the longest slice of a row.
-pub fn show_in_timeline(desk: &Desk, pick: Pick) {
-    desk.ask_then(GetPlace { pick }, |desk, found| match found {
+pub fn show_in_timeline(viewer: &Viewer, pick: Pick) {
+    viewer.ask_then(GetPlace { pick }, |viewer, found| match found {
         Some(found) => {
-            let about = desk.open.about.clone();
-            desk.change(move |state| {
+            let about = viewer.open.about.clone();
+            viewer.change(move |state| {
                 state.frame(found.key.span);
                 state.arrangement.reveal(found.key, &about);
             })
         }
-        None => desk.say("None of its slices are shown"),
+        None => viewer.say("None of its slices are shown"),
     });
 }
 
 /// Goes to where a number comes from.
-pub fn follow(desk: &Desk, link: &Link) {
+pub fn follow(viewer: &Viewer, link: &Link) {
     match link.clone() {
-        Link::Row { view, name } => desk.change(move |state| {
+        Link::Row { view, name } => viewer.change(move |state| {
             (state.tab, state.query.view, state.query.is_bottom_up) = (Tab::Tree, Some(view), false);
             state.pick = Some(Pick::Row(RowKey::named(name)));
         }),
-        Link::Range { start, end } => desk.change(move |state| {
+        Link::Range { start, end } => viewer.change(move |state| {
             state.frame(Span { start, end });
             state.pick = None;
         }),
-        Link::Slice(index) => desk.ask_then(GetSlice { index }, |desk, found| {
+        Link::Slice(index) => viewer.ask_then(GetSlice { index }, |viewer, found| {
             let Some(found) = found else { return };
-            let about = desk.open.about.clone();
-            desk.change(move |state| {
+            let about = viewer.open.about.clone();
+            viewer.change(move |state| {
                 state.frame(found.key.span);
                 state.select_slice(found.key, &about);
             });

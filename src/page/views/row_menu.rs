@@ -1,12 +1,12 @@
-use crate::desk::Desk;
+use crate::viewer::Viewer;
 use crate::widgets::Item;
 use opscope_engine::options::escape;
 use opscope_engine::tree::View;
 
 /// What can be done with a row. Each filter shows up in its field, where it can be edited.
-pub fn items(desk: &Desk, view: Option<View>, name: &str, is_comparison: bool) -> Vec<Item> {
+pub fn items(viewer: &Viewer, view: Option<View>, name: &str, is_comparison: bool) -> Vec<Item> {
     let name_alone = escape(name);
-    let (exact, with_contents) = match (view == Some(View::Scope), desk.query().is_bottom_up && !is_comparison) {
+    let (exact, with_contents) = match (view == Some(View::Scope), viewer.query().is_bottom_up && !is_comparison) {
         // A scope stands for all that is in it, and a bottom-up row for its name in every scope.
         (true, false) => (name_alone.clone(), format!("{name_alone}(/.*)?")),
         (true, true) => (format!("(.*/)?{name_alone}"), format!("(.*/)?{name_alone}")),
@@ -14,12 +14,12 @@ pub fn items(desk: &Desk, view: Option<View>, name: &str, is_comparison: bool) -
     };
     let (hidden, name) = (with_contents.clone(), name.to_owned());
     vec![
-        Item("Hide".into(), desk.on(move |state| state.query.options.hide_name_regexes.push(hidden.clone()))),
+        Item("Hide".into(), viewer.on(move |state| state.query.options.hide_name_regexes.push(hidden.clone()))),
         Item(
             "Show only".into(),
-            desk.on(move |state| state.query.options.show_name_regexes = vec![with_contents.clone()]),
+            viewer.on(move |state| state.query.options.show_name_regexes = vec![with_contents.clone()]),
         ),
-        Item("Start here".into(), desk.on(move |state| state.query.options.start_name_regexes = vec![exact.clone()])),
-        Item("Copy name".into(), desk.handler(move |desk, ()| desk.copy(name.clone()))),
+        Item("Start here".into(), viewer.on(move |state| state.query.options.start_name_regexes = vec![exact.clone()])),
+        Item("Copy name".into(), viewer.handler(move |viewer, ()| viewer.copy(name.clone()))),
     ]
 }

@@ -1,4 +1,4 @@
-use crate::desk::Desk;
+use crate::viewer::Viewer;
 use crate::widgets::{select, toggle};
 use opscope_engine::query::Source;
 use opscope_engine::tree::View;
@@ -6,11 +6,11 @@ use opscope_session::protocol::{Pick, Status};
 use yew::prelude::*;
 
 /// The choice of view, and of the source that it reads.
-pub fn view_bar(desk: &Desk, status: &Status, can_invert: bool) -> Html {
-    let sources = &desk.about().sources;
+pub fn view_bar(viewer: &Viewer, status: &Status, can_invert: bool) -> Html {
+    let sources = &viewer.about().sources;
     let (current, source) = status.view.unzip();
     let choice = |view: View| {
-        let onclick = desk.on(move |state| {
+        let onclick = viewer.on(move |state| {
             (state.query.view, state.zoom) = (Some(view), None);
             state.pick.take_if(|pick| matches!(pick, Pick::Row(_)));
         });
@@ -24,14 +24,14 @@ pub fn view_bar(desk: &Desk, status: &Status, can_invert: bool) -> Html {
     };
     let able = sources.iter().filter(|(_, views)| current.is_some_and(|view| views.contains(&view)));
     let able: Vec<_> = able.map(|&(source, _)| (source.name().into(), title(source).into())).collect();
-    let on_source = desk.handler(move |desk, name: String| {
-        desk.change(move |state| (state.query.source, state.query.view) = (Source::from_name(&name), current))
+    let on_source = viewer.handler(move |viewer, name: String| {
+        viewer.change(move |state| (state.query.source, state.query.view) = (Source::from_name(&name), current))
     });
     html! {
         <div class="tools bar">
             <div class="segments" role="group" aria-label="Group by">{ for views.map(choice) }</div>
             if can_invert {
-                { toggle("Bottom up", "Each name with all its self time, and its callers below it", desk.query().is_bottom_up, desk.on(|state| (state.query.is_bottom_up, state.zoom) = (!state.query.is_bottom_up, None))) }
+                { toggle("Bottom up", "Each name with all its self time, and its callers below it", viewer.query().is_bottom_up, viewer.on(|state| (state.query.is_bottom_up, state.zoom) = (!state.query.is_bottom_up, None))) }
             }
             if sources.len() > 1 {
                 { select("source", "From", able, source.map_or("", Source::name), on_source) }

@@ -1,5 +1,5 @@
-use crate::desk::Desk;
 use crate::state::Tab;
+use crate::viewer::Viewer;
 use crate::views::follow;
 use opscope_engine::analysis::{Column, Row, Table, Unit, Value};
 use opscope_engine::{names, units};
@@ -14,7 +14,7 @@ const CELL_CHARACTERS: usize = 54;
 
 #[derive(Properties, PartialEq)]
 pub struct Props {
-    pub desk: Desk,
+    pub viewer: Viewer,
     /// What the table is of, for its file name and for screen readers.
     pub name: AttrValue,
     pub table: Rc<Table>,
@@ -22,20 +22,20 @@ pub struct Props {
 
 /// A sortable table whose rows lead to their ops or slices.
 #[component]
-pub fn DataTable(Props { desk, name, table }: &Props) -> Html {
-    let sort = desk.state.sorts.iter().find(|(table, _)| **table == **name).map(|(_, sort)| sort.clone());
+pub fn DataTable(Props { viewer, name, table }: &Props) -> Html {
+    let sort = viewer.state.sorts.iter().find(|(table, _)| **table == **name).map(|(_, sort)| sort.clone());
     let table = use_memo((table.clone(), sort.clone()), |(table, sort)| {
         let mut table = (**table).clone();
         sort.iter().for_each(|sort| table.sort(&sort.column, sort.is_ascending));
         table
     });
     let (rows, place, redraw) = (&table.rows, format!("rows of {name}"), use_force_update());
-    let shown = desk.open.places.get(&place).map_or(FIRST_ROWS, |shown| shown as usize);
+    let shown = viewer.open.places.get(&place).map_or(FIRST_ROWS, |shown| shown as usize);
     let heading = |column: &Column| {
         let direction = sort.as_ref().filter(|sort| sort.column == column.id).map(|sort| sort.is_ascending);
         let is_ascending = direction.map_or(column.unit == Unit::Text, |is_ascending| !is_ascending);
         let next = (name.to_string(), Sort { column: column.id.clone(), is_ascending });
-        let onclick = desk.on(move |state| {
+        let onclick = viewer.on(move |state| {
             state.sorts.retain(|(table, _)| *table != next.0);
             state.sorts.push(next.clone());
         });
@@ -63,22 +63,22 @@ pub fn DataTable(Props { desk, name, table }: &Props) -> Html {
             };
             html! { <td class={classes!(is_number.then_some("number"), share.is_some().then_some("bar"))} style={share.clone()} title={(!is_number).then_some(text)}>{ content }</td> }
         };
-        let onclick = row.link.clone().map(|link| desk.handler(move |desk, _| follow(desk, &link)));
+        let onclick = row.link.clone().map(|link| viewer.handler(move |viewer, _| follow(viewer, &link)));
         html! { <tr class={onclick.is_some().then_some("linked")} {onclick}>{ for row.cells.iter().zip(&table.columns).enumerate().map(cell) }</tr> }
     };
     let next = shown + MORE_ROWS;
-    let more = desk.handler(move |desk, _| {
-        desk.open.places.set(&place, next as f64);
+    let more = viewer.handler(move |viewer, _| {
+        viewer.open.places.set(&place, next as f64);
         redraw.force_update();
     });
-    let (file, id, whole) = (format!("{}.{name}.csv", desk.stem()), name.to_string(), table.clone());
-    let save = desk.handler(move |desk, _| match desk.state.tab {
+    let (file, id, whole) = (format!("{}.{name}.csv", viewer.stem()), name.to_string(), table.clone());
+    let save = viewer.handler(move |viewer, _| match viewer.state.tab {
         // The worker has the rows that are not listed too.
         Tab::Analysis(analysis) => {
-            let (peaks, sorts) = (desk.state.peaks, desk.state.sorts.clone());
-            desk.download(file.clone(), GetTableCsv { analysis, peaks, table: Some(id.clone()), sorts })
+            let (analysis, sorts) = (viewer.state.analysis(analysis), viewer.state.sorts.clone());
+            viewer.download(file.clone(), GetTableCsv { analysis, table: Some(id.clone()), sorts })
         }
-        _ => desk.download(file.clone(), GetCsv { table: (*whole).clone() }),
+        _ => viewer.download(file.clone(), GetCsv { table: (*whole).clone() }),
     });
     html! {
         <>

@@ -1,13 +1,21 @@
 //! An answer for scripts: sections by id, rows by column id, and plain numbers in base units.
 
-use opscope_engine::analysis::{Answer, Body, Fact, Row, Section, Value};
+use opscope_engine::analysis::{Block, Body, Fact, Outcome, Row, Section, Value};
 use serde_json::{Value as Json, json};
 
 /// Floats hold every whole number up to here.
 const MAX_EXACT: f64 = (1u64 << 53) as f64;
 
-pub fn of(answer: &Answer) -> Json {
-    answer.sections.iter().map(|one| (one.id.clone(), section(one))).collect()
+pub fn of(outcome: &Outcome) -> Json {
+    let entry = |block: &Block| match block {
+        Block::Section(one) => Some((one.id.clone(), section(one))),
+        Block::Drawing(one) => {
+            let drawing = json!({"size": one.size, "shapes": one.shapes, "legend": one.legend});
+            Some((one.id.clone(), json!({"title": one.title, "note": one.note, "drawing": drawing})))
+        }
+        _ => None,
+    };
+    outcome.blocks.iter().filter_map(entry).collect()
 }
 
 fn section(section: &Section) -> Json {

@@ -1,37 +1,22 @@
 //! `opscope overview`, and the other analyses.
 
+mod command;
 mod json;
 mod text;
+
+pub use command::Command;
 
 use crate::focus::{self, Focus};
 use crate::{failure, filter_flags::FilterFlags, input::Files, terminal};
 use anyhow::Result;
 use opscope_engine::{
     Names,
-    analysis::{Analysis, Answer, Body, Parameters, Peaks, Section, Table},
+    analysis::{Answer, Body, Section, Table},
     options::Options,
     tree::View,
 };
 
 const TEXT_ROWS: usize = 15;
-
-#[derive(clap::Subcommand)]
-pub enum Command {
-    /// Step times, what they go to, and what to look at first
-    Overview(Args),
-    /// Time, FLOPs and bytes by op, category, program, type, scope and pass
-    Ops(Args),
-    /// GPU kernels, launch delays, idle gaps and hidden communication
-    Kernels(Args),
-    /// Ops against the device's peaks, by time wasted
-    Roofline(RooflineArgs),
-    /// Each allocator's peak, and what was alive at it
-    Memory(Args),
-    /// The reports that the producer made itself
-    Reports(Args),
-    /// The ranks of a job side by side, and the slow one
-    Hosts(Args),
-}
 
 #[derive(clap::Args)]
 #[command(mut_arg("output", |flag| flag.hide(true)), mut_arg("dump_to_file", |flag| flag.hide(true)))]
@@ -52,37 +37,7 @@ pub struct Args {
     filters: FilterFlags,
 }
 
-#[derive(clap::Args)]
-pub struct RooflineArgs {
-    /// One device's peak compute, in 10^12 FLOP/s [default: the file's]
-    #[arg(long, value_name = "TFLOPS", value_parser = positive)]
-    peak_tflops: Option<f64>,
-    /// One device's peak memory bandwidth, in 10^9 bytes/s [default: the file's]
-    #[arg(long, value_name = "GBPS", value_parser = positive)]
-    peak_gbps: Option<f64>,
-    #[command(flatten)]
-    common: Args,
-}
-
-fn positive(text: &str) -> Result<f64, &'static str> {
-    text.parse().ok().filter(|&number: &f64| number > 0.0 && number.is_finite()).ok_or("it must be a number above 0")
-}
-
-pub fn run(command: Command) -> Result<()> {
-    let mut peaks = Peaks::default();
-    let (analysis, mut args) = match command {
-        Command::Overview(args) => (Analysis::Overview, args),
-        Command::Ops(args) => (Analysis::Ops, args),
-        Command::Kernels(args) => (Analysis::Kernels, args),
-        Command::Roofline(args) => {
-            peaks.flops_per_second = args.peak_tflops.map(|tera| tera * 1e12);
-            peaks.bytes_per_second = args.peak_gbps.map(|giga| giga * 1e9);
-            (Analysis::Roofline, args.common)
-        }
-        Command::Memory(args) => (Analysis::Memory, args),
-        Command::Reports(args) => (Analysis::Reports, args),
-        Command::Hosts(args) => (Analysis::Hosts, args),
-    };
+pub fn run(Command { analysis, mut args, mut parameters }: Command) -> Result<()> {
     args.tell_file_from_table()?;
     let filters = args.filters.check()?;
     let is_json = match &*filters.over(Options::default())?.output {
@@ -92,16 +47,15 @@ pub fn run(command: Command) -> Result<()> {
     };
     let profile = args.files.load()?;
     let explorer = args.focus.explore(&profile, View::Scope, &filters)?;
-    focus::suggest(&explorer, Names::of(analysis));
-    let mut parameters = Parameters::default();
-    parameters.peaks = peaks;
+    focus::suggest(&explorer, analysis.names.unwrap_or(Names::Ops));
     parameters.max_rows = match args.rows {
         rows if args.csv.is_some() => rows.unwrap_or(usize::MAX),
         rows => parameters.max_rows.max(rows.unwrap_or(0)),
     };
-    let answer = explorer.answer(analysis, &parameters);
+    let outcome = explorer.analyse(analysis, &parameters).map_err(|error| failure::usage(format!("--{error}")))?;
     match &args.csv {
         Some(id) => {
+            let answer = outcome.into_answer();
             let (section, table) = table(&answer, id.as_deref())?;
             // CSV has no place for a note, such as that the table is cut.
             if !section.note.is_empty() {
@@ -109,8 +63,8 @@ pub fn run(command: Command) -> Result<()> {
             }
             Ok(terminal::print(&table.to_csv())?)
         }
-        None if is_json => terminal::print_json(&json::of(&answer)),
-        None => Ok(terminal::print(&text::of(&answer, args.rows.unwrap_or(TEXT_ROWS)))?),
+        None if is_json => terminal::print_json(&json::of(&outcome)),
+        None => Ok(terminal::print(&text::of(&outcome.into_answer(), args.rows.unwrap_or(TEXT_ROWS)))?),
     }
 }
 

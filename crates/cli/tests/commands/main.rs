@@ -4,6 +4,7 @@ mod analysis;
 mod capture;
 mod files;
 mod monitor;
+mod released;
 mod replay;
 mod view;
 

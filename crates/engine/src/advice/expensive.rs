@@ -34,12 +34,16 @@ pub(super) fn check(profile: &Profile, top: usize, as_tfprof: bool) -> Vec<Repor
 
 /// A host mostly waits for its accelerator, and only tfprof counts that as the cost of an op.
 fn cost(tree: &Tree) -> Metric {
-    if !tree.ops().is_tfprof && tree.has(Metric::AcceleratorTime) { Metric::AcceleratorTime } else { Metric::Time }
+    if !tree.quirks().costs_include_host && tree.has(Metric::AcceleratorTime) {
+        Metric::AcceleratorTime
+    } else {
+        Metric::Time
+    }
 }
 
 fn line(tree: &Tree, node: NodeId, prefix: &str, reading: Reading) -> Finding {
     let parts = [("cpu", Metric::CpuTime), ("accelerator", Metric::AcceleratorTime), ("total", Metric::Time)];
-    let known = parts.into_iter().filter(|&(_, metric)| tree.ops().is_tfprof || tree.has(metric));
+    let known = parts.into_iter().filter(|&(_, metric)| tree.quirks().has_every_metric || tree.has(metric));
     let times =
         known.map(|(part, metric)| format!(", {part}: {}", tfprof_time(tree.ops(), reading(tree, metric, node))));
     let name = tree.name(node);
@@ -65,7 +69,7 @@ fn top_types(tree: &Tree, top: usize) -> Report {
 }
 
 fn top_scopes(tree: &Tree, top: usize, as_tfprof: bool) -> Report {
-    let reading: Reading = if as_tfprof && tree.ops().is_tfprof { Tree::own } else { Tree::total };
+    let reading: Reading = if as_tfprof && tree.quirks().has_original_reports { Tree::own } else { Tree::total };
     let scopes = ranked(tree, NodeId::ROOT, top);
     scopes.map(|(rank, node)| line(tree, node, &format!("top {rank} graph node: "), reading)).collect()
 }

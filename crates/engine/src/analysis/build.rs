@@ -4,7 +4,7 @@ use super::{
     Axis, Body, Chart, ChartKind, Column, Fact, Finding, Link, Point, Row, Section, Series, Table, Unit, Value,
 };
 use crate::timeline::{SliceId, Span};
-use crate::{sort, units};
+use crate::units;
 
 pub const MAX_ROWS: usize = 2000;
 /// A curve keeps up to two points for each of these.
@@ -162,7 +162,7 @@ impl Table {
 
 /// Largest first. Ties keep their order.
 pub fn rank<T>(items: &mut [T], size: impl Fn(&T) -> f64) {
-    sort::by(items, |a, b| size(b).total_cmp(&size(a)));
+    items.sort_by(|a, b| size(b).total_cmp(&size(a)));
 }
 
 /// Of an even number of values, the mean of the two in the middle.
@@ -170,33 +170,4 @@ pub fn median(values: &mut [f64]) -> Option<f64> {
     let (is_even, middle) = (values.len().is_multiple_of(2), values.len().checked_sub(1)? / 2);
     let (_, &mut lower, above) = values.select_nth_unstable_by(middle, f64::total_cmp);
     Some(if is_even { lower.midpoint(above.iter().copied().fold(f64::INFINITY, f64::min)) } else { lower })
-}
-
-/// Adds up things by key, and keeps the order in which the keys first came.
-pub struct Groups<K, T> {
-    places: crate::HashMap<K, usize>,
-    pub items: Vec<T>,
-}
-
-impl<K: Eq + std::hash::Hash, T> Groups<K, T> {
-    pub fn new() -> Self {
-        Self { places: Default::default(), items: Vec::new() }
-    }
-
-    pub fn place(&mut self, key: K, new: impl FnOnce() -> T) -> usize {
-        *self.places.entry(key).or_insert_with(|| {
-            self.items.push(new());
-            self.items.len() - 1
-        })
-    }
-
-    pub fn entry(&mut self, key: K, new: impl FnOnce() -> T) -> &mut T {
-        let place = self.place(key, new);
-        &mut self.items[place]
-    }
-
-    pub fn ranked(mut self, size: impl Fn(&T) -> f64) -> Vec<T> {
-        rank(&mut self.items, size);
-        self.items
-    }
 }

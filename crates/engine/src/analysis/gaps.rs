@@ -4,7 +4,6 @@ use super::build::Listing;
 use super::intervals::clipped;
 use super::split::Device;
 use super::{Query, Section};
-use crate::query::is_waiting;
 use crate::sort;
 use crate::timeline::{Lane, Role, SliceId, Span};
 
@@ -61,7 +60,7 @@ impl<'a> Gap<'a> {
         let at_end = |lane| timeline.overlapping(lane, Span { start: span.end, end: span.end }).map(SliceId::new);
         let mut starting = tracks.flat_map(|track| timeline.lanes_of(track)).flat_map(at_end);
         let next = starting.find(|&slice| timeline.call_of(slice).role.is_on_device());
-        Self { device, span, next, launch: next.and_then(|next| query.launch_of(next)) }
+        Self { device, span, next, launch: next.and_then(|next| timeline.launch_of(next)) }
     }
 
     fn host_slice(&self, query: &Query) -> Option<SliceId> {
@@ -79,7 +78,7 @@ impl<'a> Gap<'a> {
                     return None;
                 }
                 let fills = inside >= self.span.duration() / 2;
-                let is_work = counts_waits || !is_waiting(timeline.title(call));
+                let is_work = counts_waits || !query.facts.is_blocked(call);
                 Some(((fills, is_work, if fills { -span.duration() } else { inside }, call.depth), slice))
             });
             scored.max().map(|((fills, ..), slice)| (fills, slice))

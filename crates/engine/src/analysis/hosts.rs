@@ -2,7 +2,8 @@
 
 use super::build::{Listing, median};
 use super::split::{self, COMMUNICATION, Device, PARTS, Period, Split};
-use super::{Finding, Query, Section};
+use super::{Block, Description, Drawing, Entry, Finding, Outcome, Query, Section, heat_map::HeatMap};
+use crate::groups::Groups;
 use crate::units::{duration, percent};
 
 /// A host is slow if its own time exceeds the others' by this share of its step.
@@ -11,7 +12,39 @@ const SLOW_SHARE: f64 = 0.05;
 const ONE_HOST: &str = "This needs ops from two hosts or more. Open the files of several ranks together, or their log \
                         folder or zip. `opscope capture` takes several addresses.";
 
-pub fn sections(query: &Query) -> Vec<Section> {
+pub const ENTRY: Entry = Entry {
+    description: Description::new("hosts", "Hosts", "The ranks of a job side by side, and the slow one"),
+    applies: |profile| profile.timeline.hosts.len() > 1,
+    run: |query| {
+        let mut outcome = Outcome::from(sections(query));
+        outcome.blocks.extend(lag_by_step(query).map(Block::Drawing));
+        Ok(outcome)
+    },
+};
+
+/// A slow host that changes from step to step shows in no mean.
+fn lag_by_step(query: &Query) -> Option<Drawing> {
+    let hosts: Vec<_> = split::devices(query).chunk_by(|a, b| a.host == b.host).collect();
+    let mut steps = Groups::new();
+    for (host, devices) in hosts.iter().enumerate() {
+        for step in split::steps(query, devices) {
+            let (_, times) =
+                steps.entry(step.name.clone(), || (format!("step {}", step.name), vec![None; hosts.len()]));
+            times[host] = Some((own_time(&step.split), step.span));
+        }
+    }
+    let (columns, times): (Vec<_>, Vec<_>) = steps.items.into_iter().unzip();
+    let least: Vec<_> =
+        times.iter().map(|times| times.iter().flatten().map(|time| time.0).fold(f64::MAX, f64::min)).collect();
+    let cell = |step: usize, host: usize| times[step][host].map(|(time, span)| (time - least[step], span.into()));
+    let rows: Vec<_> = hosts.iter().map(|devices| query.host_name(devices[0].host)).collect();
+    let floor = median(&mut least.clone())? * SLOW_SHARE * 2.0;
+    let title = "Own time beyond the quickest host's, by step";
+    (rows.len() > 1 && columns.len() > 1)
+        .then(|| HeatMap { columns: &columns, rows: &rows, cell: &cell }.draw("lag", title, floor))
+}
+
+fn sections(query: &Query) -> Vec<Section> {
     let hosts = periods(query, split::devices(query));
     if hosts.len() < 2 {
         return vec![Section::missing("hosts", "Hosts", ONE_HOST)];

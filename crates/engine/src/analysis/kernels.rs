@@ -1,9 +1,12 @@
 //! GPU kernels, the delay in launching them, and how much communication they hide.
 
-use super::build::{Groups, Listing, median};
+use super::build::{Listing, median};
 use super::split::{self, COMMUNICATION, Device};
-use super::{Fact, Query, Section, Unit, gaps};
-use crate::timeline::{Arg, Call, SliceId};
+use super::{Description, Entry, Fact, Query, Section, Unit, gaps};
+use crate::Names;
+use crate::facts::KernelSettings;
+use crate::groups::Groups;
+use crate::timeline::{Call, SliceId};
 use crate::tree::View;
 use std::cell::OnceCell;
 
@@ -22,15 +25,25 @@ struct Kernel<'a> {
     longest: Option<(i64, SliceId)>,
     delay: f64,
     launches: usize,
-    args: OnceCell<Vec<Arg>>,
+    settings: OnceCell<KernelSettings>,
 }
 
-pub fn sections(query: &Query) -> Vec<Section> {
+pub const ENTRY: Entry = Entry {
+    description: Description {
+        names: Some(Names::OpsAndSlices),
+        ..Description::new("kernels", "Kernels", "GPU kernels, launch delays, idle gaps and hidden communication")
+    },
+    applies: |profile| profile.timeline.processes.iter().any(|process| process.is_accelerator),
+    run: |query| Ok(sections(query).into()),
+};
+
+fn sections(query: &Query) -> Vec<Section> {
     let devices: Vec<_> = split::devices(query).iter().filter(|device| device.process.is_some()).collect();
     if devices.is_empty() {
         return vec![Section::missing("kernels", "Kernels", NO_DEVICE)];
     }
-    let is_tpu = devices.iter().all(|device| device.name.contains("/device:TPU"));
+    let is_tpu =
+        devices.iter().filter_map(|device| device.process).all(|process| query.facts.sheets()[process.index()].is_tpu);
     let mut sections = if is_tpu { vec![Section::missing("kernels", "Kernels", ON_TPU)] } else { kernels(query) };
     sections.extend([gaps::section(query, &devices), overlap(query, &devices)]);
     sections
@@ -91,22 +104,14 @@ fn kernels(query: &Query) -> Vec<Section> {
 const DELAY: &str = "From the end of the launch call to the kernel's start. Near zero, the GPU waits for the host; \
                      when long, work is queued ahead.";
 
-fn table(query: &Query, kernels: &[Kernel], total: f64) -> Section {
-    // PyTorch has an argument for each setting. XLA has them all in one, as `regs:38 grid:160,1,1`.
-    let setting = |kernel: &Kernel, name: &str, keys: &[&str]| {
-        let slice = kernel.longest?.1;
-        let args = kernel.args.get_or_init(|| query.timeline.args_of(slice));
-        let details = Arg::find(args, "kernel_details").unwrap_or_default().split_whitespace();
-        let detail = details.filter_map(|pair| pair.split_once(':')).find(|(key, _)| keys.contains(key));
-        Some(Arg::find(args, name).or(detail.map(|(_, value)| value))?.replace(['[', ']', ' '], ""))
+fn table<'k>(query: &Query, kernels: &'k [Kernel], total: f64) -> Section {
+    let settings = |kernel: &'k Kernel| {
+        kernel
+            .settings
+            .get_or_init(|| kernel.longest.map(|(_, slice)| query.facts.kernel_settings(slice)).unwrap_or_default())
     };
-    let number = |kernel: &Kernel, name: &str, keys: &[&str]| setting(kernel, name, keys)?.parse::<f64>().ok();
     let listed = &kernels[..kernels.len().min(query.max_rows())];
-    let occupancy = |kernel: &Kernel| Some(number(kernel, "est. achieved occupancy %", &["occ_pct"])? / 100.0);
-    // A tracer that cannot tell writes 0 for every kernel, and states no warps to go with it.
-    let is_measured =
-        |kernel: &Kernel| occupancy(kernel) > Some(0.0) || number(kernel, "warps per SM", &[]) > Some(0.0);
-    let has_occupancy = listed.iter().any(is_measured);
+    let has_occupancy = listed.iter().any(|kernel| settings(kernel).has_measured_occupancy);
     Listing::new(listed)
         .out_of(kernels.len())
         .text("kernel", "Kernel", "Its name on the GPU's stream.", |kernel| kernel.name)
@@ -118,17 +123,14 @@ fn table(query: &Query, kernels: &[Kernel], total: f64) -> Section {
         .time("min", "Min", "Its shortest run.", |kernel| kernel.shortest)
         .time("max", "Max", "Its longest run, which the row leads to.", |kernel| kernel.longest.map(|(time, _)| time))
         .time("launch_delay", "Launch delay", DELAY, |kernel| kernel.delay / kernel.launches as f64)
-        .text("grid", "Grid", "Blocks in its longest run.", |kernel| setting(kernel, "grid", &["grid"]))
-        .text("block", "Block", "Threads per block in its longest run.", |kernel| setting(kernel, "block", &["block"]))
-        .column("registers", "Registers", Unit::Count, "Per thread.", |kernel| {
-            number(kernel, "registers per thread", &["regs"])
-        })
+        .text("grid", "Grid", "Blocks in its longest run.", |kernel| settings(kernel).grid.clone())
+        .text("block", "Block", "Threads per block in its longest run.", |kernel| settings(kernel).block.clone())
+        .column("registers", "Registers", Unit::Count, "Per thread.", |kernel| settings(kernel).registers)
         .column("shared_bytes", "Shared memory", Unit::Bytes, "Per block in its longest run.", |kernel| {
-            let fixed = number(kernel, "shared memory", &["shm", "static_shared", "group_mem"])?;
-            Some(fixed + number(kernel, "", &["dynamic_shared"]).unwrap_or(0.0))
+            settings(kernel).shared_bytes
         })
         .column("occupancy", "Occupancy", Unit::Fraction, "The producer's estimate for its longest run.", |kernel| {
-            occupancy(kernel).filter(|_| has_occupancy)
+            settings(kernel).occupancy.filter(|_| has_occupancy)
         })
         .links(|kernel| kernel.longest.map(|(_, slice)| slice))
         .section("kernels", "Kernels")

@@ -1,37 +1,15 @@
 //! Each allocator's use over time, its peak, and what was alive then.
 
-use super::build::{Groups, Listing, rank};
-use super::{ChartKind, Point, Query, Section, Series, Unit};
+use super::build::{Listing, rank};
+use super::{ChartKind, Description, Entry, Point, Query, Section, Series, Unit};
 use crate::HashMap;
-use crate::sort;
-use crate::timeline::{Arg, Call, SliceId, Span};
+use crate::facts::{Allocation, Allocator, MemoryEvent};
+use crate::groups::Groups;
+use crate::timeline::{SliceId, Span};
 use crate::tree::View;
-use crate::units::Picos;
 
 const NO_EVENTS: &str = "The file has no allocation events. Capture with PyTorch's profile_memory=True. TensorFlow and \
                          JAX record them for accelerators' allocators, with the host tracer at level 2 or more.";
-
-#[derive(Clone, Copy)]
-struct Event {
-    time: Picos,
-    /// Negative for a release.
-    bytes: f64,
-    /// Afterwards. Until the allocator's events are in order, NaN where the file does not say.
-    in_use: f64,
-    /// The part of that which XLA holds for running its programs.
-    stack: f64,
-    /// The address, or else the size: what pairs a release with its allocation.
-    block: u64,
-    /// `None` for a sample of a counter.
-    slice: Option<SliceId>,
-}
-
-struct Allocator {
-    name: String,
-    events: Vec<Event>,
-    capacity: Option<f64>,
-    reserved: Option<f64>,
-}
 
 /// Blocks of one op and shape that were alive at a peak.
 struct Holding<'a> {
@@ -44,8 +22,14 @@ struct Holding<'a> {
     slice: Option<SliceId>,
 }
 
-pub fn sections(query: &Query) -> Vec<Section> {
-    let allocators = allocators(query);
+pub const ENTRY: Entry = Entry {
+    description: Description::new("memory", "Memory", "Each allocator's peak, and what was alive at it"),
+    applies: |profile| profile.facts().has_allocators(),
+    run: |query| Ok(sections(query).into()),
+};
+
+fn sections(query: &Query) -> Vec<Section> {
+    let allocators = query.facts.allocators();
     if allocators.is_empty() {
         return vec![Section::missing("allocators", "Memory", NO_EVENTS)];
     }
@@ -53,7 +37,7 @@ pub fn sections(query: &Query) -> Vec<Section> {
     rank(&mut peaks, |peak| peak.event().in_use);
 
     let curves = peaks.iter().map(|peak| {
-        let point = |event: &Event| Point {
+        let point = |event: &MemoryEvent| Point {
             x: event.time as f64,
             y: event.in_use,
             label: String::new(),
@@ -108,79 +92,10 @@ pub fn sections(query: &Query) -> Vec<Section> {
     ]
 }
 
-fn allocators(query: &Query) -> Vec<Allocator> {
-    let timeline = query.timeline;
-    // With the sign of its size: PyTorch's sizes have their own.
-    let of_call = |call: &Call| match timeline.title(call) {
-        "[memory]" | "MemoryAllocation" => Some((query.host_of(call), 1.0)),
-        "MemoryDeallocation" => Some((query.host_of(call), -1.0)),
-        _ => None,
-    };
-    let new = |host: usize, name: &str| {
-        let name = if timeline.hosts.len() > 1 { format!("{}: {name}", query.host_name(host)) } else { name.into() };
-        Allocator { name, events: Vec::new(), capacity: None, reserved: None }
-    };
-    let mut allocators = Groups::new();
-    for (slice, (host, sign)) in query.slices_with(&timeline.calls.iter().map(of_call).collect::<Vec<_>>()) {
-        let args = timeline.args_of(slice);
-        let text = |names: &[&str]| names.iter().find_map(|name| Arg::find(&args, name));
-        let number = |names: &[&str]| text(names)?.parse::<f64>().ok().filter(|number| number.is_finite());
-        let name = match (text(&["allocator_name"]), text(&["Device Type"]), text(&["Device Id", "index_on_host"])) {
-            (Some(name), ..) => name.to_owned(),
-            (_, Some("0"), _) => "CPU".into(),
-            (_, Some("1"), Some(id)) => format!("GPU {id}"),
-            (.., id) => format!("device {}", id.unwrap_or("0")),
-        };
-        let allocator = allocators.entry((host, name.clone()), || new(host, &name));
-        let bytes = number(&["Bytes", "allocation_bytes"]).unwrap_or(0.0) * sign;
-        let stack = number(&["bytes_reserved"]).unwrap_or(0.0);
-        let in_use = number(&["Total Allocated", "bytes_allocated"]).map(|heap| heap + stack);
-        allocator.capacity =
-            in_use.zip(number(&["bytes_available"])).map(|(used, free)| used + free).or(allocator.capacity);
-        allocator.reserved =
-            number(&["Total Reserved"]).filter(|&held| held > allocator.reserved.unwrap_or(0.0)).or(allocator.reserved);
-        let block = text(&["Addr", "addr"])
-            .and_then(|address| address.parse::<i128>().ok())
-            .map_or(bytes.abs() as u64, |address| address as u64);
-        let time = timeline.span_of(slice).start;
-        allocator.events.push(Event {
-            time,
-            bytes,
-            in_use: in_use.unwrap_or(f64::NAN),
-            stack,
-            block,
-            slice: Some(slice),
-        });
-    }
-    // TensorFlow 1 has counters instead: by device in a saved profile, and by allocator in step statistics and JSON.
-    for counter in &timeline.counters {
-        let process = &timeline.processes[counter.process.index()];
-        let name = match counter.name.strip_suffix(" bytes in use") {
-            _ if counter.name.starts_with("Allocator") => process.name.as_str(),
-            Some(allocator) => allocator,
-            _ if process.name.ends_with("Allocators") && !counter.name.is_empty() => &counter.name,
-            _ => continue,
-        };
-        let samples = counter.times.iter().zip(&counter.values);
-        let events =
-            samples.map(|(&time, &in_use)| Event { time, bytes: 0.0, in_use, stack: 0.0, block: 0, slice: None });
-        allocators.entry((process.host, name.to_owned()), || new(process.host, name)).events.extend(events);
-    }
-    for allocator in &mut allocators.items {
-        sort::by_key(&mut allocator.events, |event| event.time);
-        let mut level = 0.0;
-        for event in &mut allocator.events {
-            level = if event.in_use.is_nan() { level + event.bytes } else { event.in_use };
-            event.in_use = level;
-        }
-    }
-    allocators.items
-}
-
 struct Peak<'a> {
     allocator: &'a Allocator,
     /// The events of the chosen step.
-    window: &'a [Event],
+    window: &'a [MemoryEvent],
     /// Among all of the allocator's events.
     place: usize,
 }
@@ -195,7 +110,7 @@ impl Allocator {
 }
 
 impl<'a> Peak<'a> {
-    fn event(&self) -> &'a Event {
+    fn event(&self) -> &'a MemoryEvent {
         &self.allocator.events[self.place]
     }
 
@@ -212,23 +127,18 @@ impl<'a> Peak<'a> {
             }
         }
         let mut alive: Vec<_> = blocks.into_values().flatten().collect();
-        sort::by_key(&mut alive, |&(slice, _)| slice);
+        alive.sort_by_key(|&(slice, _)| slice);
 
         let (timeline, scopes) = (query.timeline, query.profile.table(View::Scope));
         let (allocator, peak) = (self.allocator.name.as_str(), self.event().in_use);
         let mut holdings = Groups::new();
         for &(slice, bytes) in &alive {
-            let args = timeline.args_of(slice);
+            let Allocation { op, shape, .. } = query.facts.allocation(slice).unwrap_or_default();
             let enclosing = timeline.call_of(slice).parent.map(|parent| match scopes.records[parent.index()] {
                 Some(record) => &scopes.ops.strings[scopes.ops[record].name],
                 None => timeline.title(&timeline.calls[parent.index()]),
             });
-            let op = Arg::find(&args, "tf_op")
-                .filter(|op| !op.is_empty())
-                .or(enclosing)
-                .unwrap_or("(outside any op)")
-                .to_owned();
-            let shape = Arg::find(&args, "shape").unwrap_or_default().to_owned();
+            let op = if op.is_empty() { enclosing.unwrap_or("(outside any op)").to_owned() } else { op };
             let key = (op.clone(), shape.clone());
             let holding = holdings.entry(key, || Holding {
                 allocator,
@@ -258,21 +168,5 @@ impl<'a> Peak<'a> {
             }
         }
         holdings.items
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::{Query, allocators};
-    use crate::{Explorer, import::open_bytes};
-
-    #[test]
-    fn step_statistics_give_each_allocator_its_levels() {
-        let text = "step_stats { dev_stats { device: '/gpu:0' node_stats { node_name: 'a' all_start_micros: 5 \
-                    memory { allocator_name: 'GPU_0_bfc' allocator_bytes_in_use: 700 } } } }";
-        let profile = open_bytes("run.pbtxt", text.as_bytes()).unwrap();
-        let found = allocators(&Query::new(&Explorer::of(&profile), &Default::default()));
-        let levels: Vec<_> = found.iter().map(|allocator| (&*allocator.name, allocator.events[0].in_use)).collect();
-        assert_eq!(levels, [("GPU_0_bfc", 700.0)]);
     }
 }

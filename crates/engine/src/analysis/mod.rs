@@ -3,8 +3,10 @@
 mod activity;
 mod answer;
 mod build;
+mod drawing;
 mod estimate;
 mod gaps;
+mod heat_map;
 mod hosts;
 mod intervals;
 mod kernels;
@@ -12,8 +14,10 @@ mod memory;
 mod op_groups;
 mod op_rows;
 mod ops;
+mod outcome;
 mod overview;
 mod query;
+mod registry;
 mod reports;
 mod roofline;
 mod split;
@@ -27,14 +31,17 @@ use crate::{
 pub use answer::{
     Answer, Axis, Body, Chart, ChartKind, Column, Fact, Finding, Link, Point, Row, Section, Series, Table,
 };
+pub use drawing::{Drawing, Form, Ink, Shape};
 pub(crate) use intervals::Intervals;
-pub(crate) use query::Cache;
+pub use outcome::{Block, Outcome, SettingError};
 use query::Query;
+use registry::Entry;
+pub use registry::{ANALYSES, Description, Setting};
 pub use reports::report_tables;
 use serde::{Deserialize, Serialize};
 pub use value::{Unit, Value};
 
-/// A question to ask of a profile.
+/// The first seven analyses, by name. [`ANALYSES`] has them all.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Analysis {
@@ -53,27 +60,15 @@ impl Analysis {
 
     /// Its name on the command line and in a URL.
     pub fn name(self) -> &'static str {
-        match self {
-            Self::Overview => "overview",
-            Self::Ops => "ops",
-            Self::Kernels => "kernels",
-            Self::Roofline => "roofline",
-            Self::Memory => "memory",
-            Self::Reports => "reports",
-            Self::Hosts => "hosts",
-        }
+        ["overview", "ops", "kernels", "roofline", "memory", "reports", "hosts"][self as usize]
     }
 
     pub fn title(self) -> &'static str {
-        match self {
-            Self::Overview => "Overview",
-            Self::Ops => "Ops",
-            Self::Kernels => "Kernels",
-            Self::Roofline => "Roofline",
-            Self::Memory => "Memory",
-            Self::Reports => "Reports",
-            Self::Hosts => "Hosts",
-        }
+        self.description().title
+    }
+
+    pub fn description(self) -> &'static Description {
+        Description::named(self.name()).expect("a released analysis stays in the registry")
     }
 
     pub fn from_name(name: &str) -> Option<Self> {
@@ -95,11 +90,14 @@ pub struct Parameters {
     pub peaks: Peaks,
     /// A longer table keeps the rows that matter most, and says so.
     pub max_rows: usize,
+    /// Values for the analysis's [`Description::settings`], by name. A name can repeat.
+    #[serde(default)]
+    pub settings: Vec<(String, String)>,
 }
 
 impl Default for Parameters {
     fn default() -> Self {
-        Self { peaks: Peaks::default(), max_rows: build::MAX_ROWS }
+        Self { peaks: Peaks::default(), max_rows: build::MAX_ROWS, settings: Vec::new() }
     }
 }
 
@@ -110,16 +108,21 @@ pub fn answer(profile: &Profile, analysis: Analysis, options: &Options, peaks: P
     Ok(explorer.answer(analysis, &Parameters { peaks, ..Parameters::default() }))
 }
 
-pub(crate) fn run(explorer: &Explorer, analysis: Analysis, parameters: &Parameters) -> Answer {
+pub(crate) fn run(
+    explorer: &Explorer,
+    analysis: &Description,
+    parameters: &Parameters,
+) -> Result<Outcome, SettingError> {
+    for (name, value) in &parameters.settings {
+        let problem = match analysis.settings.iter().find(|setting| setting.name == name) {
+            None => format!("{} has no such setting", analysis.name),
+            Some(Setting { choices, .. }) if choices.is_empty() || choices.contains(&&**value) => continue,
+            Some(Setting { choices, .. }) => format!("it must be one of {}", choices.join(", ")),
+        };
+        return Err(SettingError { setting: name.clone(), problem });
+    }
     let query = Query::new(explorer, parameters);
-    let sections = match analysis {
-        Analysis::Overview => overview::sections(&query),
-        Analysis::Ops => ops::sections(&query),
-        Analysis::Kernels => kernels::sections(&query),
-        Analysis::Roofline => roofline::sections(&query),
-        Analysis::Memory => memory::sections(&query),
-        Analysis::Reports => reports::sections(query.profile),
-        Analysis::Hosts => hosts::sections(&query),
-    };
-    Answer { sections: sections.into_iter().map(|section| section.cut(query.max_rows())).collect() }
+    let cut =
+        |block| if let Block::Section(section) = block { Block::Section(section.cut(query.max_rows())) } else { block };
+    Ok(Outcome { blocks: (analysis.entry().run)(&query)?.blocks.into_iter().map(cut).collect() })
 }

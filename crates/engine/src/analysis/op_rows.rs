@@ -1,9 +1,10 @@
 //! Each op once, over all devices, with the numbers that the scope view gives it.
 
 use super::build::Listing;
-use super::estimate::{self, Cost};
+use super::estimate;
 use super::{Link, Query, Unit};
 use crate::batch::in_batches;
+use crate::facts::{ANNOTATION, Cost, MODULE};
 use crate::profile::{Metric, Op, OpId, Ops, XlaOp};
 use crate::query::Source;
 use crate::tree::{NodeId, Tree, View};
@@ -90,11 +91,11 @@ impl<'q> OpRows<'q> {
         let is_on_accelerator =
             metrics.column(Metric::AcceleratorTime).is_some_and(|times| times.iter().any(|&time| time > 0));
         let is_timeline = query.explorer.source_for(View::Scope) == Some(Source::Timeline);
-        let estimate = || estimate::hlo::by_record(query);
-        let estimates = is_timeline.then(|| query.cache().hlo_estimates.get(query.selection.clone(), estimate));
+        let estimate = || estimate::by_record(query);
+        let estimates = is_timeline.then(|| query.kept(query.selection.clone(), estimate));
         let estimates = estimates.unwrap_or_default();
-        let namesakes = query.cache().namesakes.get(query.explorer.source_for(View::Scope), || namesakes(ops));
-        let containers = ["annotation", "nn.Module"].map(|kind| ops.strings.find(kind));
+        let namesakes = query.kept(query.explorer.source_for(View::Scope), || namesakes(ops));
+        let containers = [ANNOTATION, MODULE].map(|kind| ops.strings.find(kind));
 
         // Room for all at once, as growing would copy them.
         let (mut rows, mut total_time) = (Vec::with_capacity(ops.records.len()), 0.0);
@@ -120,9 +121,10 @@ impl<'q> OpRows<'q> {
             *(if is_host { &mut sums.host_runs } else { &mut sums.device_runs }) += get(Metric::Runs);
             sums.time += time;
             sums.host_time += get(Metric::CpuTime);
-            // In tfprof's data, bytes are those allocated and not those moved.
-            sums.stated +=
-                Cost { flops: get(Metric::FloatOps), bytes: if ops.is_tfprof { 0.0 } else { get(Metric::Bytes) } };
+            sums.stated += Cost {
+                flops: get(Metric::FloatOps),
+                bytes: if tree.quirks().has_allocated_bytes { 0.0 } else { get(Metric::Bytes) },
+            };
             sums.estimated += estimates.get(&op).copied().unwrap_or_default();
             sums.compute_bound_time += get(Metric::ComputeBoundTime);
             sums.memory_bound_time += get(Metric::MemoryBoundTime);

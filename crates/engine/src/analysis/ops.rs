@@ -1,11 +1,12 @@
 //! Where op time goes: by HLO op, category and program, and by the framework's types, scopes and passes.
 
 use super::build::Listing;
-use super::op_groups::{Grouping, OpGroups, PASSES, Pass, scope_row};
+use super::op_groups::{Grouping, OpGroups, PASSES, scope_row};
 use super::op_rows::{NO_OPS, OpRow, OpRows, Sums, heaviest};
-use super::{Link, Query, Section};
+use super::{Description, Entry, Link, Query, Section};
+use crate::facts::Pass;
 use crate::profile::{OpId, StrId};
-use crate::timeline::{Arg, Call, Role};
+use crate::timeline::{Call, Role};
 use crate::tree::View;
 use crate::{HashMap, sort};
 
@@ -16,9 +17,16 @@ struct Group<'a> {
     heaviest: &'a OpRow,
 }
 
-pub fn sections(query: &Query) -> Vec<Section> {
+pub const ENTRY: Entry = Entry {
+    description: Description::new("ops", "Ops", "Time, FLOPs and bytes by op, category, program, type, scope and pass"),
+    applies: |profile| !profile.sources().is_empty(),
+    run: |query| Ok(sections(query).into()),
+};
+
+fn sections(query: &Query) -> Vec<Section> {
     let Some(ops) = OpRows::new(query) else { return vec![Section::missing("ops", "Ops", NO_OPS)] };
-    let by = query.cache().op_groups.get(query.explorer.source_for(View::Scope), || OpGroups::new(ops.ops()));
+    let scopes = query.facts.scopes();
+    let by = query.kept(query.explorer.source_for(View::Scope), || OpGroups::new(ops.ops(), scopes));
     let table = |id: &str, title: &str, column: [&str; 3], view: Option<View>, grouping: &Grouping| {
         let groups = grouped(&ops.rows, &by.pass_of, grouping);
         let first = sort::leading(groups.iter(), query.max_rows(), |a, b| {
@@ -28,9 +36,10 @@ pub fn sections(query: &Query) -> Vec<Section> {
             Listing::new(&first).out_of(groups.len()).text(column[0], column[1], column[2], |group| group.name);
         let mut listing = ops.with_sums(listing, |group| &group.sums).links(|group| {
             Some(match view {
-                Some(View::Scope) => {
-                    Link::Row { view: View::Scope, name: scope_row(ops.ops(), &ops.ops()[group.heaviest.op])?.into() }
-                }
+                Some(View::Scope) => Link::Row {
+                    view: View::Scope,
+                    name: scope_row(ops.ops(), &ops.ops()[group.heaviest.op], scopes)?.into(),
+                },
                 Some(view) => Link::Row { view, name: group.name.into() },
                 None => ops.link(group.heaviest),
             })
@@ -94,7 +103,7 @@ fn grouped<'a>(rows: &'a [OpRow], pass_of: &[Pass], grouping: &'a Grouping) -> V
 }
 
 /// By scope path and program. A TPU's slices are fitted to the host's clock, which can stretch some and shrink others.
-pub type DeviceClock = HashMap<(String, String), f64>;
+type DeviceClock = HashMap<(String, String), f64>;
 
 fn device_clock_times(query: &Query) -> DeviceClock {
     const MAX_DECODED: usize = 500_000;
@@ -104,13 +113,12 @@ fn device_clock_times(query: &Query) -> DeviceClock {
         timeline.calls.iter().zip(&scopes.records).map(|(call, record)| record.filter(|_| is_tpu_op(call))).collect();
     let (mut times, window, selected) = (HashMap::<OpId, f64>::default(), query.window(), query.selected());
     let begins_inside = |slice| (window.start..window.end).contains(&timeline.span_of(slice).start);
-    let slices =
-        || query.slices_with(&records).filter(|&(slice, _)| selected.contains(slice.index()) && begins_inside(slice));
+    let slices = || {
+        timeline.slices_with(&records).filter(|&(slice, _)| selected.contains(slice.index()) && begins_inside(slice))
+    };
     if slices().nth(MAX_DECODED).is_none() {
         for (slice, record) in slices() {
-            if let Some(time) =
-                Arg::find(&timeline.args_of(slice), "device_duration_ps").and_then(|time| time.parse::<f64>().ok())
-            {
+            if let Some(time) = query.facts.device_clock(slice) {
                 *times.entry(record).or_default() += time;
             }
         }
@@ -125,7 +133,7 @@ fn device_clock_times(query: &Query) -> DeviceClock {
 }
 
 fn hlo_ops(query: &Query, ops: &OpRows, first: &[&OpRow], total: usize) -> Section {
-    let device_clock = query.cache().device_clock.get(query.selection.clone(), || device_clock_times(query));
+    let device_clock = query.kept(query.selection.clone(), || device_clock_times(query));
     let rows: Vec<_> = first.iter().filter_map(|&row| Some((row, ops.xla(row)?))).collect();
     let listing = Listing::new(&rows)
         .out_of(total)

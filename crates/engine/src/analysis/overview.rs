@@ -3,7 +3,7 @@
 use super::build::{self, Listing, rank};
 use super::op_rows::{NO_OPS, OpRow, OpRows, heaviest};
 use super::split::{self, COMMUNICATION, Device, IDLE, INPUT_WAIT, PARTS, Period, TRANSFER};
-use super::{Fact, Finding, Query, Section, Unit, hosts};
+use super::{Description, Entry, Fact, Finding, Query, Section, Unit, hosts};
 use crate::units::{duration, percent};
 
 const TOP_OPS: usize = 10;
@@ -20,7 +20,13 @@ const NO_WHOLE_STEP: &str = "No whole step lies in this range, so the shares abo
 const NO_TIMELINE: &str = "Step times need ops on a timeline. Open the run's .xplane.pb or trace file, captured while \
                            the job ran steps.";
 
-pub fn sections(query: &Query) -> Vec<Section> {
+pub const ENTRY: Entry = Entry {
+    description: Description::new("overview", "Overview", "Step times, what they go to, and what to look at first"),
+    applies: |profile| !profile.sources().is_empty(),
+    run: |query| Ok(sections(query).into()),
+};
+
+fn sections(query: &Query) -> Vec<Section> {
     let (ops, devices) = (OpRows::new(query), split::devices(query));
     let steps = split::steps(query, devices);
     let typical = split::typical(query, devices, &steps, String::new());

@@ -1,11 +1,11 @@
 //! Each op's arithmetic and memory traffic against what the device could do.
 
 use super::build::{Listing, median};
-use super::estimate::{self, Cost, torch::Shaped};
+use super::estimate::{self, Shaped};
 use super::op_rows::{OpRow, OpRows, Sums};
-use super::{ChartKind, Fact, Link, Peaks, Point, Query, Section, Series, Unit};
+use super::{ChartKind, Description, Entry, Fact, Link, Peaks, Point, Query, Section, Series, Unit};
+use crate::facts::{Cost, DeviceSheet};
 use crate::sort;
-use crate::timeline::Process;
 use crate::units::PS_PER_SECOND;
 
 const SECOND: f64 = PS_PER_SECOND as f64;
@@ -80,10 +80,19 @@ impl Measured<'_> {
     }
 }
 
-pub fn sections(query: &Query) -> Vec<Section> {
+pub const ENTRY: Entry = Entry {
+    description: Description {
+        takes_peaks: true,
+        ..Description::new("roofline", "Roofline", "Ops against the device's peaks, by time wasted")
+    },
+    applies: |profile| profile.op_profile.is_some() || profile.graph.is_some() || profile.timeline.has_ops(),
+    run: |query| Ok(sections(query).into()),
+};
+
+fn sections(query: &Query) -> Vec<Section> {
     let (rows, given) = (OpRows::new(query).filter(OpRows::has_durations), query.parameters.peaks);
     let stated = stated_peaks(query, rows.as_ref().map_or(&[], |ops| &ops.rows));
-    let shaped = estimate::torch::shaped_ops(query);
+    let shaped = estimate::shaped_ops(query);
     let unknown = shaped.iter().filter(|op| op.cost.is_none()).count();
     let from_shapes = shaped.iter().filter_map(|op| {
         Some(Measured { op: Origin::Shaped(op), time: op.time, runs: op.runs, cost: op.cost?, is_estimate: true })
@@ -137,18 +146,17 @@ fn usable(rate: Option<f64>) -> Option<f64> {
 
 /// A device's plane states its peaks. An op_profile implies them, by its utilisations.
 fn stated_peaks(query: &Query, rows: &[OpRow]) -> Peaks {
-    let stated = |rate: fn(&Process) -> Option<f64>| query.timeline.processes.iter().find_map(rate);
+    let stated = |rate: fn(&DeviceSheet) -> Option<f64>| query.facts.sheets().iter().find_map(rate);
     let implied = |amount: fn(&Sums) -> f64, time: fn(&Sums) -> f64| {
         // It caps them at 1, which makes some ops imply too much.
         let rates = rows.iter().filter_map(|row| usable(Some(amount(&row.sums) / time(&row.sums) * SECOND)));
         median(&mut rates.collect::<Vec<_>>())
     };
     Peaks {
-        flops_per_second: stated(Process::peak_flops)
+        flops_per_second: stated(|sheet| sheet.peak_flops)
             .or_else(|| implied(|sums| sums.stated.flops, |sums| sums.compute_bound_time)),
-        bytes_per_second: (stated(Process::peak_bandwidth)
-            .or_else(|| stated(|process| process.rate("memory_bandwidth", 1.0))))
-        .or_else(|| implied(|sums| sums.stated.bytes, |sums| sums.memory_bound_time)),
+        bytes_per_second: stated(|sheet| sheet.peak_bandwidth)
+            .or_else(|| implied(|sums| sums.stated.bytes, |sums| sums.memory_bound_time)),
     }
 }
 

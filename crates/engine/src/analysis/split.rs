@@ -1,10 +1,10 @@
 //! Splits a device's time into compute, communication, transfer, input wait and idle.
 
 use super::activity::{self, Activity};
-use super::build::{Groups, Listing};
+use super::build::Listing;
 use super::intervals::{Intervals, clipped};
 use super::{ChartKind, Link, Query, Section, Series, Unit};
-use crate::sort;
+use crate::groups::Groups;
 use crate::timeline::{ProcessId, Span, Step};
 
 pub struct Part {
@@ -132,7 +132,7 @@ impl Device {
 
 /// Those that did any work, host by host.
 pub fn devices<'a>(query: &Query<'a>) -> &'a [Device] {
-    query.cache().devices.get_or_init(|| find_devices(query))
+    query.profile.derived.get_or_init::<Vec<Device>>(|| find_devices(query))
 }
 
 fn find_devices(query: &Query) -> Vec<Device> {
@@ -145,11 +145,11 @@ fn find_devices(query: &Query) -> Vec<Device> {
     let activities = activity::of_calls(query, &has_accelerator);
     let places = timeline.calls.iter().zip(&activities).zip(&timeline.enclosers).map(|((call, &activity), outer)| {
         let is_repeat = outer.is_some_and(|outer| activities[outer.index()] == activity);
-        let place = if call.role.is_on_device() { call.process.index() } else { first_host + query.host_of(call) };
+        let place = if call.role.is_on_device() { call.process.index() } else { first_host + timeline.host_of(call) };
         activity.filter(|_| !is_repeat).map(|activity| (place, activity))
     });
     let mut spans = vec![Spans::default(); first_host + timeline.hosts.len()];
-    for (slice, (place, activity)) in query.slices_with(&places.collect::<Vec<_>>()) {
+    for (slice, (place, activity)) in timeline.slices_with(&places.collect::<Vec<_>>()) {
         spans[place][activity as usize].push(timeline.span_of(slice));
     }
 
@@ -166,7 +166,7 @@ fn find_devices(query: &Query) -> Vec<Device> {
         Device::new(name, host, None, spans, &waits[host])
     });
     let mut devices: Vec<_> = accelerators.chain(hosts).filter(|device| device.busy.extent().is_some()).collect();
-    sort::by_key(&mut devices, |device| device.host);
+    devices.sort_by_key(|device| device.host);
     devices
 }
 
@@ -194,7 +194,7 @@ pub fn steps(query: &Query, devices: &[Device]) -> Vec<Period> {
             splits.extend((step.span.duration() == longest.span.duration()).then(|| device.split(step.span)));
         }
     }
-    sort::by_key(&mut steps.items, |(step, _)| step.span.start);
+    steps.items.sort_by_key(|(step, _)| step.span.start);
     let period = |(step, splits): (Step, _)| Period {
         name: step.number.to_string(),
         span: step.span,

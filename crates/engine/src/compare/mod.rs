@@ -8,7 +8,6 @@ use crate::{
     options::{Options, Statistic},
     profile::{Metric, Profile},
     query::Source,
-    sort,
     tree::{NodeId, Tree, View},
 };
 use pairing::Pairing;
@@ -212,7 +211,7 @@ impl Comparison {
     /// The largest change first.
     pub fn children(&self, node: NodeId) -> Vec<NodeId> {
         let mut children = self.unsorted_children(node);
-        sort::by_key(&mut children, |&child| self.total(child).rank());
+        children.sort_by_key(|&child| self.total(child).rank());
         children
     }
 
@@ -254,7 +253,7 @@ impl Comparison {
         let value = |node| if self.has_children(node) { self.own(node) } else { self.total(node) };
         let mut ops: Vec<_> = self.shown_nodes().map(|node| (node, value(node))).collect();
         ops.retain(|&(_, change)| change != Change::default());
-        sort::by_key(&mut ops, |&(_, change)| change.rank());
+        ops.sort_by_key(|&(_, change)| change.rank());
         ops
     }
 }

@@ -4,7 +4,6 @@ use crate::{
     HashMap,
     names::within,
     profile::{Metric, Ops, StrId, XlaOp},
-    sort,
     tree::{NodeId, ROOT_NAME, Tree, View},
 };
 use std::{cmp::Reverse, rc::Rc};
@@ -140,7 +139,9 @@ fn pair_children(
         }
         let mut waiting = HashMap::<Key, Vec<usize>>::default();
         for (place, identity) in before.iter().enumerate().rev().filter(|&(place, _)| !is_paired[place]) {
-            key_of(identity).into_iter().for_each(|key| waiting.entry(key).or_default().push(place));
+            if let Some(key) = key_of(identity) {
+                waiting.entry(key).or_default().push(place);
+            }
         }
         after.retain(|identity| {
             let Some(candidates) = key_of(identity).and_then(|key| waiting.get_mut(&key)) else { return true };
@@ -156,6 +157,6 @@ fn pair_children(
     pairs.extend(removed.map(|(identity, _)| [Some(identity.node), None]));
     pairs.extend(after.iter().map(|identity| [None, Some(identity.node)]));
     // In an order that the values have no say in.
-    sort::by_key(&mut pairs, |&[before, after]| (after, before));
+    pairs.sort_by_key(|&[before, after]| (after, before));
     pairs
 }

@@ -25,7 +25,7 @@ pub enum Names {
 impl Names {
     /// Those that an analysis's filters go by.
     pub fn of(analysis: Analysis) -> Self {
-        if analysis == Analysis::Kernels { Self::OpsAndSlices } else { Self::Ops }
+        analysis.description().names.unwrap_or(Self::Ops)
     }
 }
 

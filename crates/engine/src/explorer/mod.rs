@@ -5,7 +5,7 @@ mod kept;
 
 pub use corrections::{Correction, Names};
 
-use crate::analysis::{self, Analysis, Answer, Parameters};
+use crate::analysis::{self, Analysis, Answer, Description, Outcome, Parameters, SettingError};
 use crate::options::{Field, Options, OptionsError, Patterns};
 use crate::profile::Profile;
 use crate::query::{ShownSlices, Source, ViewError};
@@ -148,8 +148,7 @@ impl<'p> Explorer<'p> {
 
     /// Each call's time in the chosen step or range.
     pub fn call_totals(&self) -> Rc<CallTotals> {
-        let profile = self.profile();
-        profile.tables.totals(&profile.timeline, &Selection { span: self.window(), ..self.selection.clone() })
+        self.profile().totals(&Selection { span: self.window(), ..self.selection.clone() })
     }
 
     /// The view, filtered.
@@ -182,8 +181,14 @@ impl<'p> Explorer<'p> {
         self.call_rows.get_or_init(|| self.tree().iter().flat_map(|tree| self.profile().nodes_of_calls(tree)).collect())
     }
 
-    /// Where the profile lacks what a section needs, that section says so.
+    /// As [`Self::analyse`], without settings and drawings.
     pub fn answer(&self, analysis: Analysis, parameters: &Parameters) -> Answer {
+        let parameters = Parameters { settings: Vec::new(), ..parameters.clone() };
+        self.analyse(analysis.description(), &parameters).expect("only a setting can be wrong").into_answer()
+    }
+
+    /// Runs any of [`analysis::ANALYSES`]. Where the profile lacks what a section needs, that section says so.
+    pub fn analyse(&self, analysis: &Description, parameters: &Parameters) -> Result<Outcome, SettingError> {
         analysis::run(self, analysis, parameters)
     }
 

@@ -33,13 +33,13 @@ pub(super) fn numbers(tree: &Tree) -> Vec<Column<'_>> {
             add(&result_field.replace("micros", "share"), metric, share);
         } else {
             add(result_field, metric, |time| (time / PS_PER_US).into());
-            if !ops.is_tfprof {
+            if !tree.quirks().has_original_reports {
                 add(&result_field.replace("micros", "ps"), metric, Number::from);
             }
         }
     }
     others.into_iter().for_each(|statistic| add(statistic.result_field, statistic.metric, Number::from));
-    if !(ops.is_tfprof && tree.view().is_grouped()) {
+    if !(tree.quirks().has_original_reports && tree.view().is_grouped()) {
         add("run_count", Metric::Runs, Number::from);
     }
     columns.push(if tree.view().is_grouped() {
@@ -68,7 +68,7 @@ fn described_ops(tree: &Tree, node: NodeId) -> Vec<OpId> {
 /// Sorted. In tfprof's groups, a member without a device adds an empty name.
 pub(super) fn devices(tree: &Tree, node: NodeId) -> Vec<&str> {
     let ops = tree.ops();
-    let missing = (ops.is_tfprof && tree.view().is_grouped()).then(Default::default);
+    let missing = (tree.quirks().has_original_reports && tree.view().is_grouped()).then(Default::default);
     let devices = described_ops(tree, node).into_iter().filter_map(|op| ops[op].device.or(missing));
     Vec::from_iter(devices.map(|device| &ops.strings[device]).collect::<BTreeSet<_>>())
 }

@@ -4,7 +4,6 @@ use super::timeline::Trace;
 use crate::{
     HashMap,
     profile::{Execution, Graph, OpId},
-    sort,
     tree::Tree,
 };
 use serde_json::{Map, json};
@@ -23,7 +22,7 @@ pub(super) fn add_recorded_runs(trace: &mut Trace, tree: &Tree, graph: &Graph, s
     let mut runs: Vec<_> = graph.executions().filter(|run| is_wanted(run.op, run.step)).collect();
     // tfprof has no place for a node that ran on no device, such as a copy.
     runs.retain(|run| graph.ops[run.op].device.is_some());
-    sort::by_key(&mut runs, |run| run.start_micros);
+    runs.sort_by_key(|run| run.start_micros);
     add_runs(trace, graph, &runs);
     add_memory(trace, graph, is_in_step, is_wanted);
 }
@@ -94,7 +93,7 @@ fn add_memory(
             graph.records().filter(|&(op, step, _)| is_wanted(op, step) && ops[op].device == ops.strings.find(device));
         let mut changes: Vec<_> =
             records.flat_map(|(op, _, record)| record.allocations.iter().map(move |&change| (change, op))).collect();
-        sort::by(&mut changes, Ord::cmp);
+        changes.sort();
         let mut changes = changes.into_iter().peekable();
         let mut held = BTreeMap::<OpId, i64>::new();
         let mut next_sample = i64::MIN;
@@ -109,7 +108,7 @@ fn add_memory(
             }
             held.retain(|_, bytes| *bytes != 0);
             let mut largest = Vec::from_iter(&held);
-            sort::by_key(&mut largest, |&(_, &bytes)| Reverse(bytes));
+            largest.sort_by_key(|&(_, &bytes)| Reverse(bytes));
             let holders = largest.into_iter().take(TOP_ALLOCATIONS);
             let holders: Map<_, _> =
                 holders.map(|(&op, &bytes)| (ops.strings[ops[op].name].into(), bytes.into())).collect();

@@ -28,7 +28,7 @@ pub fn pprof(tree: &Tree, options: &Options) -> Result<Vec<u8>, ExportError> {
     let mut writer = Writer::default();
     let kinds = statistics
         .iter()
-        .map(|&statistic| (statistic.result_field.trim_end_matches("_micros"), unit(ops, statistic).0));
+        .map(|&statistic| (statistic.result_field.trim_end_matches("_micros"), unit(tree, statistic).0));
     for (kind, unit) in [("ops", "count")].into_iter().chain(kinds) {
         let sample_type = ValueType { r#type: writer.string(kind), unit: writer.string(unit) };
         writer.profile.sample_type.push(sample_type);
@@ -48,7 +48,7 @@ pub fn pprof(tree: &Tree, options: &Options) -> Result<Vec<u8>, ExportError> {
         anchors[node.index()] = if tree.is_shown(node) { Some(node) } else { above(&anchors, node) };
         let Some(anchor) = anchors[node.index()].filter(|&anchor| anchor == node || !skips_hidden) else { continue };
         for op in tree.accounted_members(node) {
-            let values = statistics.iter().map(|&it| tree.op_metrics().get(it.metric, op.index()) / unit(ops, it).1);
+            let values = statistics.iter().map(|&it| tree.op_metrics().get(it.metric, op.index()) / unit(tree, it).1);
             let stack = std::iter::successors(Some(anchor), |&node| above(&anchors, node)).take(MAX_STACK);
             let label = Label { key: writer.string("graph node:"), str: writer.string(&ops.strings[ops[op].name]) };
             writer.profile.sample.push(Sample {
@@ -62,12 +62,12 @@ pub fn pprof(tree: &Tree, options: &Options) -> Result<Vec<u8>, ExportError> {
 }
 
 /// pprof's name for the unit, and its size in the metric's own.
-fn unit(ops: &Ops, statistic: Statistic) -> (&'static str, i64) {
+fn unit(tree: &Tree, statistic: Statistic) -> (&'static str, i64) {
     match statistic {
         _ if statistic.is_count() => ("count", 1),
         _ if !statistic.is_time() => ("bytes", 1),
-        _ if ops.has_shares_only => ("ppm", PS_PER_US),
-        _ if ops.is_tfprof => ("microseconds", PS_PER_US),
+        _ if tree.ops().has_shares_only => ("ppm", PS_PER_US),
+        _ if tree.quirks().has_whole_micros => ("microseconds", PS_PER_US),
         _ => ("nanoseconds", PS_PER_NS),
     }
 }

@@ -7,7 +7,6 @@ use super::{
 use crate::{
     options::{Options, Statistic},
     profile::Metric,
-    sort,
     tree::{NodeId, Tree, View},
 };
 use std::{cmp::Reverse, collections::BTreeMap};
@@ -61,8 +60,8 @@ impl<'a> Report<'a> {
         for missing in statistics.iter().filter(|it| !tree.has(it.metric) && selects(it.word)) {
             notes.push(format!("{}: this profile does not record it.", missing.word));
         }
-        statistics.retain(|statistic| tree.ops().is_tfprof || tree.has(statistic.metric));
-        sort::by_key(&mut statistics, |statistic| view.is_grouped() && statistic.is_count());
+        statistics.retain(|statistic| tree.quirks().has_every_metric || tree.has(statistic.metric));
+        statistics.sort_by_key(|statistic| view.is_grouped() && statistic.is_count());
         if tree.ops().has_shares_only {
             notes.push("Times are shares of the whole: this profile has no durations.".into());
         }
@@ -163,7 +162,7 @@ impl<'a> Report<'a> {
                 .push(format!("{:>10}", format!("{}|{}", runs.fold(0, i64::saturating_add), defined_count(tree, row))));
         }
         // tfprof lets a long name run into its first cell.
-        let gap = if tree.ops().is_tfprof { "" } else { " " };
+        let gap = if tree.quirks().has_original_reports { "" } else { " " };
         let line = format!("{:<25}{gap}{}\n", one_line(tree.name(row)), one_line(&cells.join(", ")));
         if self.options.selects("input_shapes") { format!("{line}\n{}\n", self.shape_lines(row)) } else { line }
     }
@@ -191,7 +190,7 @@ impl<'a> Report<'a> {
             sums.iter_mut().zip(values).for_each(|(sum, value)| *sum = sum.saturating_add(value));
         }
         let mut uses = Vec::from_iter(uses);
-        sort::by_key(&mut uses, |&(_, [runs, ..])| Reverse(runs));
+        uses.sort_by_key(|&(_, [runs, ..])| Reverse(runs));
         let lines = uses.into_iter().map(|(shapes, [runs, defined, time])| {
             format!("input_type: {shapes}\t(run*{runs}|defined*{defined})\texec_time: {}\n", tfprof_time(ops, time))
         });

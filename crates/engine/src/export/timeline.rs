@@ -60,8 +60,11 @@ fn add_flame_graph(trace: &mut Trace, tree: &Tree) {
         let (start, end) = (start / PS_PER_NS, end / PS_PER_NS);
         if end > start {
             let (name, view) = (tree.name(node), tree.view().name());
-            let pid =
-                trace.process(if tree.ops().is_tfprof { format!("Scope:{depth}") } else { format!("{view} view") });
+            let pid = trace.process(if tree.quirks().has_original_reports {
+                format!("Scope:{depth}")
+            } else {
+                format!("{view} view")
+            });
             trace.push(&json!({
                 "ph": "X", "cat": "Op", "name": name, "pid": pid, "tid": 0,
                 "ts": micros(start), "dur": micros(end - start), "args": {"name": name, "op": name},

@@ -7,7 +7,7 @@ use super::step_stats::StepStats;
 use super::stream::{Input, Reader};
 use super::tfprof::GraphBuilder;
 use super::unpack::unpack;
-use super::{Fault, ImportError, chrome, limits, messages, trace, xspace};
+use super::{Fault, ImportError, limits, messages, readers};
 use crate::names::file_stem;
 use crate::profile::{Format, Graph, OpProfile, Part, Profile, Trouble};
 
@@ -80,7 +80,15 @@ impl Loader {
     pub fn new_part(&mut self, name: String, origin: &Input, offset: u64, size: u64) -> Result<usize, Fault> {
         limits::PARTS.check(self.parts.len() as u64 + 1)?;
         let file = self.tables.notices.file.clone();
-        self.parts.push(Part { name, file, format: None, size, report: None, origin: origin.clone(), offset });
+        self.parts.push(Part {
+            name,
+            file,
+            format: None,
+            size,
+            report: None,
+            origin: std::rc::Rc::new(origin.clone()),
+            offset,
+        });
         Ok(self.parts.len() - 1)
     }
 
@@ -94,7 +102,7 @@ impl Loader {
         let outcome = match (format, syntax, format.message()) {
             (Format::ProfileResponse, ..) if is_tool_data => Ok(()),
             (Format::ProfileResponse, Syntax::Binary, _) => {
-                let origin = self.parts[part].origin.clone();
+                let origin = self.parts[part].input().clone();
                 self.add_response(&mut reader, &origin).await
             }
             (_, Syntax::Binary, _) | (.., None) => self.add_message(&mut reader, format, part, rank).await,
@@ -128,18 +136,9 @@ impl Loader {
         rank: TimelineRank,
     ) -> Result<(), Fault> {
         self.parts[part].format = Some(format);
-        if matches!(format, Format::XSpace | Format::ChromeTrace | Format::TraceProto) {
-            return self.add_timeline(reader, format, rank).await;
-        }
-        self.add_whole_message(reader.rest(&limits::MESSAGE_BYTES).await?, format, part)
-    }
-
-    async fn add_timeline(&mut self, reader: &mut Reader<'_>, format: Format, rank: TimelineRank) -> Result<(), Fault> {
-        let mut capture = self.new_capture();
-        let outcome = match format {
-            Format::XSpace => xspace::read(reader, &mut self.tables, &mut capture).await,
-            Format::TraceProto => trace::read(reader, &mut self.tables, &mut capture).await,
-            _ => chrome::read(reader, &mut self.tables, &mut capture).await,
+        let mut capture = self.new_capture(format);
+        let Some(outcome) = readers::read(format, reader, &mut self.tables, &mut capture).await else {
+            return self.add_whole_message(reader.rest(&limits::MESSAGE_BYTES).await?, format, part);
         };
         if !capture.is_empty() {
             self.captures.push((rank, capture));
@@ -148,8 +147,9 @@ impl Loader {
         outcome
     }
 
-    fn new_capture(&self) -> Capture {
+    fn new_capture(&self, format: Format) -> Capture {
         let mut capture = Capture::default();
+        capture.format = Some(format);
         capture.file.clone_from(&self.tables.notices.file);
         file_stem(&capture.file).clone_into(&mut capture.host.name);
         capture
@@ -161,7 +161,7 @@ impl Loader {
         if self.graph.is_none() && runs.is_empty() {
             return Ok(None);
         }
-        let (mut builder, mut capture) = (self.graph.take().unwrap_or_default(), self.new_capture());
+        let (mut builder, mut capture) = (self.graph.take().unwrap_or_default(), self.new_capture(Format::RunMetadata));
         let needs_timeline = self.captures.is_empty();
         let mut timeline = StepStats::new(&mut self.tables, &mut capture);
         for (step, (file, wire)) in step_numbers(runs.iter().map(|(file, _)| file.as_str())).into_iter().zip(&runs) {
@@ -212,9 +212,7 @@ impl Loader {
             runs: plan.runs,
             run: plan.run,
             is_timeline_from_graph,
-            tables: Default::default(),
-            slice_cache: Default::default(),
-            analysis_cache: Default::default(),
+            derived: Default::default(),
         })
     }
 }

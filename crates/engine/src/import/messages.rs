@@ -3,7 +3,7 @@
 use super::loader::Loader;
 use super::sniff::Syntax;
 use super::tfprof::GraphBuilder;
-use super::{Fault, limits, mend, op_profile};
+use super::{Fault, limits, op_profile, repair};
 use crate::profile::{Format, Notices, OpProfile, Trouble};
 use crate::proto::tensorflow::RunMetadata;
 use crate::proto::{DESCRIPTORS, json_to_wire, text_to_wire};
@@ -22,25 +22,26 @@ pub fn to_wire(
     let convert = |text: &str| convert(format.message().unwrap_or_default(), text);
     let (mut text, mut outcome) = (Cow::Borrowed(text), convert(text));
     if outcome.is_err() && syntax == Syntax::Json {
-        let mended = mend::bare_words(&text, |offset| notices.add(Trouble::BareWord, Some(offset as u64)));
-        if mended != text {
-            (outcome, text) = (convert(&mended), mended.into());
+        let repaired = repair::bare_words(&text, |offset| notices.add(Trouble::BareWord, Some(offset as u64)));
+        if repaired != text {
+            (outcome, text) = (convert(&repaired), repaired.into());
         }
     }
     let error = match outcome {
         Ok(wire) => return Ok((wire, Ok(()))),
         Err(error) => error,
     };
-    if let Some(wire) = mend::text(&text).filter(|closed| closed.was_cut).and_then(|closed| convert(&closed.text).ok())
+    if let Some(wire) =
+        repair::text(&text).filter(|closed| closed.was_cut).and_then(|closed| convert(&closed.text).ok())
     {
         return Ok((wire, Err(Fault::Cut)));
     }
     let fault = limits::undecodable(format_args!("it is no valid {}: {error}", format.title()));
-    let start = |end| match mend::text(&String::from_utf8_lossy(&text.as_bytes()[..end])) {
+    let start = |end| match repair::text(&String::from_utf8_lossy(&text.as_bytes()[..end])) {
         Some(closed) => convert(&closed.text).ok(),
         None => Some(Vec::new()),
     };
-    match matches!(fault, Fault::Damaged(_)).then(|| mend::longest_start(text.len(), start)).flatten() {
+    match matches!(fault, Fault::Damaged(_)).then(|| repair::longest_start(text.len(), start)).flatten() {
         Some((_, wire)) => Ok((wire, Err(fault))),
         None => Err(fault),
     }
@@ -51,19 +52,19 @@ impl Loader {
         let Some(message) = format.message().and_then(|name| DESCRIPTORS.get_message_by_name(name)) else {
             return self.add_decodable(bytes, format, part);
         };
-        let mended = mend::wire(bytes, &message);
-        limits::check_list_entries(mended.as_deref().unwrap_or(bytes), &message)?;
-        let outcome = match mended.as_deref() {
+        let repaired = repair::wire(bytes, &message);
+        limits::check_list_entries(repaired.as_deref().unwrap_or(bytes), &message)?;
+        let outcome = match repaired.as_deref() {
             None => self.add_decodable(bytes, format, part),
             Some([]) => Err(Fault::Cut),
             Some(start) => self.add_decodable(start, format, part).and(Err(Fault::Cut)),
         };
         let Err(Fault::Damaged(cause)) = &outcome else { return outcome };
         let start = |end| {
-            let start = mend::wire(&bytes[..end], &message).unwrap_or_else(|| bytes[..end].into());
+            let start = repair::wire(&bytes[..end], &message).unwrap_or_else(|| bytes[..end].into());
             DynamicMessage::decode(message.clone(), &start[..]).is_ok().then_some(start)
         };
-        let Some((end, start)) = mend::longest_start(bytes.len(), start) else { return outcome };
+        let Some((end, start)) = repair::longest_start(bytes.len(), start) else { return outcome };
         self.add_decodable(&start, format, part)?;
         Err(Fault::Damaged(format!("near byte {end}, {cause}")))
     }

@@ -8,9 +8,12 @@ mod chrome;
 mod fault;
 mod limits;
 mod loader;
-mod mend;
 mod messages;
 mod op_profile;
+mod parts;
+mod paths;
+mod readers;
+mod repair;
 mod response;
 mod runs;
 mod sniff;
@@ -24,10 +27,9 @@ mod wire;
 mod xspace;
 
 pub use fault::{Fault, ImportError};
+pub use paths::{files_in, open_path};
 pub use runs::{ALL_RUNS, Plan, is_clutter, plan};
-use stream::Reader;
 pub use stream::{Blocking, Input, Pending, Seekable, Source};
-use unpack::unpack;
 pub use unpack::{GZIP_MAGIC, gunzip};
 
 use crate::profile::{Profile, Trouble};
@@ -63,20 +65,4 @@ pub async fn open(inputs: Vec<Input>, run: Option<&str>) -> Result<Profile, Impo
 /// Reads one file that is in memory.
 pub fn open_bytes(name: &str, bytes: &[u8]) -> Result<Profile, ImportError> {
     pollster::block_on(open(vec![Input::from_bytes(name, bytes)], None))
-}
-
-pub(crate) async fn read_range(
-    input: &Input,
-    offset: u64,
-    len: u64,
-    mut each_chunk: impl FnMut(&[u8]),
-) -> Result<(), Fault> {
-    let mut reader = unpack(Reader::new((input.open)()?)).await?;
-    // Unpacking has passed a byte-order mark or a frame already, and offsets count those.
-    reader.skip(offset.saturating_sub(reader.position())).await?;
-    let mut section = reader.section(len);
-    while let size @ 1.. = section.want(1).await?.len() {
-        each_chunk(section.consume(size));
-    }
-    Ok(())
 }

@@ -25,6 +25,9 @@ pub fn sniff(head: &[u8]) -> Result<(Format, Syntax), Fault> {
     if head.trim_ascii().is_empty() {
         return Err(Fault::Empty);
     }
+    if let Some(format) = super::readers::recognise(head) {
+        return Ok((format, Syntax::Binary));
+    }
     // A binary message can begin with a newline and a brace, but its tags and lengths soon give it away.
     let looks_binary = !is_text(&head[..head.len().min(256)]);
     let textual = || json(head).map(|found| (found, Syntax::Json)).or_else(|| Some((text(head)?, Syntax::Text)));
@@ -89,8 +92,10 @@ fn is_text(bytes: &[u8]) -> bool {
 }
 
 fn messages() -> impl Iterator<Item = (Format, MessageDescriptor)> {
-    Format::MESSAGES
-        .into_iter()
+    use Format::*;
+    // Where content fits two equally well, the earlier is the likelier.
+    const LIKELIEST: [Format; 5] = [XSpace, ProfileResponse, OpProfile, TraceProto, GraphDef];
+    (LIKELIEST.into_iter().chain(Format::ALL.iter().copied().filter(|format| !LIKELIEST.contains(format))))
         .filter_map(|format| Some((format, DESCRIPTORS.get_message_by_name(format.message()?)?)))
 }
 
@@ -125,7 +130,7 @@ fn json(head: &[u8]) -> Option<Format> {
     } else if has("traceEvents") && mentions("\"resourceId\"") && !mentions("\"ph\"") {
         // The Trace proto's list has the same name in JSON.
         Some(Format::TraceProto)
-    } else if in_array.is_some() || has("traceEvents") || has("ph") {
+    } else if in_array.is_some() || has("traceEvents") {
         Some(Format::ChromeTrace)
     } else {
         // The events can follow a header of any length.

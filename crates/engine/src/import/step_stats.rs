@@ -57,7 +57,9 @@ impl<'a> StepStats<'a> {
                 let process = self.process(&device.device);
                 for memory in stats.memory.iter().filter(|memory| memory.allocator_bytes_in_use > 0) {
                     let name = format!("{} bytes in use", memory.allocator_name);
-                    self.capture.sample(process, &name, start + duration, memory.allocator_bytes_in_use as f64);
+                    let counter =
+                        self.capture.sample(process, &name, start + duration, memory.allocator_bytes_in_use as f64);
+                    counter.allocator.get_or_insert_with(|| memory.allocator_name.clone());
                 }
             }
         }
@@ -74,7 +76,9 @@ impl<'a> StepStats<'a> {
         }
         for level in graph.allocator_levels() {
             let process = self.process(level.device);
-            self.capture.sample(process, "Allocator bytes in use", micros(level.micros), level.bytes as f64);
+            let counter =
+                self.capture.sample(process, "Allocator bytes in use", micros(level.micros), level.bytes as f64);
+            counter.allocator.get_or_insert_with(|| level.device.into());
         }
         Ok(())
     }
@@ -89,7 +93,7 @@ impl<'a> StepStats<'a> {
             let process = self.process("Steps");
             self.capture.processes[process].sort_index = Some(0);
             let start = self.capture.clock.stamp(start);
-            self.capture.push(track, RawSlice { start, duration, label, args: None, correlation: 0 });
+            self.capture.push(track, RawSlice { start, duration, label, args: None, spare: Default::default() });
         }
     }
 
@@ -108,7 +112,7 @@ impl<'a> StepStats<'a> {
             duration: self.tables.duration(Some(run.duration), None),
             label: self.tables.label(Label { name, title: name, framework_op, ..Label::default() }),
             args: stats.map(|stats| self.tables.args.push(&stats.encode_to_vec())),
-            correlation: 0,
+            spare: Default::default(),
         };
         let track = self.track(device, thread);
         self.capture.push(track, slice);

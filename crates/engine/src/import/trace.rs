@@ -1,10 +1,11 @@
 //! The `Trace` proto of TensorFlow 1.x.
 
 use super::Fault;
-use super::capture::{Capture, Described, Hint, RawSlice, Tables, TrackIndex};
+use super::capture::{Capture, RawSlice, Spare, Tables, TrackIndex};
 use super::stream::Reader;
 use super::wire::{self, Value};
 use crate::HashMap;
+use crate::producers::hints::{Described, Hint};
 use crate::proto::tensorflow::profiler::Device;
 use crate::timeline::{Arg, ArgsCodec, Label};
 use prost::Message;
@@ -88,7 +89,7 @@ fn add_event(event: &[u8], offset: u64, tables: &mut Tables, places: &mut Places
     let mut described = Described::new(Label { name, title: name, ..Label::default() });
     for (key, value) in arguments(args.unwrap_or_default()) {
         if let Some(hint) = Hint::named(key) {
-            described.take(tables, hint, value);
+            described.take(&mut tables.strings, hint, value);
         }
     }
     let slice = RawSlice {
@@ -96,7 +97,7 @@ fn add_event(event: &[u8], offset: u64, tables: &mut Tables, places: &mut Places
         duration: tables.duration(Some(duration.into()), Some(offset)),
         label: tables.label(described.label),
         args: args.map(|args| tables.args.push(args)),
-        correlation: described.correlation,
+        spare: Spare::of_correlation(described.correlation),
     };
     let track = places.track(device, resource);
     places.capture.push(track, slice);

@@ -9,6 +9,7 @@ mod patterns;
 mod statistic;
 mod stored;
 mod syntax;
+mod type_sets;
 mod walker;
 
 pub use builder::{Preset, ProfileOptionBuilder};

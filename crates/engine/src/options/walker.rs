@@ -78,12 +78,9 @@ impl<'a> Walker<'a> {
         let mut to = from;
         for &byte in &self.text[self.parts[part as usize].clone()] {
             let next = self.automaton.next_state(&mut self.cache, to, byte).ok()?;
-            // Most bytes change nothing. As a branch, that spares each look-up the wait for the one before.
-            if next != to {
-                to = std::hint::black_box(next);
-                if to.is_dead() {
-                    break;
-                }
+            to = next;
+            if to.is_dead() {
+                break;
             }
         }
         let is_match = self.automaton.next_eoi_state(&mut self.cache, to).ok()?.is_match();

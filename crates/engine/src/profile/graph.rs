@@ -1,5 +1,4 @@
 use super::{Metric, Metrics, OpId, Ops, StrId};
-use crate::sort;
 use crate::units::PS_PER_US;
 use std::{collections::BTreeMap, rc::Rc};
 
@@ -148,7 +147,7 @@ impl Graph {
             let device = &self.ops.strings[self.ops[op].device.unwrap_or_default()];
             levels.extend(record.levels.iter().map(|&(micros, bytes)| AllocatorLevel { device, micros, step, bytes }));
         }
-        sort::by(&mut levels, Ord::cmp);
+        levels.sort();
         levels.into_iter()
     }
 }

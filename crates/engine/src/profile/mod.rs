@@ -1,5 +1,6 @@
 //! What importers produce and queries read.
 
+mod derived;
 mod format;
 mod graph;
 mod id;
@@ -9,9 +10,8 @@ mod notices;
 mod ops;
 mod part;
 mod strings;
-mod type_sets;
-pub(crate) mod xla;
 
+pub(crate) use derived::Derived;
 pub use format::Format;
 pub use graph::{AllocatorLevel, Execution, Graph};
 pub(crate) use graph::{GraphNode, Run, StepRecord};
@@ -25,8 +25,6 @@ pub use ops::{Details, Frame, FrameId, Instruction, Op, OpId, Ops, XlaOp};
 pub use part::Part;
 pub use strings::{StrId, Strings};
 
-use crate::analysis;
-use crate::query::{SliceCache, TableCache};
 use crate::timeline::Timeline;
 use std::{cell::LazyCell, rc::Rc};
 
@@ -48,9 +46,7 @@ pub struct Profile {
     pub run: Option<String>,
     /// Set when the timeline only repeats the graph's step statistics.
     pub(crate) is_timeline_from_graph: bool,
-    pub(crate) tables: TableCache,
-    pub(crate) slice_cache: SliceCache,
-    pub(crate) analysis_cache: analysis::Cache,
+    pub(crate) derived: Derived,
 }
 
 /// Ops with their numbers.

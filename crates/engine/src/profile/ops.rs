@@ -1,8 +1,6 @@
-use super::type_sets::TypeSets;
-use super::{StrId, Strings, define_id};
+use super::{Derived, StrId, Strings, define_id};
 use crate::HashMap;
-use crate::options::{NameIndex, Patterns};
-use std::{cell::OnceCell, fmt, ops::Index, rc::Rc};
+use std::{fmt, ops::Index, rc::Rc};
 
 define_id!(
     /// A record in an [`Ops`] table, and a row of the `Metrics` that go with it.
@@ -30,8 +28,8 @@ pub struct Ops {
     /// By full name: the full name of its scope. Top-level names have none, and can lie past the end.
     scopes: Vec<Option<StrId>>,
     frame_ids: HashMap<(Option<FrameId>, StrId), FrameId>,
-    /// Made once the table is complete, and shared.
-    indexes: OnceCell<(NameIndex, TypeSets)>,
+    /// Nothing is derived before the table is complete.
+    pub(crate) derived: Derived,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -170,28 +168,10 @@ impl Ops {
         *self.scopes.get(name.index())?
     }
 
-    /// Builds what regexes are matched with, unless it is there.
-    pub(crate) fn indexes(&self) -> &(NameIndex, TypeSets) {
-        self.indexes.get_or_init(|| {
-            let of_ops = self.records.iter().flat_map(|op| [op.name, op.kind]);
-            let names =
-                of_ops.chain(self.scopes.iter().flatten().copied()).chain(self.frames.iter().map(|frame| frame.name));
-            (NameIndex::new(&self.strings, names), TypeSets::new(self))
-        })
-    }
-
-    /// By string, for those that can name a row: whether it matches.
-    pub(crate) fn matching(&self, patterns: &Patterns) -> Rc<[bool]> {
-        self.indexes().0.matching(&self.strings, patterns)
-    }
-
-    /// By op: whether one of its types matches.
-    pub(crate) fn with_type(&self, patterns: &Patterns) -> Vec<bool> {
-        if patterns.matches_everything() {
-            vec![true; self.records.len()]
-        } else {
-            self.indexes().1.matching(self, patterns)
-        }
+    /// The strings that can name a row. One can repeat.
+    pub(crate) fn row_names(&self) -> impl Iterator<Item = StrId> {
+        let of_ops = self.records.iter().flat_map(|op| [op.name, op.kind]);
+        of_ops.chain(self.scopes.iter().flatten().copied()).chain(self.frames.iter().map(|frame| frame.name))
     }
 
     /// By string: whether a scope around it, however far out, is chosen.

@@ -5,9 +5,9 @@ mod source;
 mod summary;
 mod tables;
 
+pub use crate::producers::short_kernel_name;
 pub use slices::ShownSlices;
-pub(crate) use slices::{SliceCache, keep_selected};
+pub(crate) use slices::keep_selected;
 pub use source::{Source, ViewError};
 pub use summary::Summary;
-pub use tables::{Table, short_kernel_name};
-pub(crate) use tables::{TableCache, is_waiting};
+pub use tables::Table;

@@ -1,6 +1,5 @@
 //! A view reads one source, never a sum of several.
 
-use super::Table;
 use crate::Explorer;
 use crate::options::Options;
 use crate::profile::{Measured, Metrics, OpProfile, Profile};
@@ -93,7 +92,7 @@ impl Profile {
 
     pub fn supports(&self, source: Source, view: View) -> bool {
         match (source, view) {
-            (Source::Timeline, _) => self.tables.supports(&self.timeline, view),
+            (Source::Timeline, _) => self.timeline_supports(view),
             (Source::OpProfile, _) => self.op_profile.as_ref().is_some_and(|profile| profile.supports(view)),
             (Source::Graph, View::Category | View::Program | View::Calls) => false,
             (Source::Graph, View::Code) => self.graph.as_ref().is_some_and(|graph| !graph.ops.frames.is_empty()),
@@ -104,11 +103,6 @@ impl Profile {
     /// `wanted` if it has the view, and otherwise the richest source that has.
     pub fn source_for(&self, view: View, wanted: Option<Source>) -> Option<Source> {
         wanted.into_iter().chain(self.sources()).find(|&source| self.supports(source, view))
-    }
-
-    /// The timeline's slices as the records of a view.
-    pub fn table(&self, view: View) -> Rc<Table> {
-        self.tables.get(&self.timeline, view)
     }
 
     /// The step numbers that `Options::step` can take.
@@ -129,7 +123,7 @@ impl Profile {
 
     /// Each call's time in a step, or in the whole capture.
     pub fn call_totals(&self, step: i64) -> Rc<CallTotals> {
-        self.tables.totals(&self.timeline, &Selection { span: self.step_span(step), tracks: Vec::new() })
+        self.totals(&Selection { span: self.step_span(step), tracks: Vec::new() })
     }
 
     /// A view's records with their numbers. A selection narrows a timeline only, and its span overrides `step`.
@@ -138,7 +132,7 @@ impl Profile {
             Source::Timeline => {
                 let selection = Selection { span: selection.span.or(self.step_span(step)), ..selection.clone() };
                 let table = self.table(view);
-                let metrics = table.metrics(&self.timeline, &self.tables.totals(&self.timeline, &selection));
+                let metrics = table.metrics(&self.timeline, &self.totals(&selection));
                 Some(Measured { ops: table.ops.clone(), metrics })
             }
             Source::OpProfile => self.op_profile.as_ref().and_then(|profile| profile.table(view)).cloned(),

@@ -1,5 +1,4 @@
 use crate::profile::{Format, Notice, Profile};
-use crate::sort;
 use serde::Serialize;
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
@@ -21,7 +20,7 @@ pub struct Summary {
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     pub roots: BTreeMap<&'static str, Root>,
     pub parts: Vec<PartSize>,
-    pub notices: Vec<Told>,
+    pub notices: Vec<WordedNotice>,
 }
 
 #[derive(Debug, Serialize)]
@@ -52,7 +51,7 @@ pub struct PartSize {
 }
 
 #[derive(Debug, Serialize)]
-pub struct Told {
+pub struct WordedNotice {
     pub message: String,
     #[serde(flatten)]
     pub notice: Notice,
@@ -74,11 +73,11 @@ impl Profile {
             *sums = (sums.0 + count, sums.1 + total);
         }
         let mut names: Vec<_> = by_name.into_iter().collect();
-        sort::by_key(&mut names, |&(_, (_, total))| Reverse(total));
+        names.sort_by_key(|&(_, (_, total))| Reverse(total));
 
         let roots = self.op_profile.iter().flat_map(|profile| &profile.roots).map(|root| {
             let mut children = root.children.clone();
-            sort::by(&mut children, |a, b| b.1.total_cmp(&a.1).then_with(|| a.0.cmp(&b.0)));
+            children.sort_by(|a, b| b.1.total_cmp(&a.1).then_with(|| a.0.cmp(&b.0)));
             let top =
                 children.into_iter().take(TOP_CHILDREN).map(|(name, time_fraction)| Share { name, time_fraction });
             (root.name, Root { nodes: root.nodes, depth: root.depth, top: top.collect() })
@@ -99,7 +98,7 @@ impl Profile {
             notices: self
                 .notices
                 .iter()
-                .map(|notice| Told { message: notice.to_string(), notice: notice.clone() })
+                .map(|notice| WordedNotice { message: notice.to_string(), notice: notice.clone() })
                 .collect(),
         }
     }
@@ -107,7 +106,7 @@ impl Profile {
     /// How many events the files hold.
     pub fn event_count(&self) -> u64 {
         let timeline = &self.timeline;
-        let totals = self.tables.totals(timeline, &Default::default());
+        let totals = self.totals(&Default::default());
         let held = timeline.calls.iter().zip(&totals.runs).filter(|(call, _)| !timeline.label(call).is_derived);
         held.map(|(_, &runs)| runs as u64).sum()
     }

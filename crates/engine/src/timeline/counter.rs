@@ -12,6 +12,8 @@ pub struct Counter {
     /// Ascending.
     pub times: Vec<Picos>,
     pub values: Vec<f64>,
+    /// Set where the file says that its values are this allocator's bytes in use.
+    pub(crate) allocator: Option<String>,
     block_peaks: Vec<f64>,
 }
 
@@ -23,7 +25,7 @@ impl Counter {
     pub fn new(name: String, process: ProcessId, mut samples: Vec<(Picos, f64)>) -> Self {
         samples.sort_by_key(|&(time, _)| time);
         let (times, values): (_, Vec<f64>) = samples.into_iter().unzip();
-        Self { name, process, times, block_peaks: values.chunks(BLOCK).map(peak).collect(), values }
+        Self { name, process, times, allocator: None, block_peaks: values.chunks(BLOCK).map(peak).collect(), values }
     }
 
     pub fn value_at(&self, time: Picos) -> Option<f64> {

@@ -71,6 +71,8 @@ pub struct Timeline {
     /// By call: the one around it on its own track. For a kernel that is not its `parent`, the launch.
     pub(crate) enclosers: Vec<Option<CallId>>,
     pub hosts: Vec<Host>,
+    /// By host.
+    pub(crate) producers: Vec<ProducerSet>,
     /// In the producer's order. Each has a track or a counter.
     pub processes: Vec<Process>,
     /// In the producer's order, process by process. None is empty.
@@ -91,6 +93,10 @@ pub struct Timeline {
     /// Where the work is, without stray timestamps and spans that only mark the recording.
     pub activity: Span,
 }
+
+/// Who wrote a capture: a bit for each producer that the engine knows.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) struct ProducerSet(pub u32);
 
 /// One captured machine or rank.
 #[derive(Clone, Debug, Default)]
@@ -118,22 +124,6 @@ pub struct Process {
     pub facts: Vec<Arg>,
     /// As its own tracks mark them.
     pub steps: Vec<Step>,
-}
-
-impl Process {
-    /// Its peak FLOP/s, if it states them.
-    pub(crate) fn peak_flops(&self) -> Option<f64> {
-        self.rate("peak_teraflops_per_second", 1e12)
-    }
-
-    /// The peak bytes per second of its main memory, if it states them.
-    pub(crate) fn peak_bandwidth(&self) -> Option<f64> {
-        self.rate("peak_hbm_bw_gigabytes_per_second", 1e9)
-    }
-
-    pub(crate) fn rate(&self, fact: &str, unit: f64) -> Option<f64> {
-        Some(Arg::find(&self.facts, fact)?.parse::<f64>().ok()? * unit).filter(|&rate| rate > 0.0 && rate.is_finite())
-    }
 }
 
 #[derive(Clone, Debug)]
@@ -191,6 +181,21 @@ impl Timeline {
 
     pub fn label(&self, call: &Call) -> &Label {
         &self.labels[call.label.index()]
+    }
+
+    /// An index into [`Self::hosts`].
+    pub(crate) fn host_of(&self, call: &Call) -> usize {
+        self.processes[call.process.index()].host
+    }
+
+    /// Each slice whose call has a value, with that value. Those of one lane come in time order.
+    pub(crate) fn slices_with<T: Copy>(&self, by_call: &[Option<T>]) -> impl Iterator<Item = (SliceId, T)> {
+        let searched = if by_call.iter().any(Option::is_some) { &self.slices.call[..] } else { &[] };
+        searched.iter().enumerate().filter_map(|(slice, call)| Some((SliceId::new(slice), by_call[call.index()]?)))
+    }
+
+    pub(crate) fn launch_of(&self, kernel: SliceId) -> Option<SliceId> {
+        self.launches.binary_search_by_key(&kernel, |&(_, kernel)| kernel).ok().map(|place| self.launches[place].0)
     }
 
     /// The name that people see.

@@ -1,5 +1,6 @@
 //! What is counted: `account_type_regexes` picks ops, and so nodes.
 
+use super::quirks::Quirks;
 use super::{NodeId, SCOPE_TYPE, View, layout::Layout};
 use crate::{batch::in_batches, flags, options::Patterns, profile::Ops};
 
@@ -14,8 +15,8 @@ pub(super) struct Accounts {
 }
 
 impl Accounts {
-    pub fn new(ops: &Ops, view: View, layout: &Layout, types: &Patterns) -> Self {
-        let picks = picks(ops, view, types);
+    pub fn new(ops: &Ops, quirks: Quirks, view: View, layout: &Layout, types: &Patterns) -> Self {
+        let picks = picks(ops, quirks, view, types);
         let is_just_everything = types.matches_everything() && types.split().len() == 1;
         let is_empty_accounted = if view.is_grouped() { is_just_everything } else { types.matches(SCOPE_TYPE) };
         let mut is_accounted = if is_empty_accounted { layout.is_bare.clone() } else { vec![false; layout.len()] };
@@ -28,10 +29,9 @@ impl Accounts {
         if view != View::Graph {
             flags::update(&mut survives, &layout.has_descendant_among(&is_accounted), |own, below| own | below);
         }
-        // tfprof counts a scope that is not accounted, if anything within it is.
         let once_if_it_survives = |node: &Option<NodeId>| node.is_some_and(|node| survives[node.index()]).into();
-        let survivors =
-            (ops.is_tfprof && view == View::Scope).then(|| layout.nodes.iter().map(once_if_it_survives).collect());
+        let survivors = (quirks.counts_surviving_scopes && view == View::Scope)
+            .then(|| layout.nodes.iter().map(once_if_it_survives).collect());
         Self { picks, survivors, is_accounted, survives }
     }
 
@@ -41,9 +41,9 @@ impl Accounts {
     }
 }
 
-/// In tfprof's groups an op counts once for each regex that it matches. Everywhere else it counts once.
-fn picks(ops: &Ops, view: View, types: &Patterns) -> Vec<u16> {
-    let lists = if ops.is_tfprof && view.is_grouped() { types.split() } else { vec![types.clone()] };
+/// By op: how many times it counts.
+fn picks(ops: &Ops, quirks: Quirks, view: View, types: &Patterns) -> Vec<u16> {
+    let lists = if quirks.counts_each_match && view.is_grouped() { types.split() } else { vec![types.clone()] };
     let mut picks = vec![0_u16; ops.records.len()];
     for list in &lists {
         let matches = picks.iter_mut().zip(ops.with_type(list));

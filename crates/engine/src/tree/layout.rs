@@ -1,5 +1,6 @@
 //! The unfiltered tree of a view.
 
+use super::quirks::Quirks;
 use super::{NodeId, View};
 use crate::profile::{OpId, Ops, StrId};
 
@@ -18,7 +19,7 @@ pub(super) struct Layout {
 }
 
 impl Layout {
-    pub fn new(ops: &Ops, view: View) -> Self {
+    pub fn new(ops: &Ops, view: View, quirks: Quirks) -> Self {
         let mut draft =
             Draft { parents: vec![NodeId::ROOT], names: vec![StrId::EMPTY], nodes: vec![None; ops.records.len()] };
         match view {
@@ -26,10 +27,10 @@ impl Layout {
             View::Op => draft.add_kinds(ops),
             View::Category | View::Program | View::Calls => draft.add_records(ops),
             View::Code => draft.add_frames(ops),
-            View::Graph => draft.add_graph(ops),
+            View::Graph => draft.add_graph(ops, quirks),
         }
         // In other data the order of first appearance says more than the alphabet does.
-        let is_name_ordered = view == View::Op || (view == View::Scope && ops.is_tfprof);
+        let is_name_ordered = view == View::Op || (view == View::Scope && quirks.orders_scopes_by_name);
         draft.finish(ops, is_name_ordered)
     }
 
@@ -150,13 +151,13 @@ impl Draft {
     }
 
     /// An op goes under the first consumer that reaches it.
-    fn add_graph(&mut self, ops: &Ops) {
+    fn add_graph(&mut self, ops: &Ops, quirks: Quirks) {
         let mut is_consumed = vec![false; ops.records.len()];
         ops.records.iter().flat_map(|op| op.inputs()).for_each(|input| is_consumed[input.index()] = true);
         // tfprof loses a cycle that feeds no output. In other data, its last op stands in for one.
         let outputs = ops.ids().filter(|op| !is_consumed[op.index()]);
         let mut pending = Vec::new();
-        for output in outputs.chain(ops.ids().rev().filter(|_| !ops.is_tfprof)) {
+        for output in outputs.chain(ops.ids().rev().filter(|_| !quirks.drops_cycles)) {
             pending.push((NodeId::ROOT, output));
             while let Some((consumer, op)) = pending.pop() {
                 if self.nodes[op.index()].is_none() {

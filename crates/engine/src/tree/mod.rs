@@ -7,6 +7,7 @@ mod account;
 mod layout;
 mod matching;
 mod order;
+mod quirks;
 mod show;
 mod sums;
 mod view;
@@ -20,6 +21,7 @@ use crate::{
 use account::Accounts;
 use layout::Layout;
 use matching::{NameMatches, nodes_matching};
+use quirks::Quirks;
 use show::Shown;
 use std::{ops::Range, rc::Rc};
 use sums::{Columns, Sums};
@@ -50,6 +52,7 @@ enum Stage {
 /// One view of some ops, under the options last applied.
 pub struct Tree {
     ops: Rc<Ops>,
+    quirks: Quirks,
     view: View,
     metrics: Metrics,
     options: Options,
@@ -69,13 +72,15 @@ pub struct Tree {
 impl Tree {
     /// A tree with nothing hidden. `metrics` has a row for each op.
     pub fn new(ops: Rc<Ops>, view: View, metrics: Metrics) -> Self {
-        let layout = Layout::new(&ops, view);
+        let quirks = Quirks::of(&ops);
+        let layout = Layout::new(&ops, view, quirks);
         // Now, so that the first regex is as quick as the later ones.
         ops.indexes();
         let names = [Field::StartNameRegexes, Field::TrimNameRegexes, Field::ShowNameRegexes, Field::HideNameRegexes]
             .map(|field| NameMatches::new(field, &layout));
         let mut tree = Self {
             ops,
+            quirks,
             view,
             metrics,
             options: Options { account_type_regexes: Vec::new(), ..Options::default() },
@@ -135,7 +140,7 @@ impl Tree {
     fn refresh(&mut self, first_stale: Stage) {
         self.sums.recounted = Columns::default();
         if first_stale == Stage::Account {
-            self.accounts = Accounts::new(&self.ops, self.view, &self.layout, &self.types);
+            self.accounts = Accounts::new(&self.ops, self.quirks, self.view, &self.layout, &self.types);
         }
         if first_stale <= Stage::Sum {
             self.sums = Sums::default();
@@ -254,7 +259,11 @@ impl Tree {
 
     /// Outside tfprof data a record is an arbitrary bundle of runs, so it is the runs that occur.
     fn counts_runs(&self) -> bool {
-        !self.ops.is_tfprof && self.has(Metric::Runs)
+        !self.quirks.counts_definitions && self.has(Metric::Runs)
+    }
+
+    pub(crate) fn quirks(&self) -> Quirks {
+        self.quirks
     }
 
     fn counts_members(&self) -> bool {

@@ -26,11 +26,7 @@ impl Tree {
                     children.push(NodeId::new(next));
                 }
                 let (is_passed_through, end) = (has_shown_descendant[next] & !is_shown[next], ends[next] as usize);
-                // After a leaf, the next step need not wait for its end to be loaded.
-                next += 1;
-                if end > next && !is_passed_through {
-                    next = std::hint::black_box(end);
-                }
+                next = if is_passed_through { next + 1 } else { end };
             }
         });
         children

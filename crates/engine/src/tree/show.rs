@@ -38,11 +38,12 @@ impl Tree {
     }
 
     fn can_test(&self, statistic: Statistic) -> bool {
-        self.ops.is_tfprof || (self.has(statistic.metric) && !(statistic.is_time() && self.ops.has_shares_only))
+        self.quirks.has_every_metric
+            || (self.has(statistic.metric) && !(statistic.is_time() && self.ops.has_shares_only))
     }
 
     fn can_test_occurrence(&self) -> bool {
-        self.ops.is_tfprof || self.has(Metric::Runs) || self.view == View::Op
+        self.quirks.has_every_metric || self.has(Metric::Runs) || self.view == View::Op
     }
 
     /// Of the nodes in reach, those that pass the tests that look at one node alone.

@@ -3,9 +3,12 @@
 mod costs;
 mod memory;
 mod narrowed;
+mod producers;
 mod references;
 mod reports;
 mod sketch;
+#[path = "../support/mod.rs"]
+mod support;
 mod time;
 
 use opscope_engine::analysis::{self, Analysis, Answer, Body, Link, Peaks, Section, Table, Value};

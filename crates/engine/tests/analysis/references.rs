@@ -7,7 +7,7 @@ use std::{collections::BTreeMap, fs, path::Path, path::PathBuf};
 const TOLERANCE: f64 = 0.01;
 
 fn corpus(path: &str) -> Option<PathBuf> {
-    Some(project().join("../shared/corpus").join(path)).filter(|path| path.exists())
+    crate::support::shared(&format!("corpus/{path}"))
 }
 
 /// Our answer, and one of xprof's tools read as a report.

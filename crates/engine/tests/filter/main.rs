@@ -3,11 +3,12 @@
 mod advice;
 mod compare;
 mod exports;
-mod import;
 mod options;
 mod properties;
-mod sketch;
 mod slices;
+#[path = "../support/mod.rs"]
+mod support;
 mod tfprof_cases;
-mod tfprof_files;
 mod views;
+
+use support::{sketch, tfprof_files};

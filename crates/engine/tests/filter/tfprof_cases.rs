@@ -77,6 +77,7 @@ fn samples(gzipped: &[u8]) -> Vec<(String, i64)> {
 
 #[test]
 fn exports_hold_what_tfprofs_hold() {
+    let Some(_) = crate::support::shared("corpus/tfprof/gpu.tfprof.exports.json") else { return };
     for index in files_ending(".exports.json") {
         for case in parse(&fs::read_to_string(&index).unwrap()).as_array().unwrap() {
             let beside = |key: &str| index.with_file_name(case[key].as_str().unwrap());

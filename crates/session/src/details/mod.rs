@@ -10,7 +10,6 @@ use crate::measures::amount;
 use crate::names::shortened;
 use crate::protocol::Details;
 use opscope_engine::profile::{Metric, XlaOp};
-use opscope_engine::sort;
 use std::cmp::Reverse;
 use std::collections::HashMap;
 
@@ -32,7 +31,7 @@ impl Details {
 
     fn heaviest(&mut self, title: &str, metric: Metric, values: HashMap<&str, i64>) {
         let mut values: Vec<_> = values.into_iter().filter(|&(_, value)| value > 0).collect();
-        sort::by_key(&mut values, |&(name, value)| (Reverse(value), name));
+        values.sort_by_key(|&(name, value)| (Reverse(value), name));
         let listed =
             values.iter().take(MAX_LISTED).map(|&(name, value)| (shortened(name), amount(metric, value as f64)));
         self.lists.extend((!values.is_empty()).then(|| (title.to_owned(), listed.collect())));

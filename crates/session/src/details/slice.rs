@@ -39,7 +39,9 @@ pub fn of_slice(open: &Explorer, slice: SliceId) -> Details {
     let scopes = profile.table(View::Scope);
     if let Some(op) = scopes.records[call_index].map(|record| &scopes.ops[record]) {
         details.fact("Op", Some(&scopes.ops.strings[op.name]).filter(|&path| path != title).unwrap_or_default());
-        op.xla().into_iter().for_each(|xla| details.xla(xla));
+        if let Some(xla) = op.xla() {
+            details.xla(xla);
+        }
     }
     let heading = if call.role.is_on_device() { "Launched from, innermost first" } else { "Stack, innermost first" };
     details.block(heading, &stack(timeline, call));

@@ -19,8 +19,8 @@ pub struct About {
     /// The notices that mean that events are missing, and so that totals are partial.
     pub losses: Vec<String>,
     pub parts: Vec<PartInfo>,
-    pub has_reports: bool,
-    pub host_count: u32,
+    /// The names of those that apply.
+    pub analyses: Vec<String>,
     pub runs: Vec<String>,
     pub run: Option<String>,
     /// The richest first.

@@ -9,7 +9,7 @@ pub use timeline::*;
 pub use tree::*;
 
 use opscope_engine::Names;
-use opscope_engine::analysis::{Analysis, Answer, Peaks, Table};
+use opscope_engine::analysis::{Description, Outcome, Parameters, Table};
 use opscope_engine::options::{Field, Options, OutputKind};
 use opscope_engine::query::Source;
 use opscope_engine::timeline::Selection;
@@ -45,6 +45,20 @@ pub enum Pick {
     Slice(SliceKey),
     /// A counter at some time.
     Counter(u32, i64),
+}
+
+/// An analysis, with what it is told.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Analysis {
+    pub name: String,
+    pub parameters: Parameters,
+}
+
+impl Analysis {
+    pub(crate) fn run(&self, explorer: &opscope_engine::Explorer) -> Result<Outcome, String> {
+        let description = Description::named(&self.name).ok_or("There is no such analysis.")?;
+        explorer.analyse(description, &self.parameters).map_err(|error| error.to_string())
+    }
 }
 
 pub trait Question: Into<Request> {
@@ -92,11 +106,11 @@ questions! {
     /// Where a slice is, or the longest slice of a row.
     GetPlace { pick: Pick } -> Option<Found>;
     GetMatch { search: Search, from: Whence, is_backward: bool } -> Matches;
-    GetAnalysis { analysis: Analysis, peaks: Peaks } -> Answer;
-    GetAdvice {} -> Answer;
+    GetAnalysis { analysis: Analysis } -> Outcome;
+    GetAdvice {} -> Outcome;
     GetCsv { table: Table } -> ByteBuf;
     /// Every row of a table, or of the first. `sorts` are by table.
-    GetTableCsv { analysis: Analysis, peaks: Peaks, table: Option<String>, sorts: Vec<(String, Sort)> } -> ByteBuf;
+    GetTableCsv { analysis: Analysis, table: Option<String>, sorts: Vec<(String, Sort)> } -> ByteBuf;
     /// Every row in the order on screen. Of a bottom-up tree, the callers that `folds` opens.
     GetRowsCsv { is_comparison: bool, folds: Vec<Fold> } -> ByteBuf;
     GetExport { form: ExportForm } -> ByteBuf;
@@ -122,7 +136,7 @@ pub enum ExportForm {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Command {
     Tree,
-    Analysis(Analysis, Peaks),
+    Analysis(Analysis),
     Advise,
     /// With the baseline's name.
     Diff(String),

@@ -22,7 +22,6 @@ pub use top_down::TopDown;
 use crate::names::fingerprint;
 use crate::protocol::{Cell, RowKey, TreeColumn};
 use opscope_engine::names::within;
-use opscope_engine::sort;
 use opscope_engine::tree::NodeId;
 use std::cmp::Ordering;
 
@@ -99,7 +98,7 @@ fn key_of(rows: &dyn Rows, node: NodeId) -> RowKey {
 fn find(rows: &dyn Rows, key: &RowKey) -> Option<NodeId> {
     let mut named: Vec<_> =
         (0..rows.node_count()).map(NodeId::new).filter(|&node| rows.name(node) == key.name).collect();
-    sort::by(&mut named, |&a, &b| rows.weight(b).total_cmp(&rows.weight(a)));
+    named.sort_by(|&a, &b| rows.weight(b).total_cmp(&rows.weight(a)));
     let exact = named.iter().take(10_000).find(|&&node| key_of(rows, node).lineage == key.lineage);
     exact.or(named.first()).copied()
 }

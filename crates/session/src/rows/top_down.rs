@@ -5,7 +5,6 @@ use crate::measures::{self, amount, quantity};
 use crate::protocol::{Cell, RowKey, TreeColumn};
 use opscope_engine::options::Statistic;
 use opscope_engine::profile::{Metric, OpId};
-use opscope_engine::sort;
 use opscope_engine::tree::{NodeId, Tree, View};
 use opscope_engine::units;
 use std::collections::BTreeSet;
@@ -42,7 +41,7 @@ impl<'a> TopDown<'a> {
             metric => is_wanted(statistic.word) && (!select.is_empty() || tree.total(metric, NodeId::ROOT) > 0),
         };
         let mut statistics: Vec<_> = Statistic::ALL.into_iter().filter(has_column).collect();
-        sort::by_key(&mut statistics, |statistic| !statistic.is_time());
+        statistics.sort_by_key(|statistic| !statistic.is_time());
 
         let mut kinds = Vec::new();
         for statistic in statistics.into_iter().filter(|statistic| !(statistic.is_time() && tree.ops().has_shares_only))

@@ -1,5 +1,6 @@
 //! A session's answers, against plain ways of working them out.
 
+mod questions;
 mod rows;
 mod timeline;
 

@@ -1,8 +1,8 @@
 use super::scale::Scale;
 use crate::browser::position;
 use crate::canvas::{fit, pen, use_repaint};
-use crate::desk::Desk;
 use crate::palette::{FONT, Palette, Rgb, css};
+use crate::viewer::Viewer;
 use crate::views::follow;
 use crate::widgets::{Tip, tooltip};
 use opscope_engine::analysis::{Axis, Chart, ChartKind, Point, Series, Value};
@@ -19,7 +19,7 @@ const HOVER_REACH: f64 = 40.0;
 
 #[derive(Properties, PartialEq)]
 pub struct Props {
-    pub desk: Desk,
+    pub viewer: Viewer,
     pub title: AttrValue,
     pub chart: Chart,
 }
@@ -130,7 +130,7 @@ fn nearest(spots: &[Spot], (x, y): (f64, f64)) -> Option<&Spot> {
 }
 
 #[component]
-pub fn ChartView(Props { desk, title, chart }: &Props) -> Html {
+pub fn ChartView(Props { viewer, title, chart }: &Props) -> Html {
     let (canvas, spots, tip) = (use_node_ref(), use_mut_ref(Vec::new), use_state(|| None));
     let (repaint, chart) = (use_repaint(&canvas), use_memo(chart.clone(), Clone::clone));
     let drawn = spots.clone();
@@ -147,8 +147,8 @@ pub fn ChartView(Props { desk, title, chart }: &Props) -> Html {
         Some((Tip::new(&event, caption, shown.y.unit.format(&Value::Number(point.y))), point.link.clone()))
     });
     let (hovered, show, hide) = (point_at.clone(), tip.setter(), tip.setter());
-    let onclick = desk.handler(move |desk, event| {
-        point_at.emit(event).and_then(|(_, link)| link).iter().for_each(|link| follow(desk, link))
+    let onclick = viewer.handler(move |viewer, event| {
+        point_at.emit(event).and_then(|(_, link)| link).iter().for_each(|link| follow(viewer, link))
     });
     let palette = Palette::current();
     let key = |(number, series): (usize, &Series)| {

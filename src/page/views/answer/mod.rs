@@ -1,14 +1,16 @@
 //! Analyses and advice. The engine says what to show, so one renderer serves them all.
 
 mod chart;
+mod drawing;
 mod peak;
 mod scale;
+mod setting;
 
 use super::follow;
-use crate::desk::{Desk, DeskProps, use_answer};
+use crate::viewer::{Viewer, ViewerProps, use_answer};
 use crate::widgets::{DataTable, empty};
 use chart::ChartView;
-use opscope_engine::analysis::{Analysis, Answer, Body, Fact, Link, Section};
+use opscope_engine::analysis::{Block, Body, Description, Fact, Link, Outcome, Section};
 use opscope_session::protocol::{GetAdvice, GetAnalysis};
 use peak::{Peak, PeakBox};
 use std::rc::Rc;
@@ -17,20 +19,23 @@ use yew::prelude::*;
 
 #[derive(Properties, PartialEq)]
 pub struct Props {
-    pub desk: Desk,
-    pub analysis: Analysis,
+    pub viewer: Viewer,
+    pub analysis: &'static Description,
 }
 
 #[component]
-pub fn AnalysisView(Props { desk, analysis }: &Props) -> Html {
-    let answered = use_answer(desk, Some(GetAnalysis { analysis: *analysis, peaks: desk.state.peaks }), true);
-    let sections = use_sections(desk, answered.as_ref().map(|answered| &answered.answer));
+pub fn AnalysisView(Props { viewer, analysis }: &Props) -> Html {
+    let answered = use_answer(viewer, Some(GetAnalysis { analysis: viewer.state.analysis(analysis) }), true);
+    let sections = use_sections(viewer, answered.as_ref().map(|answered| &answered.answer));
     html! {
         <>
-            if *analysis == Analysis::Roofline {
+            if analysis.takes_peaks || !analysis.settings.is_empty() {
                 <div class="tools bar peaks">
-                    <PeakBox desk={desk.clone()} peak={Peak::Compute} />
-                    <PeakBox desk={desk.clone()} peak={Peak::Bandwidth} />
+                    { for analysis.settings.iter().map(|setting| setting::control(viewer, setting)) }
+                    if analysis.takes_peaks {
+                        <PeakBox viewer={viewer.clone()} peak={Peak::Compute} />
+                        <PeakBox viewer={viewer.clone()} peak={Peak::Bandwidth} />
+                    }
                 </div>
             }
             { sections }
@@ -39,63 +44,75 @@ pub fn AnalysisView(Props { desk, analysis }: &Props) -> Html {
 }
 
 #[component]
-pub fn AdviceView(DeskProps { desk }: &DeskProps) -> Html {
-    let answered = use_answer(desk, Some(GetAdvice {}), true);
-    use_sections(desk, answered.as_ref().map(|answered| &answered.answer))
+pub fn AdviceView(ViewerProps { viewer }: &ViewerProps) -> Html {
+    let answered = use_answer(viewer, Some(GetAdvice {}), true);
+    use_sections(viewer, answered.as_ref().map(|answered| &answered.answer))
 }
 
 /// They open where the user left them.
 #[hook]
-fn use_sections(desk: &Desk, answer: Option<&Result<Answer, String>>) -> Html {
-    let (scroller, place) = (use_node_ref(), desk.state.tab.title());
-    let (element, left_at) = (scroller.clone(), desk.open.places.get(place));
+fn use_sections(viewer: &Viewer, answer: Option<&Result<Outcome, String>>) -> Html {
+    let (scroller, place) = (use_node_ref(), viewer.state.tab.title());
+    let (element, left_at) = (scroller.clone(), viewer.open.places.get(place));
     use_effect_with(answer.is_some(), move |_| {
         element.cast::<Element>().zip(left_at).inspect(|(element, top)| element.set_scroll_top(*top as i32));
     });
     let element = scroller.clone();
-    let onscroll = desk.handler(move |desk, _| {
-        element.cast::<Element>().inspect(|element| desk.open.places.set(place, element.scroll_top().into()));
+    let onscroll = viewer.handler(move |viewer, _| {
+        element.cast::<Element>().inspect(|element| viewer.open.places.set(place, element.scroll_top().into()));
     });
     match answer {
         None => empty("Working…", Html::default()),
         Some(Err(problem)) => empty(problem, Html::default()),
         Some(Ok(answer)) => {
-            html! { <div ref={scroller} class="answer" tabindex="0" {onscroll}>{ for answer.sections.iter().map(|part| section(desk, part)) }</div> }
+            html! { <div ref={scroller} class="answer" tabindex="0" {onscroll}>{ for answer.blocks.iter().map(|part| block(viewer, part)) }</div> }
         }
     }
 }
 
-fn linked(desk: &Desk, text: &str, link: &Option<Link>) -> Html {
+fn linked(viewer: &Viewer, text: &str, link: &Option<Link>) -> Html {
     match link.clone() {
         Some(link) => {
-            html! { <button type="button" class="link" onclick={desk.handler(move |desk, _| follow(desk, &link))}>{ text }</button> }
+            html! { <button type="button" class="link" onclick={viewer.handler(move |viewer, _| follow(viewer, &link))}>{ text }</button> }
         }
         None => html! { text },
     }
 }
 
-fn section(desk: &Desk, section: &Section) -> Html {
+fn block(viewer: &Viewer, block: &Block) -> Html {
+    match block {
+        Block::Section(own) => section(viewer, own),
+        Block::Drawing(own) => titled(&own.id, &own.title, &own.note, drawing::picture(viewer, own)),
+        _ => Html::default(),
+    }
+}
+
+fn section(viewer: &Viewer, section: &Section) -> Html {
     let fact = |fact: &Fact| {
         let value = fact.unit.format(&fact.value);
-        html! { <div title={fact.definition.clone()} class={(value.len() > 40).then_some("long")}><dt>{ &fact.label }</dt><dd>{ linked(desk, &value, &fact.link) }</dd></div> }
+        html! { <div title={fact.definition.clone()} class={(value.len() > 40).then_some("long")}><dt>{ &fact.label }</dt><dd>{ linked(viewer, &value, &fact.link) }</dd></div> }
     };
     let body = match &section.body {
         Body::Facts(facts) => html! { <dl class="tiles">{ for facts.iter().map(fact) }</dl> },
         Body::Findings(findings) => {
-            html! { <ul class="findings">{ for findings.iter().map(|finding| html! { <li>{ linked(desk, &finding.text, &finding.link) }</li> }) }</ul> }
+            html! { <ul class="findings">{ for findings.iter().map(|finding| html! { <li>{ linked(viewer, &finding.text, &finding.link) }</li> }) }</ul> }
         }
         Body::Table(table) => {
-            html! { <DataTable desk={desk.clone()} name={section.id.clone()} table={Rc::new(table.clone())} /> }
+            html! { <DataTable viewer={viewer.clone()} name={section.id.clone()} table={Rc::new(table.clone())} /> }
         }
         Body::Chart(chart) => {
-            html! { <ChartView desk={desk.clone()} title={section.title.clone()} chart={chart.clone()} /> }
+            html! { <ChartView viewer={viewer.clone()} title={section.title.clone()} chart={chart.clone()} /> }
         }
         Body::Missing(advice) => html! { <p class="missing">{ advice }</p> },
     };
+    titled(&section.id, &section.title, &section.note, body)
+}
+
+fn titled(id: &str, title: &str, note: &str, body: Html) -> Html {
     html! {
-        <section data-section={section.id.clone()}>
-            <h2>{ &section.title }</h2>
-            if !section.note.is_empty() { <p class="faint">{ &section.note }</p> }
+        <section data-section={id.to_owned()}>
+            <h2>{ title }</h2>
+            if !note.is_empty() { <p class="faint">{ note }</p> }
             { body }
         </section>
     }

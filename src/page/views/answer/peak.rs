@@ -1,7 +1,7 @@
 //! A box for one of the device's peak rates.
 
 use crate::browser::value_of;
-use crate::desk::Desk;
+use crate::viewer::Viewer;
 use opscope_engine::analysis::Peaks;
 use yew::prelude::*;
 
@@ -19,17 +19,17 @@ impl Peak {
 
 #[derive(Properties, PartialEq)]
 pub struct Props {
-    pub desk: Desk,
+    pub viewer: Viewer,
     pub peak: Peak,
 }
 
 #[component]
-pub fn PeakBox(Props { desk, peak }: &Props) -> Html {
+pub fn PeakBox(Props { viewer, peak }: &Props) -> Html {
     let (name, label, unit) = match peak {
         Peak::Compute => ("peak_flops", "Peak TFLOP/s", 1e12),
         Peak::Bandwidth => ("peak_bandwidth", "Peak GB/s", 1e9),
     };
-    let (peak, value) = (*peak, *peak.of(&mut desk.state.peaks.clone()));
+    let (peak, value) = (*peak, *peak.of(&mut viewer.state.peaks.clone()));
     let parse = move |text: &str| {
         text.trim().parse().ok().filter(|&peak: &f64| peak > 0.0 && peak.is_finite()).map(|peak| peak * unit)
     };
@@ -41,10 +41,10 @@ pub fn PeakBox(Props { desk, peak }: &Props) -> Html {
         value.map(|peak| (peak / unit).to_string()).unwrap_or_default()
     };
     let (is_wrong, setter) = (value.is_none() && !text.trim().is_empty(), typed.setter());
-    let oninput = desk.handler(move |desk, event: InputEvent| {
+    let oninput = viewer.handler(move |viewer, event: InputEvent| {
         let text = value_of(&event);
         setter.set(text.clone());
-        desk.change(move |state| *peak.of(&mut state.peaks) = parse(&text));
+        viewer.change(move |state| *peak.of(&mut state.peaks) = parse(&text));
     });
     html! {
         <>

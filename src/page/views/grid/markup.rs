@@ -1,7 +1,7 @@
 //! The treegrid's elements.
 
 use super::{Grid, MAX_HEIGHT, Message, Props, ROW_HEIGHT};
-use crate::desk::Desk;
+use crate::viewer::Viewer;
 use crate::views::{all_hidden, row_menu};
 use crate::widgets::{Menu, button, empty, swatch};
 use opscope_session::protocol::{Cell, RowAction, Sort, TreeColumn, TreeRow};
@@ -11,7 +11,7 @@ const MAX_INDENT: u32 = 40;
 
 impl Grid {
     pub(super) fn markup(&self, context: &Context<Self>) -> Html {
-        let (Props { desk, view, is_comparison }, link, window) = (context.props(), context.link(), &self.window);
+        let (Props { viewer, view, is_comparison }, link, window) = (context.props(), context.link(), &self.window);
         let (scrolled, height, stretch) = self.geometry();
         let widths = least_width(&window.columns, window.rows.iter().map(|row| row.depth).max().unwrap_or(0));
         let rows_style = format!("{widths};height:{}px", (f64::from(window.row_count) * ROW_HEIGHT).min(MAX_HEIGHT));
@@ -27,7 +27,7 @@ impl Grid {
                 <div ref={&self.scroller} class="grid" role="treegrid" aria-label="Ops" tabindex="0"
                     aria-rowcount={(window.row_count + 1).to_string()} aria-activedescendant={cursor.map(|at| format!("row-{at}"))}
                     onscroll={link.callback(|_| Message::Scrolled)} onkeydown={link.callback(Message::Key)}>
-                    <div role="row" class="row head" aria-rowindex="1" style={widths}>{ for window.columns.iter().map(|column| heading(desk, column)) }</div>
+                    <div role="row" class="row head" aria-rowindex="1" style={widths}>{ for window.columns.iter().map(|column| heading(viewer, column)) }</div>
                     <div role="rowgroup" class="rows" style={rows_style}>
                         { for window.rows.iter().zip(window.first..).filter(|_| height > 0.0).map(|(row, position)| self.row(context, row, position, shift)) }
                     </div>
@@ -35,17 +35,17 @@ impl Grid {
                 if let Some(problem) = &self.problem {
                     { empty(problem, Html::default()) }
                 } else if window.row_count == 1 && window.rows.iter().all(|row| row.is_expanded.is_none()) {
-                    { all_hidden(desk) }
+                    { all_hidden(viewer) }
                 }
                 if let Some((name, at)) = &self.menu {
-                    <Menu at={*at} items={row_menu::items(desk, *view, name, *is_comparison)} onclose={link.callback(|()| Message::Menu(None))} />
+                    <Menu at={*at} items={row_menu::items(viewer, *view, name, *is_comparison)} onclose={link.callback(|()| Message::Menu(None))} />
                 }
             </>
         }
     }
 
     fn row(&self, context: &Context<Self>, row: &TreeRow, position: u32, shift: f64) -> Html {
-        let (link, is_picked) = (context.link(), context.props().desk.state.picked_row().is_some());
+        let (link, is_picked) = (context.link(), context.props().viewer.state.picked_row().is_some());
         let is_selected = is_picked && self.window.cursor.as_ref().is_some_and(|(cursor, _)| *cursor == position);
         let name = row.name.clone();
         let menu = (position > 0).then(|| {
@@ -102,12 +102,12 @@ fn cell(cell: &Cell, column: &TreeColumn) -> Html {
     }
 }
 
-fn heading(desk: &Desk, column: &TreeColumn) -> Html {
+fn heading(viewer: &Viewer, column: &TreeColumn) -> Html {
     let is_ascending = column.is_ascending.map_or(column.is_text, |is_ascending| !is_ascending);
     // `order_by` sorts names up and numbers down. Any other order is the page's own.
     let word = column.order_by.clone().filter(|_| is_ascending == column.is_text);
     let sort = Sort { column: column.id.clone(), is_ascending };
-    let onclick = desk.on(move |state| {
+    let onclick = viewer.on(move |state| {
         match word.clone().filter(|_| !state.query.is_bottom_up && state.tab == crate::state::Tab::Tree) {
             Some(word) => (state.query.options.order_by, state.query.sort) = (word, None),
             None => state.query.sort = Some(sort.clone()),

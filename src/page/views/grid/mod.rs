@@ -3,9 +3,9 @@
 mod markup;
 
 use crate::canvas::Repaint;
-use crate::desk::Desk;
 use crate::link::Latest;
 use crate::marks;
+use crate::viewer::Viewer;
 use opscope_engine::tree::View;
 use opscope_session::protocol::{GetRows, Pick, RowAction, RowKey, RowSetting, RowWindow};
 use std::ops::Range;
@@ -22,7 +22,7 @@ const MAX_HEIGHT: f64 = 8e6;
 
 #[derive(Properties, PartialEq)]
 pub struct Props {
-    pub desk: Desk,
+    pub viewer: Viewer,
     pub view: Option<View>,
     pub is_comparison: bool,
 }
@@ -34,7 +34,7 @@ pub enum Message {
         window: Result<RowWindow, String>,
         /// The question that it answers.
         asked: Box<GetRows>,
-        is_current: Box<dyn Fn(&Desk) -> bool>,
+        is_current: Box<dyn Fn(&Viewer) -> bool>,
     },
     Key(KeyboardEvent),
     /// A row's name, and where its menu goes.
@@ -65,15 +65,15 @@ enum Target {
 }
 
 /// What the scroll position belongs to.
-fn list_name(Props { desk, is_comparison, .. }: &Props) -> String {
-    let query = desk.query();
+fn list_name(Props { viewer, is_comparison, .. }: &Props) -> String {
+    let query = viewer.query();
     let sort = query.sort.as_ref().map(|sort| (&sort.column, sort.is_ascending));
     format!("{:?}", (is_comparison, query.view, query.source, query.is_bottom_up, &query.options.order_by, sort))
 }
 
 /// Where the user was, if this is a way back.
 fn place_left(props: &Props) -> Option<Target> {
-    props.desk.open.places.get(&list_name(props)).filter(|_| props.desk.is_return).map(Target::Offset)
+    props.viewer.open.places.get(&list_name(props)).filter(|_| props.viewer.is_return).map(Target::Offset)
 }
 
 impl Component for Grid {
@@ -89,11 +89,12 @@ impl Component for Grid {
     }
 
     fn changed(&mut self, context: &Context<Self>, old: &Props) -> bool {
-        let (props, desk) = (context.props(), &context.props().desk);
-        let (has_new_pick, has_new_basis) = (desk.state.pick != old.desk.state.pick, desk.basis() != old.desk.basis());
+        let (props, viewer) = (context.props(), &context.props().viewer);
+        let (has_new_pick, has_new_basis) =
+            (viewer.state.pick != old.viewer.state.pick, viewer.answer_key() != old.viewer.answer_key());
         let cursor = self.window.cursor.as_ref().map(|(_, key)| key);
-        let is_elsewhere = has_new_pick && desk.state.picked_row().is_some_and(|key| Some(key) != cursor);
-        let has_other_folds = desk.state.folds != old.desk.state.folds && desk.state.folds != self.window.folds;
+        let is_elsewhere = has_new_pick && viewer.state.picked_row().is_some_and(|key| Some(key) != cursor);
+        let has_other_folds = viewer.state.folds != old.viewer.state.folds && viewer.state.folds != self.window.folds;
         if list_name(props) != list_name(old) {
             self.target = place_left(props).or(Some(if is_elsewhere { Target::Cursor } else { Target::Offset(0.0) }));
         } else if is_elsewhere {
@@ -108,11 +109,11 @@ impl Component for Grid {
     }
 
     fn update(&mut self, context: &Context<Self>, message: Message) -> bool {
-        let desk = &context.props().desk;
+        let viewer = &context.props().viewer;
         match message {
             Message::Scrolled => {
                 if self.target.is_none() {
-                    desk.open.places.set(&list_name(context.props()), self.geometry().0);
+                    viewer.open.places.set(&list_name(context.props()), self.geometry().0);
                 }
                 let wanted = self.wanted_rows();
                 if wanted.start < self.asked_rows.start || wanted.end > self.asked_rows.end {
@@ -123,10 +124,10 @@ impl Component for Grid {
             }
             Message::Act(action) => self.fetch(context, Some(action)),
             Message::Rows { window, asked, is_current } => {
-                (self.is_current, self.problem) = (is_current(desk), window.as_ref().err().cloned());
+                (self.is_current, self.problem) = (is_current(viewer), window.as_ref().err().cloned());
                 self.window = window.unwrap_or_default();
                 if self.problem.is_none() {
-                    self.take_in(desk, &asked);
+                    self.take_in(viewer, &asked);
                 }
             }
             Message::Key(event) => self.press(context, &event),
@@ -155,8 +156,8 @@ impl Component for Grid {
     }
 }
 
-fn setting_of(desk: &Desk) -> RowSetting {
-    RowSetting { folds: desk.state.folds.clone(), row: desk.state.picked_row().cloned() }
+fn setting_of(viewer: &Viewer) -> RowSetting {
+    RowSetting { folds: viewer.state.folds.clone(), row: viewer.state.picked_row().cloned() }
 }
 
 impl Grid {
@@ -181,18 +182,18 @@ impl Grid {
     }
 
     fn fetch(&mut self, context: &Context<Self>, action: Option<RowAction>) {
-        let (Props { desk, is_comparison, .. }, link) = (context.props(), context.link().clone());
+        let (Props { viewer, is_comparison, .. }, link) = (context.props(), context.link().clone());
         self.asked_rows = self.wanted_rows();
         let (first, count) = (self.asked_rows.start, self.asked_rows.len() as u32);
-        let (is_action, basis) = (action.is_some(), desk.basis());
-        let setting = (self.must_restore && !is_action).then(|| setting_of(desk));
+        let (is_action, answer_key) = (action.is_some(), viewer.answer_key());
+        let setting = (self.must_restore && !is_action).then(|| setting_of(viewer));
         let asked = GetRows { is_comparison: *is_comparison, first, count, setting, action };
-        let answer = desk.ask(asked.clone());
+        let answer = viewer.ask(asked.clone());
         let job = async move {
             link.send_message(Message::Rows {
                 window: answer.await,
                 asked: Box::new(asked),
-                is_current: Box::new(move |desk| desk.basis() == basis),
+                is_current: Box::new(move |viewer| viewer.answer_key() == answer_key),
             })
         };
         // Every key press counts, but only the last scroll position does.
@@ -200,15 +201,15 @@ impl Grid {
     }
 
     /// Makes the state say what is now on screen.
-    fn take_in(&mut self, desk: &Desk, asked: &GetRows) {
+    fn take_in(&mut self, viewer: &Viewer, asked: &GetRows) {
         let (folds, cursor) = (self.window.folds.clone(), self.window.cursor.clone().map(|(_, key)| key));
         if asked.action.is_some() {
             (self.target, self.is_target_due) = (Some(Target::Cursor), true);
-            desk.change(|state| (state.folds, state.pick) = (folds, cursor.map(Pick::Row).or(state.pick.take())));
+            viewer.change(|state| (state.folds, state.pick) = (folds, cursor.map(Pick::Row).or(state.pick.take())));
         } else if let Some(setting) = asked.setting.as_ref().filter(|_| self.is_current) {
             // The state has moved on, and the rows for that are on their way.
-            if setting.folds != desk.state.folds
-                || desk.state.picked_row().is_some_and(|row| Some(row) != setting.row.as_ref())
+            if setting.folds != viewer.state.folds
+                || viewer.state.picked_row().is_some_and(|row| Some(row) != setting.row.as_ref())
             {
                 return;
             }
@@ -218,7 +219,7 @@ impl Grid {
                 |key: &RowKey| setting.row.as_ref().is_some_and(|row| row.callers.is_empty() != key.callers.is_empty());
             let turned = cursor.filter(has_other_form);
             if folds != setting.folds || turned.is_some() {
-                desk.amend(|state| (state.folds, state.pick) = (folds, turned.map(Pick::Row).or(state.pick.take())));
+                viewer.amend(|state| (state.folds, state.pick) = (folds, turned.map(Pick::Row).or(state.pick.take())));
             }
         }
     }
@@ -251,12 +252,12 @@ impl Grid {
             ("*", _) => Some(RowAction::ExpandAll),
             (" ", Some((position, _))) => Some(RowAction::Toggle(position)),
             ("Enter", Some((_, key))) => {
-                let desk = &context.props().desk;
-                desk.change({
+                let viewer = &context.props().viewer;
+                viewer.change({
                     let key = key.clone();
                     |state| state.pick = Some(Pick::Row(key))
                 });
-                super::show_in_timeline(desk, Pick::Row(key));
+                super::show_in_timeline(viewer, Pick::Row(key));
                 None
             }
             ("m" | "M" | "ContextMenu", Some((position @ 1.., key))) => {
@@ -269,6 +270,8 @@ impl Grid {
             _ => return,
         };
         event.prevent_default();
-        action.into_iter().for_each(|action| self.fetch(context, Some(action)));
+        if action.is_some() {
+            self.fetch(context, action);
+        }
     }
 }

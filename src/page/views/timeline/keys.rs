@@ -52,32 +52,32 @@ impl Command {
 
 impl TimelineView {
     pub(super) fn obey(&mut self, context: &Context<Self>, command: Command) {
-        let desk = &context.props().desk;
+        let viewer = &context.props().viewer;
         let (viewport, across) = (self.viewport, self.pointer.unwrap_or(0.5));
         match command {
             Command::ZoomIn => self.move_to(context, viewport.zoomed(1.0 / ZOOM_PER_KEY, across)),
             Command::ZoomOut => self.move_to(context, viewport.zoomed(ZOOM_PER_KEY, across)),
             Command::Pan(share) => self.move_to(context, viewport.panned(share)),
             Command::Scroll(share) => self.scroll_by(self.scroll(), self.size().1 * share, f64::INFINITY),
-            Command::FrameSelection => match (desk.state.pick.clone(), desk.query().selection.span) {
-                (Some(pick @ (Pick::Row(_) | Pick::Slice(_))), _) => show_in_timeline(desk, pick),
-                (_, Some(range)) => desk.change(move |state| state.frame(range)),
+            Command::FrameSelection => match (viewer.state.pick.clone(), viewer.query().selection.span) {
+                (Some(pick @ (Pick::Row(_) | Pick::Slice(_))), _) => show_in_timeline(viewer, pick),
+                (_, Some(range)) => viewer.change(move |state| state.frame(range)),
                 (_, None) => self.obey(context, Command::FrameEverything),
             },
-            Command::FrameEverything => self.move_to(context, whole_view(desk)),
+            Command::FrameEverything => self.move_to(context, whole_view(viewer)),
             Command::Measure => {
-                let of_slice = picked(desk).map(|slice| slice.span).filter(|span| span.duration() > 0);
+                let of_slice = picked(viewer).map(|slice| slice.span).filter(|span| span.duration() > 0);
                 let span = of_slice.or(Some(viewport.span()));
-                desk.change(move |state| state.query.selection = Selection { span, tracks: Vec::new() });
+                viewer.change(move |state| state.query.selection = Selection { span, tracks: Vec::new() });
             }
-            Command::NextMatch { is_backward } => self.find(context, picked(desk), is_backward),
+            Command::NextMatch { is_backward } => self.find(context, picked(viewer), is_backward),
             Command::Select(direction) => self.select_neighbour(context, direction),
         }
     }
 
     /// With nothing selected, it starts from the first lane in view. Past a track's lanes come the next track's.
     fn select_neighbour(&self, context: &Context<Self>, direction: Direction) {
-        let (desk, picked) = (context.props().desk.clone(), picked(&context.props().desk));
+        let (viewer, picked) = (context.props().viewer.clone(), picked(&context.props().viewer));
         let (lanes, time) = match (picked, direction) {
             (Some(of), Direction::Inner | Direction::Outer) => {
                 (self.layout.lanes_beyond(of.track, direction == Direction::Inner), of.span.start as f64)
@@ -88,17 +88,17 @@ impl TimelineView {
                 (lanes.collect(), self.viewport.time_at(0.5))
             }
         };
-        let reach = if picked.is_some() { desk.about().span.end as f64 } else { self.viewport.length / 2.0 };
+        let reach = if picked.is_some() { viewer.about().span.end as f64 } else { self.viewport.length / 2.0 };
         wasm_bindgen_futures::spawn_local(async move {
             let mut found = None;
             if let Some(of) = picked {
-                found = desk.ask(GetNeighbour { of, direction }).await.ok().flatten();
+                found = viewer.ask(GetNeighbour { of, direction }).await.ok().flatten();
             }
             let mut lanes = lanes.into_iter();
             while let (None, Some(lane)) = (&found, lanes.next()) {
-                found = desk.ask(GetSliceAt { lane, time, reach }).await.ok().flatten();
+                found = viewer.ask(GetSliceAt { lane, time, reach }).await.ok().flatten();
             }
-            found.inspect(|found| desk.select_slice(found.key));
+            found.inspect(|found| viewer.select_slice(found.key));
         });
     }
 }

@@ -112,7 +112,9 @@ impl Layout {
                     || arrangement.lists(&member.name)
                     || picked_in(member.id).is_some()
                 {
-                    heading.take().into_iter().for_each(|heading| stack(&mut layout.scrolling, heading));
+                    if let Some(heading) = heading.take() {
+                        stack(&mut layout.scrolling, heading);
+                    }
                     if !arrangement.collapsed.contains(&Id::Process(number)) {
                         stack(&mut layout.scrolling, member);
                     }

@@ -5,8 +5,8 @@ use super::layout::{RULER_HEIGHT, Row};
 use super::pointer::Input;
 use super::{Message, TimelineView};
 use crate::browser::value_of;
-use crate::desk::Desk;
 use crate::state::{Arrangement, Id};
+use crate::viewer::Viewer;
 use crate::widgets::{button, empty, toggle, tooltip};
 use opscope_engine::units;
 use opscope_session::protocol::{Lanes, Search};
@@ -17,8 +17,8 @@ use yew::prelude::*;
 /// About what a label has room for.
 const LABEL_CHARACTERS: usize = 27;
 
-fn flip(desk: &Desk, id: Id, set: fn(&mut Arrangement) -> &mut BTreeSet<Id>) -> Callback<MouseEvent> {
-    desk.on(move |state| _ = set(&mut state.arrangement).remove(&id) || set(&mut state.arrangement).insert(id))
+fn flip(viewer: &Viewer, id: Id, set: fn(&mut Arrangement) -> &mut BTreeSet<Id>) -> Callback<MouseEvent> {
+    viewer.on(move |state| _ = set(&mut state.arrangement).remove(&id) || set(&mut state.arrangement).insert(id))
 }
 
 /// A rank begins a label and a device ends it, as in `rank 1: python3 (GPU 5)`, so a long one loses its middle.
@@ -35,7 +35,7 @@ fn shortened(name: &str) -> String {
 
 impl TimelineView {
     pub(super) fn markup(&self, context: &Context<Self>) -> Html {
-        let (desk, link, (_, height)) = (&context.props().desk, context.link(), self.size());
+        let (viewer, link, (_, height)) = (&context.props().viewer, context.link(), self.size());
         let pointer = |input: fn(PointerEvent) -> Input| link.callback(move |event| Message::Input(input(event)));
         let lanes = self.lanes.as_ref().map(|(lanes, _)| lanes);
         let (pinned, scrolling): (Vec<_>, Vec<_>) = self.rows(0.0).into_iter().partition(|row| row.is_pinned);
@@ -44,7 +44,7 @@ impl TimelineView {
         let overflow = (self.layout.split(height) + self.layout.scrolling_height() - height).max(0.0);
         html! {
             <>
-                { self.toolbar(desk, link, lanes) }
+                { self.toolbar(viewer, link, lanes) }
                 <div class="minimap" title="Busy lanes over the capture: hosts in blue, accelerators in green">
                     <canvas ref={&self.minimap} data-testid="minimap" onpointerdown={pointer(Input::Minimap)} onpointermove={pointer(Input::Minimap)} />
                     <div ref={&self.brush} />
@@ -54,9 +54,9 @@ impl TimelineView {
                     <div class="stage" style={format!("height:{height}px")}>
                         <div class="labels">
                             <div ref={&self.pins} class="pins" style={format!("top:{RULER_HEIGHT}px;height:{pinned_room}px")} onscroll={link.callback(|_| Message::Scrolled)}>
-                                <div style={format!("height:{}px", self.layout.pinned_height())}>{ for pinned.iter().map(|row| label(desk, row, pinned_shift)) }</div>
+                                <div style={format!("height:{}px", self.layout.pinned_height())}>{ for pinned.iter().map(|row| label(viewer, row, pinned_shift)) }</div>
                             </div>
-                            <div>{ for scrolling.iter().map(|row| label(desk, row, 0.0)) }</div>
+                            <div>{ for scrolling.iter().map(|row| label(viewer, row, 0.0)) }</div>
                         </div>
                         <canvas ref={&self.canvas} onpointerdown={pointer(Input::Down)} onpointermove={pointer(Input::Move)} onpointerup={pointer(Input::Up)}
                             onpointerleave={pointer(|_| Input::Leave)} ondblclick={link.callback(|_| Message::Command(Command::FrameSelection))} />
@@ -64,7 +64,7 @@ impl TimelineView {
                     <div style={format!("height:{overflow}px")} />
                 </div>
                 if lanes.is_some_and(|lanes| lanes.shown_slices == 0 && lanes.all_slices > 0) {
-                    { crate::views::all_hidden(desk) }
+                    { crate::views::all_hidden(viewer) }
                 } else if lanes.is_some() && self.layout.is_empty() {
                     { empty("No track has that in its name.", Html::default()) }
                 }
@@ -73,8 +73,8 @@ impl TimelineView {
         }
     }
 
-    fn toolbar(&self, desk: &Desk, link: &Scope<Self>, lanes: Option<&Lanes>) -> Html {
-        let Search { text, is_regex } = desk.state.search.clone();
+    fn toolbar(&self, viewer: &Viewer, link: &Scope<Self>, lanes: Option<&Lanes>) -> Html {
+        let Search { text, is_regex } = viewer.state.search.clone();
         let oninput =
             link.callback(move |event: InputEvent| Message::Search(Search { text: value_of(&event), is_regex }));
         let onkeydown = link.batch_callback(|event: KeyboardEvent| match event.key().as_str() {
@@ -86,9 +86,9 @@ impl TimelineView {
             _ => None,
         });
         let switched = Search { text: text.clone(), is_regex: !is_regex };
-        let on_tracks = desk.handler(|desk, event: InputEvent| {
+        let on_tracks = viewer.handler(|viewer, event: InputEvent| {
             let filter = value_of(&event);
-            desk.amend(|state| state.arrangement.filter = filter)
+            viewer.amend(|state| state.arrangement.filter = filter)
         });
         let obey = |command| link.callback(move |_| Message::Command(command));
         let count = |number: u32| units::count(number.into());
@@ -117,7 +117,7 @@ impl TimelineView {
                 <span class="faint" data-testid="hidden-slices">
                     { hidden.map(|lanes| format!("{} of {} slices hidden", count(lanes.all_slices - lanes.shown_slices), count(lanes.all_slices))) }
                 </span>
-                <input name="tracks" placeholder="Filter tracks" aria-label="Filter tracks" value={desk.state.arrangement.filter.clone()} autocomplete="off" oninput={on_tracks} />
+                <input name="tracks" placeholder="Filter tracks" aria-label="Filter tracks" value={viewer.state.arrangement.filter.clone()} autocomplete="off" oninput={on_tracks} />
                 { button("−", "Zoom out", obey(Command::ZoomOut)) }
                 { button("+", "Zoom in", obey(Command::ZoomIn)) }
                 { button("Fit", "Frame the step, or everything", obey(Command::FrameEverything)) }
@@ -127,22 +127,22 @@ impl TimelineView {
 }
 
 /// `shift` is from the canvas to what holds the label.
-fn label(desk: &Desk, row: &Row, shift: f64) -> Html {
+fn label(viewer: &Viewer, row: &Row, shift: f64) -> Html {
     // A tall track keeps its label in view.
     let (seen, name) = (row.visible(), shortened(&row.name));
     let is_process = matches!(row.id, Id::Process(_));
-    let is_open = !desk.state.arrangement.collapsed.contains(&row.id);
+    let is_open = !viewer.state.arrangement.collapsed.contains(&row.id);
     html! {
         <div key={format!("{:?}", row.id)} class={classes!("label", is_process.then_some("process"))} title={row.name.clone()}
             style={format!("top:{}px;height:{}px", seen.start + shift, (seen.end - seen.start).max(0.0))}>
             if row.can_collapse {
-                <button type="button" aria-expanded={is_open.to_string()} onclick={flip(desk, row.id, |all| &mut all.collapsed)}><i class="twisty" /><span>{ name }</span></button>
+                <button type="button" aria-expanded={is_open.to_string()} onclick={flip(viewer, row.id, |all| &mut all.collapsed)}><i class="twisty" /><span>{ name }</span></button>
             } else {
                 <span>{ name }</span>
             }
             if !is_process {
                 <button type="button" class="pin" aria-label={format!("Pin {}", row.name)} title="Keep at the top" aria-pressed={row.is_pinned.to_string()}
-                    onclick={flip(desk, row.id, |all| &mut all.pinned)}>{ "Pin" }</button>
+                    onclick={flip(viewer, row.id, |all| &mut all.pinned)}>{ "Pin" }</button>
             }
         </div>
     }

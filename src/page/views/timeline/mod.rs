@@ -10,8 +10,8 @@ mod pointer;
 mod viewport;
 
 use crate::canvas::Repaint;
-use crate::desk::{Basis, Desk, DeskProps};
 use crate::link::Latest;
+use crate::viewer::{AnswerKey, Viewer, ViewerProps};
 use crate::widgets::Tip;
 use crate::{marks, shell};
 use gloo::events::EventListener;
@@ -40,8 +40,8 @@ pub enum Message {
     Scrolled,
     Paint,
     Settled,
-    Lanes(Lanes, Basis),
-    Frame(Frame, Box<(Basis, GetFrame)>),
+    Lanes(Lanes, AnswerKey),
+    Frame(Frame, Box<(AnswerKey, GetFrame)>),
     Input(Input),
     Command(Command),
     Tip(Option<Tip>),
@@ -62,13 +62,13 @@ pub struct TimelineView {
     /// The viewport as the state last had it from here, to tell Back from our own echo.
     settled: Option<Span>,
     /// With the query that they answer.
-    lanes: Option<(Lanes, Basis)>,
+    lanes: Option<(Lanes, AnswerKey)>,
     layout: Layout,
     picture: Option<Picture>,
     painted: Option<frames::Painted>,
     /// What the picture shows, and what was last asked for.
-    pictured: Option<(Basis, GetFrame)>,
-    requested: Option<(Basis, GetFrame)>,
+    pictured: Option<(AnswerKey, GetFrame)>,
+    requested: Option<(AnswerKey, GetFrame)>,
     /// What the user last typed here.
     typed: Search,
     matches: Option<Result<Matches, String>>,
@@ -100,49 +100,51 @@ struct Jobs {
 }
 
 /// The chosen step, or else all the activity.
-fn whole_view(desk: &Desk) -> Viewport {
-    let step = desk.about().steps.iter().find(|step| step.number == desk.query().options.step).map(|step| step.span);
-    Viewport::around(step.unwrap_or(desk.about().activity))
+fn whole_view(viewer: &Viewer) -> Viewport {
+    let step =
+        viewer.about().steps.iter().find(|step| step.number == viewer.query().options.step).map(|step| step.span);
+    Viewport::around(step.unwrap_or(viewer.about().activity))
 }
 
-fn wanted_viewport(desk: &Desk) -> Viewport {
-    desk.state.viewport.map_or_else(|| whole_view(desk), Viewport::from)
+fn wanted_viewport(viewer: &Viewer) -> Viewport {
+    viewer.state.viewport.map_or_else(|| whole_view(viewer), Viewport::from)
 }
 
-fn picked(desk: &Desk) -> Option<SliceKey> {
-    if let Some(Pick::Slice(key)) = desk.state.pick { Some(key) } else { None }
+fn picked(viewer: &Viewer) -> Option<SliceKey> {
+    if let Some(Pick::Slice(key)) = viewer.state.pick { Some(key) } else { None }
 }
 
 impl Component for TimelineView {
     type Message = Message;
-    type Properties = DeskProps;
+    type Properties = ViewerProps;
 
     fn create(context: &Context<Self>) -> Self {
-        let desk = &context.props().desk;
-        let mut view = Self { viewport: wanted_viewport(desk), settled: desk.state.viewport, ..Self::default() };
+        let viewer = &context.props().viewer;
+        let mut view = Self { viewport: wanted_viewport(viewer), settled: viewer.state.viewport, ..Self::default() };
         view.fetch_lanes(context);
         view.recount(context);
         view.reveal_pick(context);
         view
     }
 
-    fn changed(&mut self, context: &Context<Self>, old: &DeskProps) -> bool {
-        let (desk, old) = (&context.props().desk, &old.desk);
-        let is_moved = desk.state.viewport != old.state.viewport && desk.state.viewport != self.settled;
-        if is_moved || desk.query().options.step != old.query().options.step {
-            (self.viewport, self.settled, self.pause) = (wanted_viewport(desk), desk.state.viewport, None);
+    fn changed(&mut self, context: &Context<Self>, old: &ViewerProps) -> bool {
+        let (viewer, old) = (&context.props().viewer, &old.viewer);
+        let is_moved = viewer.state.viewport != old.state.viewport && viewer.state.viewport != self.settled;
+        if is_moved || viewer.query().options.step != old.query().options.step {
+            (self.viewport, self.settled, self.pause) = (wanted_viewport(viewer), viewer.state.viewport, None);
             self.reveal_pick(context);
         }
-        if desk.basis() != old.basis() {
+        if viewer.answer_key() != old.answer_key() {
             self.fetch_lanes(context);
         }
-        if desk.basis() != old.basis() || ![&old.state.search, &self.typed].contains(&&desk.state.search) {
+        if viewer.answer_key() != old.answer_key() || ![&old.state.search, &self.typed].contains(&&viewer.state.search)
+        {
             self.recount(context);
         }
-        if (&desk.state.arrangement, picked(desk)) != (&old.state.arrangement, picked(old)) {
-            self.lay_out(desk);
+        if (&viewer.state.arrangement, picked(viewer)) != (&old.state.arrangement, picked(old)) {
+            self.lay_out(viewer);
         }
-        if let Some(slice) = picked(desk).filter(|_| desk.state.pick != old.state.pick) {
+        if let Some(slice) = picked(viewer).filter(|_| viewer.state.pick != old.state.pick) {
             self.must_reveal = Some(slice);
             self.pan_to(context, slice.span);
         }
@@ -150,11 +152,11 @@ impl Component for TimelineView {
     }
 
     fn update(&mut self, context: &Context<Self>, message: Message) -> bool {
-        let desk = &context.props().desk;
+        let viewer = &context.props().viewer;
         match message {
             Message::Resized => (self.must_draw_minimap, self.requested) = (true, None),
             Message::Scrolled => {
-                desk.open.places.set(PLACE, self.scroll().rest);
+                viewer.open.places.set(PLACE, self.scroll().rest);
                 marks::viewport_moved();
             }
             Message::Paint => {
@@ -164,12 +166,12 @@ impl Component for TimelineView {
             Message::Settled => {
                 let span = Some(self.viewport.span());
                 self.settled = span;
-                desk.change(move |state| state.viewport = span);
+                viewer.change(move |state| state.viewport = span);
                 return false;
             }
-            Message::Lanes(lanes, basis) => {
-                (self.lanes, self.must_draw_minimap) = (Some((lanes, basis)), true);
-                self.lay_out(desk);
+            Message::Lanes(lanes, answer_key) => {
+                (self.lanes, self.must_draw_minimap) = (Some((lanes, answer_key)), true);
+                self.lay_out(viewer);
             }
             Message::Frame(frame, asked) => {
                 self.picture = Some(Picture::new(frame, self.picture.take()));
@@ -187,18 +189,18 @@ impl Component for TimelineView {
                 self.typed = search.clone();
                 std::mem::take(&mut self.jobs.matches_owed).set(0);
                 let from = Whence::Time(self.viewport.start as i64);
-                let asked = desk.ask(GetMatch { search: search.clone(), from, is_backward: false });
+                let asked = viewer.ask(GetMatch { search: search.clone(), from, is_backward: false });
                 let link = context.link().clone();
                 self.jobs.search.run(async move { link.send_message(Message::Matches(asked.await)) });
-                desk.amend(|state| state.search = search);
+                viewer.amend(|state| state.search = search);
                 return false;
             }
             Message::Reveal(slice) => self.must_reveal = slice,
             Message::Matches(matches) => {
                 if let Ok(Matches { found: Some((_, found)), .. }) = &matches {
-                    desk.select_slice(found.key);
+                    viewer.select_slice(found.key);
                 }
-                self.matches = Some(matches).filter(|_| !desk.state.search.text.is_empty());
+                self.matches = Some(matches).filter(|_| !viewer.state.search.text.is_empty());
             }
         }
         true
@@ -214,7 +216,7 @@ impl Component for TimelineView {
         if self.lanes.is_some() && !std::mem::replace(&mut self.has_tracks, true) {
             self.scroll_by(
                 Scroll::default(),
-                context.props().desk.open.places.get(PLACE).unwrap_or(0.0),
+                context.props().viewer.open.places.get(PLACE).unwrap_or(0.0),
                 f64::INFINITY,
             );
         }
@@ -261,27 +263,27 @@ impl TimelineView {
         self.layout.on_screen(self.scroll(), self.size().1, margin)
     }
 
-    fn lay_out(&mut self, desk: &Desk) {
+    fn lay_out(&mut self, viewer: &Viewer) {
         let depths = self.lanes.as_ref().map_or(&[][..], |(lanes, _)| &lanes.depths);
-        self.layout = Layout::new(desk.about(), depths, &desk.state.arrangement, picked(desk));
+        self.layout = Layout::new(viewer.about(), depths, &viewer.state.arrangement, picked(viewer));
     }
 
     fn fetch_lanes(&self, context: &Context<Self>) {
-        let (desk, link) = (context.props().desk.clone(), context.link().clone());
+        let (viewer, link) = (context.props().viewer.clone(), context.link().clone());
         self.jobs.lanes.run(async move {
-            match desk.ask(GetLanes {}).await {
-                Ok(lanes) => link.send_message(Message::Lanes(lanes, desk.basis())),
-                Err(message) => desk.fail(message),
+            match viewer.ask(GetLanes {}).await {
+                Ok(lanes) => link.send_message(Message::Lanes(lanes, viewer.answer_key())),
+                Err(message) => viewer.fail(message),
             }
         });
     }
 
     /// Scrolls to the selected slice, or to the longest slice of the selected row.
     fn reveal_pick(&mut self, context: &Context<Self>) {
-        let (desk, link) = (&context.props().desk, context.link().clone());
-        self.must_reveal = picked(desk);
-        if let Some(pick @ Pick::Row(_)) = desk.state.pick.clone() {
-            desk.ask_then(GetPlace { pick }, move |_, found| {
+        let (viewer, link) = (&context.props().viewer, context.link().clone());
+        self.must_reveal = picked(viewer);
+        if let Some(pick @ Pick::Row(_)) = viewer.state.pick.clone() {
+            viewer.ask_then(GetPlace { pick }, move |_, found| {
                 link.send_message(Message::Reveal(found.map(|found| found.key)))
             });
         }
@@ -290,7 +292,8 @@ impl TimelineView {
     /// Goes on from the selected slice, or else from the left edge of the view.
     /// Every press counts, also one that comes before the last was answered.
     fn find(&self, context: &Context<Self>, from: Option<SliceKey>, is_backward: bool) {
-        let (desk, link, owed) = (context.props().desk.clone(), context.link().clone(), self.jobs.matches_owed.clone());
+        let (viewer, link, owed) =
+            (context.props().viewer.clone(), context.link().clone(), self.jobs.matches_owed.clone());
         owed.update(|owed| owed + if is_backward { -1 } else { 1 });
         let is_under_way = Rc::strong_count(&owed) > 2;
         if is_under_way {
@@ -301,7 +304,7 @@ impl TimelineView {
             while let way @ (-1 | 1) = owed.get().signum() {
                 owed.update(|owed| owed - way);
                 let matches =
-                    desk.ask(GetMatch { search: desk.state.search.clone(), from, is_backward: way < 0 }).await;
+                    viewer.ask(GetMatch { search: viewer.state.search.clone(), from, is_backward: way < 0 }).await;
                 if let Ok(Matches { found: Some((_, found)), .. }) = &matches {
                     from = Whence::Slice(found.key);
                 }
@@ -312,11 +315,11 @@ impl TimelineView {
 
     /// Counts the search's matches again, and leaves the selection alone.
     fn recount(&mut self, context: &Context<Self>) {
-        let (desk, link) = (&context.props().desk, context.link().clone());
-        self.matches.take_if(|_| desk.state.search.text.is_empty());
-        if !desk.state.search.text.is_empty() {
+        let (viewer, link) = (&context.props().viewer, context.link().clone());
+        self.matches.take_if(|_| viewer.state.search.text.is_empty());
+        if !viewer.state.search.text.is_empty() {
             let asked =
-                desk.ask(GetMatch { search: desk.state.search.clone(), from: Whence::Time(0), is_backward: false });
+                viewer.ask(GetMatch { search: viewer.state.search.clone(), from: Whence::Time(0), is_backward: false });
             let counted = async { asked.await.map(|matches| Matches { found: None, ..matches }) };
             self.jobs.search.run(async move { link.send_message(Message::Matches(counted.await)) });
         }
@@ -324,7 +327,7 @@ impl TimelineView {
 
     fn move_to(&mut self, context: &Context<Self>, viewport: Viewport) {
         let link = context.link().clone();
-        self.viewport = viewport.within(context.props().desk.about().span);
+        self.viewport = viewport.within(context.props().viewer.about().span);
         self.pause = Some(Timeout::new(PAUSE_MILLIS, move || link.send_message(Message::Settled)));
         marks::viewport_moved();
         self.refresh(context);

@@ -135,19 +135,19 @@ impl TimelineView {
     }
 
     fn release(&mut self, context: &Context<Self>, at: (f64, f64)) {
-        let desk = &context.props().desk;
+        let viewer = &context.props().viewer;
         match (self.drag.take(), self.measuring.take(), self.slice_under(at)) {
-            (_, Some(range), _) => desk.change(|state| state.query.selection = range),
+            (_, Some(range), _) => viewer.change(|state| state.query.selection = range),
             (Some(Drag { has_moved: false, .. }), _, Some(question)) => {
-                desk.ask_then(question, |desk, found| {
-                    desk.change(|state| state.pick = found.map(|found| Pick::Slice(found.key)))
+                viewer.ask_then(question, |viewer, found| {
+                    viewer.change(|state| state.pick = found.map(|found| Pick::Slice(found.key)))
                 });
             }
             (Some(Drag { has_moved: false, .. }), ..) => {
                 let time = self.viewport.time_at(at.0 / self.size().0) as i64;
                 let counter =
                     self.row_at(at.1).and_then(|row| if let Id::Counter(id) = row.id { Some(id) } else { None });
-                desk.change(move |state| state.pick = counter.map(|id| Pick::Counter(id, time)));
+                viewer.change(move |state| state.pick = counter.map(|id| Pick::Counter(id, time)));
             }
             _ => {}
         }
@@ -163,16 +163,16 @@ impl TimelineView {
     }
 
     fn hover(&self, context: &Context<Self>, at: (f64, f64), event: PointerEvent) {
-        let (desk, link) = (context.props().desk.clone(), context.link().clone());
+        let (viewer, link) = (context.props().viewer.clone(), context.link().clone());
         let (slice, row, time) = (self.slice_under(at), self.row_at(at.1), self.viewport.time_at(at.0 / self.size().0));
         self.jobs.hover.run(async move {
             let tip = match (slice, row) {
                 (Some(slice), _) => {
-                    let found = desk.ask(slice).await.ok().flatten();
+                    let found = viewer.ask(slice).await.ok().flatten();
                     found.map(|found| Tip::new(&event, found.title, units::duration(found.key.span.duration() as f64)))
                 }
                 (_, Some(Row { id: Id::Counter(counter), name, .. })) => {
-                    let value = desk.ask(GetCounterAt { counter, time }).await.ok().flatten();
+                    let value = viewer.ask(GetCounterAt { counter, time }).await.ok().flatten();
                     value.map(|value| Tip::new(&event, name, units::rounded(value)))
                 }
                 _ => None,

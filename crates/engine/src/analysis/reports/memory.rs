@@ -4,7 +4,6 @@ use super::AS_REPORTED;
 use crate::analysis::build::{Listing, rank};
 use crate::analysis::{ChartKind, Point, Section, Series, Unit};
 use crate::proto::tensorflow::profiler::{MemoryAggregationStats, MemoryProfile, MemoryProfileSnapshot};
-use crate::sort;
 
 fn in_use(stats: Option<MemoryAggregationStats>) -> f64 {
     stats.map_or(0.0, |stats| stats.heap_allocated_bytes as f64 + stats.stack_reserved_bytes as f64)
@@ -35,7 +34,7 @@ pub fn sections(report: &MemoryProfile) -> Vec<Section> {
         let sampled = &own.sampled_timeline_snapshots;
         let mut snapshots: Vec<_> =
             if sampled.is_empty() { &own.memory_profile_snapshots } else { sampled }.iter().collect();
-        sort::by_key(&mut snapshots, |snapshot| snapshot.time_offset_ps);
+        snapshots.sort_by_key(|snapshot| snapshot.time_offset_ps);
         let height = |snapshot: &&MemoryProfileSnapshot| in_use(snapshot.aggregation_stats);
         Series::curve(name, &snapshots, height, |snapshot| {
             let label = snapshot.activity_metadata.as_ref().map(|block| block.tf_op_name.clone()).unwrap_or_default();

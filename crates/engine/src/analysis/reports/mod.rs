@@ -5,8 +5,9 @@ mod memory;
 mod stats;
 mod steps;
 
-use super::build::{Groups, MAX_ROWS};
-use super::{Body, Finding, Section, Table};
+use super::build::MAX_ROWS;
+use super::{Body, Description, Entry, Finding, Section, Table};
+use crate::groups::Groups;
 use crate::profile::{Format, Part, Profile};
 use prost::Message;
 
@@ -18,7 +19,16 @@ const AS_REPORTED: &str = "As the producer reports it.";
 const NO_REPORTS: &str = "The profile has no reports. TensorFlow up to 2.3 sends them, and saves them by the trace: \
                           open the whole run folder. Later versions leave the analysis to the viewer.";
 
-pub fn sections(profile: &Profile) -> Vec<Section> {
+pub const ENTRY: Entry = Entry {
+    description: Description {
+        names: None,
+        ..Description::new("reports", "Reports", "The reports that the producer made itself")
+    },
+    applies: |profile| profile.parts.iter().any(|part| part.report.is_some()),
+    run: |query| Ok(sections(query.profile).into()),
+};
+
+fn sections(profile: &Profile) -> Vec<Section> {
     let reports: Vec<_> =
         profile.parts.iter().filter_map(|part| Some((part, part.format?, part.report.as_deref()?))).collect();
     let has_input_pipeline = reports.iter().any(|&(_, format, _)| format == Format::InputPipeline);

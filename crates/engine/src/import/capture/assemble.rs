@@ -2,12 +2,11 @@
 
 use super::clock::Rebase;
 use super::nest::{Nester, Placed};
-use super::roles::{self, TrackKind};
-use super::{Capture, RawProcess, Tables, landmarks};
+use super::{Capture, RawProcess, Tables, detect, landmarks};
 use crate::batch::in_batches;
 use crate::import::Fault;
+use crate::producers::TrackKind;
 use crate::profile::{Notices, Trouble};
-use crate::sort;
 use crate::timeline::{CallId, Counter, FlowPoint, Flows, Process, ProcessId, Slices, Timeline, Track, TrackId};
 use crate::units::{PS_PER_SECOND, Picos};
 
@@ -15,12 +14,12 @@ use crate::units::{PS_PER_SECOND, Picos};
 const MAX_CLOCK_GAP: i128 = 600 * PS_PER_SECOND as i128;
 
 pub fn assemble(tables: Tables, mut captures: Vec<Capture>) -> Result<(Timeline, Notices), Fault> {
-    let (mut strings, mut labels, mut args, mut notices) = tables.into_parts();
+    let (strings, labels, mut args, mut notices) = tables.into_parts();
     args.seal();
-    labels.iter_mut().for_each(|label| roles::complete(label, &mut strings));
     let mut timeline = Timeline { strings, labels, args, ..Timeline::default() };
 
-    sort::by_key(&mut captures, |capture| capture.host.rank);
+    captures.sort_by_key(|capture| capture.host.rank);
+    detect::producers(&mut timeline, &captures);
     let rebases = align(&captures, &mut notices);
     let slice_count = captures.iter().map(Capture::slice_count).sum::<u64>() as usize;
     let has_many_hosts = captures.len() > 1;
@@ -99,7 +98,7 @@ fn place<'a>(
     flows: &mut Vec<FlowPoint>,
 ) {
     let host = timeline.hosts.len();
-    let host_title = capture.host.title();
+    let (host_title, producers) = (capture.host.title(), timeline.producers[host]);
     let mut track_ids = vec![None; capture.tracks.len()];
     let mut contents: Vec<_> = capture.processes.into_iter().map(|process| (process, Vec::new(), Vec::new())).collect();
     for (index, track) in capture.tracks.into_iter().enumerate().filter(|(_, track)| track.len() > 0) {
@@ -109,21 +108,23 @@ fn place<'a>(
         contents[counter.process].2.push(counter);
     }
     contents.retain(|(_, tracks, counters)| !tracks.is_empty() || !counters.is_empty());
-    sort::by_key(&mut contents, |(process, ..)| display_order(process.sort_index, process.id));
+    contents.sort_by_key(|(process, ..)| display_order(process.sort_index, process.id));
 
     for (raw, mut tracks, counters) in contents {
         let process = ProcessId::new(timeline.processes.len());
-        sort::by_key(&mut tracks, |(_, track)| display_order(track.sort_index, track.id));
+        tracks.sort_by_key(|(_, track)| display_order(track.sort_index, track.id));
         for (index, track) in tracks {
             let id = TrackId::new(timeline.tracks.len());
             track_ids[index] = Some(id);
             timeline.tracks.push(Track { name: track.name.clone(), process, lanes: 0..0 });
-            let kind = TrackKind::of(&raw.name, &track.name, track.is_async);
-            placed.push(Placed { raw: track, id, process, host, kind, rebase });
+            let kind = if track.is_async { TrackKind::Derived } else { producers.track_kind(&raw.name, &track.name) };
+            placed.push(Placed { raw: track, id, process, host, kind: (producers, kind), rebase });
         }
         for counter in counters {
             let samples = counter.samples.into_iter().map(|(stamp, value)| (rebase.time(stamp), value)).collect();
-            timeline.counters.push(Counter::new(counter.name, process, samples));
+            let mut placed = Counter::new(counter.name, process, samples);
+            placed.allocator = counter.allocator;
+            timeline.counters.push(placed);
         }
         let name = if has_many_hosts { format!("{host_title}: {}", process_title(&raw)) } else { process_title(&raw) };
         timeline.processes.push(Process { name, host, is_accelerator: false, facts: raw.facts, steps: Vec::new() });

@@ -1,7 +1,7 @@
 //! Finds a timeline's extent, its steps, and where its work lies.
 
-use crate::sort;
-use crate::timeline::{Bits, Call, Role, SliceId, Span, Step, Timeline};
+use crate::producers::Named;
+use crate::timeline::{Bits, Call, ProducerSet, Role, SliceId, Span, Step, Timeline};
 use std::collections::BTreeMap;
 
 const SAMPLES: usize = 2000;
@@ -47,7 +47,12 @@ fn step_marks(timeline: &Timeline) -> Vec<Vec<Step>> {
     let markers = slices_where(timeline, on_steps_track)
         .or_else(|| slices_where(timeline, |call| call.role == Role::Step))
         .or_else(|| slices_where(timeline, |call| call.role == Role::DeviceStep))
-        .or_else(|| slices_where(timeline, |call| timeline.title(call).trim_end() == "SessionRun"));
+        .or_else(|| {
+            slices_where(timeline, |call| {
+                let named = Named::new(timeline.label(call), &timeline.strings);
+                ProducerSet::of_call(timeline, call).iter().any(|producer| producer.stands_for_step(&named))
+            })
+        });
     let Some(markers) = markers else { return Vec::new() };
     let mut marks = vec![Vec::new(); timeline.processes.len()];
     for lane in &timeline.lanes {
@@ -68,6 +73,6 @@ fn merged(marks: Vec<Step>) -> Vec<Step> {
         spans.entry(number).and_modify(|known| *known = known.union(span)).or_insert(span);
     }
     let mut steps: Vec<_> = spans.into_iter().map(|(number, span)| Step { number, span }).collect();
-    sort::by_key(&mut steps, |step| step.span.start);
+    steps.sort_by_key(|step| step.span.start);
     steps
 }

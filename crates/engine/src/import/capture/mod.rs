@@ -2,21 +2,21 @@
 
 mod assemble;
 mod clock;
-mod hints;
+mod detect;
 mod landmarks;
 mod lanes;
 mod nest;
 mod order;
-mod roles;
+mod spare;
 mod tables;
 
 pub use assemble::assemble;
 pub use clock::{Clock, Stamp};
-pub use hints::{Described, Hint, number_in};
+pub use spare::Spare;
 pub use tables::Tables;
 
 use crate::HashMap;
-use crate::profile::define_id;
+use crate::profile::{Format, define_id};
 use crate::timeline::{Arg, ArgsId, Host, LabelId, Program};
 use crate::units::Picos;
 use std::hash::{BuildHasher, Hash};
@@ -33,6 +33,7 @@ define_id!(
 #[derive(Default)]
 pub struct Capture {
     pub file: String,
+    pub format: Option<Format>,
     pub host: Host,
     pub clock: Clock,
     /// The Unix time in picoseconds from which the file counts, if it says.
@@ -70,8 +71,7 @@ pub struct RawSlice {
     pub duration: Picos,
     pub label: LabelId,
     pub args: Option<ArgsId>,
-    /// Shared by a launch and its kernels. 0 for none.
-    pub correlation: u64,
+    pub spare: Spare,
 }
 
 pub struct RawFlow {
@@ -82,9 +82,11 @@ pub struct RawFlow {
     pub binds_to_next: bool,
 }
 
-struct RawCounter {
+pub struct RawCounter {
     process: usize,
     name: String,
+    /// Set if its values are this allocator's bytes in use.
+    pub allocator: Option<String>,
     samples: Vec<(Stamp, f64)>,
 }
 
@@ -141,12 +143,13 @@ impl Capture {
         }
     }
 
-    pub fn sample(&mut self, process: usize, counter: &str, time: i128, value: f64) {
+    pub fn sample(&mut self, process: usize, counter: &str, time: i128, value: f64) -> &mut RawCounter {
         let place = *self.counter_places.entry((process, counter.to_owned())).or_insert_with(|| {
-            self.counters.push(RawCounter { process, name: counter.to_owned(), samples: Vec::new() });
+            self.counters.push(RawCounter { process, name: counter.to_owned(), allocator: None, samples: Vec::new() });
             self.counters.len() - 1
         });
         self.counters[place].samples.push((self.clock.stamp(time), value));
+        &mut self.counters[place]
     }
 
     pub fn slice_count(&self) -> u64 {

@@ -3,16 +3,19 @@
 use super::clock::Rebase;
 use super::lanes::{Lanes, Seat};
 use super::order::TimeOrder;
-use super::roles::{self, TrackKind};
-use super::{RawSlice, RawTrack};
+use super::{RawSlice, RawTrack, Spare};
 use crate::HashMap;
 use crate::import::{Fault, limits};
+use crate::producers::{Named, TrackKind};
 use crate::profile::{IdIndex, RowHash};
-use crate::timeline::{Call, CallId, LabelId, Lane, ProcessId, Role, SliceId, Slices, Timeline, TrackId};
+use crate::timeline::{Call, CallId, LabelId, Lane, ProcessId, ProducerSet, Role, SliceId, Slices, Timeline, TrackId};
 use crate::units::{PS_PER_US, Picos};
 
 /// Producers round starts and durations apart, so a child can end this much after its parent.
 const ROUNDING: Picos = PS_PER_US;
+
+/// What a slice's role depends on, besides the slice.
+type Setting = (ProducerSet, TrackKind);
 
 /// A track that is ready to be laid out.
 pub struct Placed<'a> {
@@ -20,7 +23,7 @@ pub struct Placed<'a> {
     pub id: TrackId,
     pub process: ProcessId,
     pub host: usize,
-    pub kind: TrackKind,
+    pub kind: Setting,
     pub rebase: &'a Rebase,
 }
 
@@ -30,7 +33,7 @@ pub struct Nester {
     /// For each call, the one that last came after it.
     successors: Vec<CallId>,
     /// For each label, its role where it was last seen.
-    roles: Vec<Option<(TrackKind, bool, Role)>>,
+    roles: Vec<Option<(Setting, bool, Role)>>,
     /// By host and correlation id. These seats count lanes through the whole timeline.
     launches: HashMap<(usize, u64), (CallId, Seat)>,
     /// Each launch with a slice that it launched.
@@ -56,16 +59,12 @@ struct Open {
 impl RawSlice {
     #[inline(always)]
     fn settle(&mut self, call: CallId, seat: Seat) {
-        (self.label, self.correlation) =
-            (LabelId::new(call.index()), u64::from(seat.lane) << 32 | u64::from(seat.place));
+        (self.label, self.spare) = (LabelId::new(call.index()), Spare::of_seat(seat));
     }
 
     #[inline(always)]
     fn settled(&self) -> (CallId, Seat) {
-        (
-            CallId::new(self.label.index()),
-            Seat { lane: (self.correlation >> 32) as u32, place: self.correlation as u32 },
-        )
+        (CallId::new(self.label.index()), self.spare.seat())
     }
 }
 
@@ -75,12 +74,13 @@ impl Nester {
     }
 
     #[inline(always)]
-    fn role(&mut self, timeline: &Timeline, kind: TrackKind, slice: &RawSlice) -> Role {
-        let has_correlation = slice.correlation != 0;
+    fn role(&mut self, timeline: &Timeline, kind: Setting, slice: &RawSlice) -> Role {
+        let has_correlation = slice.spare.correlation() != 0;
         match &mut self.roles[slice.label.index()] {
             Some((seen_on, had_correlation, role)) if (*seen_on, *had_correlation) == (kind, has_correlation) => *role,
             known => {
-                let role = roles::role(kind, &timeline.labels[slice.label.index()], &timeline.strings, has_correlation);
+                let named = Named::new(&timeline.labels[slice.label.index()], &timeline.strings);
+                let role = kind.0.role(kind.1, &named, has_correlation);
                 *known = Some((kind, has_correlation, role));
                 role
             }
@@ -88,7 +88,7 @@ impl Nester {
     }
 
     #[inline(never)]
-    fn any_on_device(&mut self, timeline: &Timeline, kind: TrackKind, slices: &[RawSlice]) -> bool {
+    fn any_on_device(&mut self, timeline: &Timeline, kind: Setting, slices: &[RawSlice]) -> bool {
         slices.iter().any(|slice| self.role(timeline, kind, slice).is_on_device())
     }
 
@@ -136,20 +136,23 @@ impl Nester {
             let role = self.role(timeline, track.kind, slice);
             let seat = lanes.seat(stack.last().map_or(0, |open| open.lane as usize + 1), start, end);
             let in_timeline = Seat { lane: timeline.lanes.len() as u32 + seat.lane, ..seat };
-            let launch =
-                if role.is_on_device() { self.link((track.host, slice.correlation), in_timeline) } else { None };
+            let launch = if role.is_on_device() {
+                self.link((track.host, slice.spare.correlation()), in_timeline)
+            } else {
+                None
+            };
             let encloser = stack.last().map(|open| open.call);
             let parent = launch.or(encloser);
             let wanted =
                 Call { parent, label: slice.label, process: track.process, role, depth: stack.len() as u32 + 1 };
             let call = self.call(timeline, (wanted, encloser), *previous);
             *previous = Some(call);
-            if role == Role::Launch && slice.correlation != 0 {
-                self.launches.entry((track.host, slice.correlation)).or_insert((call, in_timeline));
+            if role == Role::Launch && slice.spare.correlation() != 0 {
+                self.launches.entry((track.host, slice.spare.correlation())).or_insert((call, in_timeline));
             }
             slice.settle(call, seat);
             // Kernels that overlap ran side by side.
-            if !role.is_on_device() || track.kind == TrackKind::XlaOps {
+            if !role.is_on_device() || track.kind.1 == TrackKind::XlaOps {
                 stack.push(Open { end, call, lane: seat.lane });
             }
         }
@@ -181,7 +184,9 @@ impl Nester {
             self.successors.push(CallId::new(0));
             self.call_ids.add(hash, CallId::new(timeline.calls.len() - 1))
         });
-        previous.into_iter().for_each(|previous| self.successors[previous.index()] = call);
+        if let Some(previous) = previous {
+            self.successors[previous.index()] = call;
+        }
         call
     }
 }

@@ -90,7 +90,9 @@ impl TimeOrder {
             }
             first = head(track, rebase, first.index + 1, first.run_end);
             if second.is_some_and(|second| second.precedes(&first)) {
-                heads.peek_mut().into_iter().for_each(|mut top| std::mem::swap(&mut *top, &mut first));
+                if let Some(mut top) = heads.peek_mut() {
+                    std::mem::swap(&mut *top, &mut first);
+                }
                 second = heads.peek().copied();
             }
         }

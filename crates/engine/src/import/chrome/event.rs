@@ -2,7 +2,7 @@
 
 use super::json::{Scanner, Stop, Token};
 use super::keys::Keys;
-use crate::import::capture::Hint;
+use crate::producers::hints::Hint;
 use crate::timeline::{Arg, ArgsCodec};
 use std::ops::Index;
 

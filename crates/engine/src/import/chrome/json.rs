@@ -1,7 +1,7 @@
 //! A JSON scanner that builds no values, can stop at the end of a chunk, and forgives what producers get wrong.
 
 use crate::bytes::find_any;
-use crate::import::capture::number_in;
+use crate::producers::hints::number_in;
 use std::borrow::Cow;
 
 /// What ends a value that has no quotes.

@@ -50,10 +50,14 @@ struct Document<'a> {
     failed_at: u64,
 }
 
+/// Whether it begins with an event, as a file with one to a line does.
+pub fn is_event(head: &[u8]) -> bool {
+    top_level_keys(head).is_some_and(|(keys, _)| keys.iter().any(|key| key == "ph"))
+}
+
 pub async fn read(reader: &mut Reader<'_>, tables: &mut Tables, capture: &mut Capture) -> Result<(), Fault> {
     tables.args.begin(Rc::new(JsonArgs));
-    let is_lines = top_level_keys(reader.available()).is_some_and(|(keys, _)| keys.iter().any(|key| key == "ph"));
-    let place = if is_lines { Place::InEvents { is_bare: true } } else { Place::Outside };
+    let place = if is_event(reader.available()) { Place::InEvents { is_bare: true } } else { Place::Outside };
     let (phases, keys) = (Phases::new(tables, capture), EventKeys::default());
     let mut document = Document { phases, keys, place, has_event_list: false, failed_at: 0 };
     loop {

@@ -2,7 +2,7 @@
 
 use crate::HashMap;
 use crate::import::Fault;
-use crate::import::capture::{Capture, RawSlice, Tables, TrackIndex};
+use crate::import::capture::{Capture, RawSlice, Spare, Tables, TrackIndex};
 use crate::profile::Trouble;
 use crate::timeline::{ArgsId, Label, LabelId};
 
@@ -60,7 +60,10 @@ impl Pairs {
             for ((track, label), begin, end, args) in closed {
                 let (start, duration) =
                     (capture.clock.stamp(begin.time), tables.duration(Some(end - begin.time), None));
-                capture.push(track, RawSlice { start, duration, label, args, correlation: begin.correlation });
+                capture.push(
+                    track,
+                    RawSlice { start, duration, label, args, spare: Spare::of_correlation(begin.correlation) },
+                );
             }
         }
         tables.check_limits(capture)

@@ -8,7 +8,8 @@ use super::pairs::{Group, Half, Pairs};
 use crate::HashMap;
 use crate::bytes::are_equal;
 use crate::import::Fault;
-use crate::import::capture::{Capture, Described, RawFlow, RawSlice, Tables, TrackIndex, digest};
+use crate::import::capture::{Capture, RawFlow, RawSlice, Spare, Tables, TrackIndex, digest};
+use crate::producers::hints::Described;
 use crate::profile::{StrId, Trouble};
 use crate::timeline::{ArgsId, Label, LabelId};
 
@@ -86,7 +87,7 @@ impl<'a> Phases<'a> {
         let (start, duration) = (self.capture.clock.stamp(time), self.tables.duration(duration, Some(offset)));
         self.latest = self.latest.max(time + i128::from(duration));
         let args = self.store(event[Args].raw);
-        self.capture.push(track, RawSlice { start, duration, label, args, correlation });
+        self.capture.push(track, RawSlice { start, duration, label, args, spare: Spare::of_correlation(correlation) });
         if !event[BindId].raw.is_empty() {
             let id = digest(event[BindId].raw);
             self.capture.flows.push(RawFlow {
@@ -183,7 +184,7 @@ impl<'a> Phases<'a> {
         }
         let mut described = Described::new(Label { name, title: name, category, ..Label::default() });
         for &(hint, value) in &event.hints {
-            described.take(self.tables, hint, &value.unescaped());
+            described.take(&mut self.tables.strings, hint, &value.unescaped());
         }
         (self.tables.label(described.label), described.correlation)
     }

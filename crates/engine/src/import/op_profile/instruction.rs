@@ -1,7 +1,7 @@
 //! What a node says about its HLO instruction.
 
 use super::node;
-use crate::profile::xla::{category_from_name, operands_in, shape_in};
+use crate::producers::xla::{category_from_name, operands_in, shape_in};
 use crate::profile::{Instruction, XlaOp};
 use crate::proto::tensorflow::profiler::op_profile::{Node, node::XlaInstruction};
 use prost::bytes::Bytes;

@@ -4,7 +4,7 @@ use super::instruction::{self, Encoded};
 use super::node;
 use super::walk::{MEASURES, NOT_LISTED, Role, Root, Values, Visit};
 use crate::HashMap;
-use crate::profile::xla::operands_in;
+use crate::producers::xla::operands_in;
 use crate::profile::{Details, FlatOutline, Measured, Metric, Metrics, Op, OpId, Ops, StrId};
 use std::rc::Rc;
 

@@ -11,7 +11,6 @@ use crate::{
         GraphDef, RunMetadata, StepStats,
         tfprof::{OpLogProto, ProfileProto},
     },
-    sort,
 };
 use nodes::Nodes;
 use prost::{DecodeError, Message};
@@ -47,7 +46,7 @@ impl GraphBuilder {
         let mut nodes = Nodes::default();
         self.profiles.into_iter().for_each(|profile| nodes.add_profile(&profile));
         self.graphs.into_iter().for_each(|graph| nodes.add_graph(graph));
-        sort::by_key(&mut self.steps, |&(step, _)| step);
+        self.steps.sort_by_key(|&(step, _)| step);
         self.steps.into_iter().for_each(|(step, stats)| nodes.add_step(step, &stats));
         self.op_logs.into_iter().for_each(|op_log| nodes.add_op_log(&op_log));
         nodes.finish()

@@ -4,7 +4,7 @@ use super::meanings::stat_bit;
 use super::plane::Plane;
 use super::stats::{ID_TAG, STAT_TAG};
 use crate::import::Fault;
-use crate::import::capture::{RawSlice, TrackIndex};
+use crate::import::capture::{RawSlice, Spare, TrackIndex};
 use crate::import::wire::{self, Value};
 use crate::profile::Trouble;
 
@@ -119,7 +119,7 @@ fn add(
         duration: plane.tables.duration(Some(event.duration.into()), Some(offset)),
         label: plane.provisional_label(event.metadata_id),
         args,
-        correlation: event.stat_bits,
+        spare: Spare::of_stats(event.stat_bits),
     };
     plane.capture.push(track, slice);
     plane.tables.count_event(plane.capture)

@@ -2,7 +2,8 @@
 
 use super::stats::{StatNames, StatValue, next_stat, stat};
 use crate::HashMap;
-use crate::import::capture::{Described, Hint, RawFlow, RawSlice, Tables, TrackIndex, digest};
+use crate::import::capture::{RawFlow, RawSlice, Spare, Tables, TrackIndex, digest};
+use crate::producers::hints::{Described, Hint};
 use crate::timeline::LabelId;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -12,7 +13,7 @@ pub enum Meaning {
     LinkId { is_producer: bool },
 }
 
-/// Until the second pass, a slice's `correlation` holds these bits for its stats, so that most need not be read again.
+/// Until the second pass, a slice keeps these bits for its stats, so that most need not be read again.
 #[inline]
 pub fn stat_bit(id: u64) -> u64 {
     1 << (id % 64)
@@ -30,8 +31,10 @@ pub fn take(described: &mut Described, tables: &mut Tables, names: &StatNames, h
     match value {
         StatValue::Integer(number) => described.take_number(hint, number),
         StatValue::Double(number) => described.take_number(hint, number as i128),
-        StatValue::Text(text) => described.take(tables, hint, text),
-        StatValue::Reference(id) => described.take(tables, hint, names.name(id).unwrap_or_default().as_bytes()),
+        StatValue::Text(text) => described.take(&mut tables.strings, hint, text),
+        StatValue::Reference(id) => {
+            described.take(&mut tables.strings, hint, names.name(id).unwrap_or_default().as_bytes())
+        }
         StatValue::Bytes(_) => {}
     }
 }
@@ -55,7 +58,7 @@ impl Relabeller<'_> {
         for slice in slices {
             let (shared, label) = &self.kinds[slice.label.index()];
             slice.label = *label;
-            let stat_bits = std::mem::take(&mut slice.correlation);
+            let stat_bits = std::mem::take(&mut slice.spare).stats();
             if let Some(args) = slice.args.filter(|_| stat_bits & self.wanted != 0) {
                 self.record.clear();
                 self.tables.args.with_record(args, |stats| self.record.extend_from_slice(stats));
@@ -82,7 +85,7 @@ impl Relabeller<'_> {
                 _ => {}
             }
         }
-        slice.correlation = described.correlation;
+        slice.spare = Spare::of_correlation(described.correlation);
         if described.label != shared.label {
             slice.label = self.tables.label(described.label);
         }

@@ -21,7 +21,7 @@ pub struct ShownSlices {
 
 /// What one filter leaves for the next, which mostly differs in a single option.
 #[derive(Default)]
-pub(crate) struct SliceCache {
+struct SliceCache {
     calls: OnceCell<CallFilter>,
     long_enough: Memo<Picos, Bits>,
 }
@@ -39,7 +39,8 @@ impl Profile {
 
         let micros = options.min_micros.max(options.min_cpu_micros).max(self.accelerator_threshold(options));
         if let least @ 1.. = micros.saturating_mul(PS_PER_US) {
-            let long_enough = self.slice_cache.long_enough.get(least, || timeline.slices_lasting(least));
+            let long_enough =
+                self.derived.get::<SliceCache>().long_enough.get(least, || timeline.slices_lasting(least));
             bits.iter_mut().for_each(|bits| bits.intersect(&long_enough));
         }
         if let Some(step) = self.step_span(options.step) {
@@ -60,7 +61,7 @@ impl Profile {
     }
 
     fn call_filter(&self) -> &CallFilter {
-        self.slice_cache.calls.get_or_init(|| CallFilter::new(self))
+        self.derived.get::<SliceCache>().calls.get_or_init(|| CallFilter::new(self))
     }
 
     /// A threshold on a metric that the file lacks is ignored.

@@ -1,9 +1,10 @@
 //! Calls merged by name over threads, devices and steps, each with its source stack.
 
-use super::names::{or_unnamed, python_frame};
 use super::xla_ops::{XlaOps, source_frame};
-use super::{Table, copied, counts};
+use super::{Table, copied, counts, or_unnamed};
 use crate::HashMap;
+use crate::facts::row_name;
+use crate::producers::python::python_frame;
 use crate::profile::{Details, Frame, FrameId, Op, OpId, Ops};
 use crate::timeline::{Role, Timeline};
 
@@ -23,7 +24,7 @@ pub fn build(timeline: &Timeline, xla: &XlaOps) -> Table {
             continue;
         }
         let (label, title, described) = (timeline.label(call), timeline.title(call), xla.of(call));
-        let title = if call.role == Role::Step { title.split('#').next().unwrap_or(title) } else { title };
+        let title = if call.role == Role::Step { row_name(timeline, call) } else { title };
         let name = ops.strings.intern(or_unnamed(title));
         if call.role == Role::Python {
             frame = Some(match python_frame(title) {

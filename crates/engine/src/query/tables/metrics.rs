@@ -2,6 +2,7 @@
 
 use super::Table;
 use crate::batch::in_batches;
+use crate::facts::sheets;
 use crate::profile::{Metric, Metrics, OpId};
 use crate::timeline::{CallId, CallTotals, Timeline};
 use crate::units::PS_PER_SECOND;
@@ -62,7 +63,7 @@ fn add_up(sums: &mut [i64], records: &[Option<OpId>], amounts: &[i64]) {
 }
 
 fn add_costs(metrics: &mut Metrics, shares: &Shares, timeline: &Timeline, totals: &CallTotals) {
-    let peaks: Vec<_> = timeline.processes.iter().map(|it| (it.peak_flops(), it.peak_bandwidth())).collect();
+    let peaks: Vec<_> = sheets(timeline).iter().map(|sheet| (sheet.peak_flops, sheet.peak_bandwidth)).collect();
     let costly = shares.costly.iter().map(|call| (call.index(), &timeline.calls[call.index()]));
     // The costs of a loop repeat those of its body.
     let mut holds_ops = vec![false; timeline.calls.len()];
@@ -70,7 +71,9 @@ fn add_costs(metrics: &mut Metrics, shares: &Shares, timeline: &Timeline, totals
     for (_, call) in
         costly.clone().filter(|&(index, call)| totals.time[index] > 0 && timeline.label(call).flops.is_some())
     {
-        call.parent.into_iter().for_each(|parent| holds_ops[parent.index()] = true);
+        if let Some(parent) = call.parent {
+            holds_ops[parent.index()] = true;
+        }
     }
     for (index, call) in costly {
         let Some(record) = shares.runs[index] else { continue };

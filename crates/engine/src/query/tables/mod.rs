@@ -2,15 +2,11 @@
 
 mod calls;
 mod metrics;
-mod names;
 mod scopes;
 mod xla_ops;
 
-pub(crate) use names::is_waiting;
-pub use names::short_kernel_name;
-
 use crate::memo::Memo;
-use crate::profile::{OpId, Ops, StrId};
+use crate::profile::{OpId, Ops, Profile, StrId};
 use crate::timeline::{CallTotals, Role, Selection, Timeline};
 use crate::tree::View;
 use std::cell::OnceCell;
@@ -30,7 +26,7 @@ pub struct Table {
 
 /// Tables are built when a view first needs them.
 #[derive(Default)]
-pub struct TableCache {
+struct TableCache {
     tables: [OnceCell<Rc<Table>>; 5],
     xla_ops: OnceCell<XlaOps>,
     supported: OnceCell<[bool; View::ALL.len()]>,
@@ -38,22 +34,25 @@ pub struct TableCache {
     last: Memo<Selection, CallTotals>,
 }
 
-impl TableCache {
-    pub fn get(&self, timeline: &Timeline, view: View) -> Rc<Table> {
-        let xla = self.xla_ops.get_or_init(|| XlaOps::new(timeline));
+impl Profile {
+    /// The timeline's slices as the records of a view.
+    pub fn table(&self, view: View) -> Rc<Table> {
+        let (timeline, cache) = (&self.timeline, self.derived.get::<TableCache>());
+        let xla = cache.xla_ops.get_or_init(|| XlaOps::new(timeline));
         let (place, build): (_, &dyn Fn() -> Table) = match view {
-            View::Scope | View::Op => (0, &|| scopes::build(timeline, xla)),
+            View::Scope | View::Op => (0, &|| scopes::build(timeline, self.facts(), xla)),
             View::Calls | View::Code => (1, &|| calls::build(timeline, xla)),
             View::Category => (2, &|| xla.grouped(timeline, false)),
             View::Program => (3, &|| xla.grouped(timeline, true)),
             View::Graph => (4, &|| xla.linked(timeline)),
         };
-        self.tables[place].get_or_init(|| Rc::new(build())).clone()
+        cache.tables[place].get_or_init(|| Rc::new(build())).clone()
     }
 
-    pub fn supports(&self, timeline: &Timeline, view: View) -> bool {
-        self.supported.get_or_init(|| {
-            let xla = self.xla_ops.get_or_init(|| XlaOps::new(timeline));
+    pub(super) fn timeline_supports(&self, view: View) -> bool {
+        let (timeline, cache) = (&self.timeline, self.derived.get::<TableCache>());
+        cache.supported.get_or_init(|| {
+            let xla = cache.xla_ops.get_or_init(|| XlaOps::new(timeline));
             View::ALL.map(|view| match view {
                 View::Scope | View::Op | View::Calls => !timeline.calls.is_empty(),
                 View::Category | View::Program => xla.all().next().is_some(),
@@ -66,11 +65,12 @@ impl TableCache {
         })[View::ALL.iter().position(|&known| known == view).unwrap_or(0)]
     }
 
-    pub fn totals(&self, timeline: &Timeline, selection: &Selection) -> Rc<CallTotals> {
+    pub(crate) fn totals(&self, selection: &Selection) -> Rc<CallTotals> {
+        let (timeline, cache) = (&self.timeline, self.derived.get::<TableCache>());
         if *selection == Selection::default() {
-            return self.whole.get_or_init(|| Rc::new(timeline.totals(selection))).clone();
+            return cache.whole.get_or_init(|| Rc::new(timeline.totals(selection))).clone();
         }
-        self.last.get(selection.clone(), || timeline.totals(selection))
+        cache.last.get(selection.clone(), || timeline.totals(selection))
     }
 }
 
@@ -95,4 +95,8 @@ fn counts(timeline: &Timeline) -> impl Fn(Role) -> bool + use<> {
 /// A string of the timeline, in the table's own pool. `None` if it is empty.
 fn copied(ops: &mut Ops, timeline: &Timeline, id: StrId) -> Option<StrId> {
     (id != StrId::EMPTY).then(|| ops.strings.intern(&timeline.strings[id]))
+}
+
+fn or_unnamed(name: &str) -> &str {
+    if name.is_empty() { "(unnamed)" } else { name }
 }

@@ -8,11 +8,12 @@
 //!         └─► sm90_gemm (on the GPU)      and so does this, as accelerator time
 //! ```
 
-use super::names::{is_waiting, or_unnamed, short_kernel_name};
 use super::xla_ops::XlaOps;
-use super::{Table, copied, counts};
+use super::{Table, copied, counts, or_unnamed};
 use crate::HashMap;
-use crate::profile::xla::split_framework_op;
+use crate::facts::{ANNOTATION, Facts, MODULE, row_name};
+use crate::producers::short_kernel_name;
+use crate::producers::tensorflow::scope_path_and_type;
 use crate::profile::{MAX_SCOPE_DEPTH, Op, OpId, Ops, StrId, XlaOp};
 use crate::timeline::{Call, ProcessId, Role, Timeline};
 use std::rc::Rc;
@@ -37,7 +38,7 @@ struct Builder<'a> {
     devices: Vec<StrId>,
 }
 
-pub fn build(timeline: &Timeline, xla: &XlaOps) -> Table {
+pub fn build(timeline: &Timeline, facts: Facts, xla: &XlaOps) -> Table {
     let mut ops = Ops::default();
     let devices = timeline.processes.iter().map(|process| ops.strings.intern(&process.name)).collect();
     let mut builder = Builder { timeline, ops, known: HashMap::default(), known_xla: HashMap::default(), devices };
@@ -66,14 +67,12 @@ pub fn build(timeline: &Timeline, xla: &XlaOps) -> Table {
             (_, Some(described)) => Some(builder.xla_op(call, described)),
             _ if is_op_or_kernel && label.framework_op != StrId::EMPTY => Some(builder.framework_op(call)),
             (Role::Op, _) => Some(builder.nested(call, &mut context, title, title)),
-            (Role::Annotation, _) => Some(builder.nested(call, &mut context, title, "annotation")),
-            (Role::Module, _) => {
-                Some(builder.nested(call, &mut context, title.trim_start_matches("nn.Module: "), "nn.Module"))
-            }
+            (Role::Annotation, _) => Some(builder.nested(call, &mut context, title, ANNOTATION)),
+            (Role::Module, _) => Some(builder.nested(call, &mut context, row_name(timeline, call), MODULE)),
             (Role::Kernel | Role::Transfer, _) if !in_op => {
                 Some(builder.nested(call, &mut context, short_kernel_name(title), short_kernel_name(title)))
             }
-            _ if is_generic && !is_waiting(title) => Some(builder.nested(call, &mut context, title, title)),
+            _ if is_generic && !facts.is_blocked(call) => Some(builder.nested(call, &mut context, title, title)),
             _ => None,
         };
         assigned.push(match (own, context.owner) {
@@ -83,7 +82,9 @@ pub fn build(timeline: &Timeline, xla: &XlaOps) -> Table {
                     call.role.is_on_device() && xla.of(call).is_none() && ran_on_host[label.framework_op.index()];
                 Some((record, !is_part))
             }
-            (None, Some((owner, _))) if in_op || !is_waiting(title) => Some((builder.on_device_of(call, owner), false)),
+            (None, Some((owner, _))) if in_op || !facts.is_blocked(call) => {
+                Some((builder.on_device_of(call, owner), false))
+            }
             _ => None,
         });
         contexts.push(context);
@@ -119,13 +120,8 @@ impl Builder<'_> {
     }
 
     fn framework_op(&mut self, call: &Call) -> OpId {
-        let (path, op_type) = split_framework_op(&self.timeline.strings[self.timeline.label(call).framework_op]);
-        // `tf.data` separates its levels with `::`.
-        let name = if op_type == "Dataset" {
-            self.ops.intern_path(&path.replace("::", "/"))
-        } else {
-            self.ops.intern_path(path)
-        };
+        let (path, op_type) = scope_path_and_type(&self.timeline.strings[self.timeline.label(call).framework_op]);
+        let name = self.ops.intern_path(&path);
         let kind = self.ops.strings.intern(op_type);
         self.record(call, name, kind)
     }

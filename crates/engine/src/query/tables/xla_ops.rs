@@ -2,7 +2,7 @@
 
 use super::Table;
 use crate::HashMap;
-use crate::profile::xla::{category_from_name, operands_in, program_id_in, shape_in, split_location};
+use crate::producers::xla::{category_from_name, operands_in, program_id_in, shape_in, split_location};
 use crate::profile::{Details, FrameId, Op, OpId, Ops, StrId, XlaOp};
 use crate::timeline::{Call, Instruction, Label, Role, Timeline};
 use std::rc::Rc;

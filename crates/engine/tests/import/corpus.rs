@@ -51,7 +51,11 @@ fn check_folder(folder: &Path) -> usize {
 
 #[test]
 fn files_give_their_expected_summaries() {
-    for folder in ["tests/fixtures", "../shared/corpus"].map(|folder| project().join(folder)) {
-        assert!(!folder.exists() || check_folder(&folder) >= 25);
-    }
+    assert!(check_folder(&project().join("tests/fixtures")) >= 25);
+}
+
+#[test]
+fn the_corpus_gives_its_expected_summaries() {
+    let Some(corpus) = crate::support::shared("corpus") else { return };
+    assert!(check_folder(&corpus) >= 25);
 }

@@ -1,21 +1,8 @@
 //! XLA ops as records, the same whether they come from an op_profile or from a timeline.
 
-use super::{Details, Frame, FrameId, Op, OpId, Ops, StrId, XlaOp};
+use crate::producers::tensorflow::split_framework_op;
+use crate::profile::{Details, Frame, FrameId, Op, OpId, Ops, StrId, XlaOp};
 use std::rc::Rc;
-
-/// A framework op's path and type: `a/b:MatMul`, or JAX's `jit(f)/add:`, whose type is its last part.
-pub fn split_framework_op(op: &str) -> (&str, &str) {
-    if op.starts_with("Iterator::") {
-        return (op, "Dataset");
-    }
-    // JAX can append an op's parameters: `dot_general[precision=None]`.
-    let has_parameters = |(_, rest): &(&str, &str)| rest.contains('=') && rest.ends_with("]:") && !rest.contains("]/");
-    let op = op.split_once('[').filter(has_parameters).map_or(op, |(path, _)| path);
-    match op.rsplit_once(':').unwrap_or((op, "")) {
-        (path, "") => (path, path.rsplit('/').next().unwrap_or(path)),
-        typed => typed,
-    }
-}
 
 /// An op's category, from its name alone: `loop_add_fusion.3` is a fusion, and `dot.28` a dot.
 pub fn category_from_name(name: &str) -> &str {

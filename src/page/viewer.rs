@@ -49,7 +49,7 @@ impl Open {
 }
 
 #[derive(Clone)]
-pub struct Desk {
+pub struct Viewer {
     pub open: Rc<Open>,
     pub state: Rc<State>,
     /// Whether the state came from the history.
@@ -57,28 +57,28 @@ pub struct Desk {
     pub app: Callback<Message>,
 }
 
-impl PartialEq for Desk {
+impl PartialEq for Viewer {
     fn eq(&self, other: &Self) -> bool {
         Rc::ptr_eq(&self.open, &other.open) && Rc::ptr_eq(&self.state, &other.state)
     }
 }
 
 #[derive(Properties, PartialEq)]
-pub struct DeskProps {
-    pub desk: Desk,
+pub struct ViewerProps {
+    pub viewer: Viewer,
 }
 
 /// What an answer depends on besides its question.
 #[derive(Clone)]
-pub struct Basis(Desk);
+pub struct AnswerKey(Viewer);
 
-impl PartialEq for Basis {
+impl PartialEq for AnswerKey {
     fn eq(&self, other: &Self) -> bool {
         Rc::ptr_eq(&self.0.open, &other.0.open) && self.0.state.query == other.0.state.query
     }
 }
 
-impl Desk {
+impl Viewer {
     pub fn about(&self) -> &About {
         &self.open.about
     }
@@ -87,8 +87,8 @@ impl Desk {
         &self.state.query
     }
 
-    pub fn basis(&self) -> Basis {
-        Basis(self.clone())
+    pub fn answer_key(&self) -> AnswerKey {
+        AnswerKey(self.clone())
     }
 
     pub fn change(&self, change: impl FnOnce(&mut State) + 'static) {
@@ -118,10 +118,10 @@ impl Desk {
         })
     }
 
-    /// A handler that is given the desk and the event.
+    /// A handler that is given the viewer and the event.
     pub fn handler<E: 'static>(&self, handle: impl Fn(&Self, E) + 'static) -> Callback<E> {
-        let desk = self.clone();
-        Callback::from(move |event| handle(&desk, event))
+        let viewer = self.clone();
+        Callback::from(move |event| handle(&viewer, event))
     }
 
     pub fn fail(&self, message: String) {
@@ -138,9 +138,9 @@ impl Desk {
 
     /// Asks, and tells the user of a failure.
     pub fn ask_then<Q: Question + 'static>(&self, question: Q, then: impl FnOnce(&Self, Q::Answer) + 'static) {
-        let desk = self.clone();
+        let viewer = self.clone();
         spawn_local(async move {
-            desk.ask(question).await.map_or_else(|message| desk.fail(message), |answer| then(&desk, answer))
+            viewer.ask(question).await.map_or_else(|message| viewer.fail(message), |answer| then(&viewer, answer))
         });
     }
 
@@ -165,18 +165,18 @@ impl Desk {
 
 pub struct Answered<Q: Question> {
     pub answer: Result<Q::Answer, String>,
-    asked: (Basis, Q),
+    asked: (AnswerKey, Q),
 }
 
 /// The newest answer, which stays until a newer one comes. With `is_view`, showing the current one counts as painted.
 #[hook]
-pub fn use_answer<Q>(desk: &Desk, question: Option<Q>, is_view: bool) -> Option<Rc<Answered<Q>>>
+pub fn use_answer<Q>(viewer: &Viewer, question: Option<Q>, is_view: bool) -> Option<Rc<Answered<Q>>>
 where
     Q: Question + Clone + PartialEq + 'static,
 {
     let answered = use_state(|| None::<Rc<Answered<Q>>>);
     let latest = use_memo((), |()| Latest::default());
-    let (asked, setter) = (question.map(|question| (desk.basis(), question)), answered.setter());
+    let (asked, setter) = (question.map(|question| (viewer.answer_key(), question)), answered.setter());
     let is_current = answered.as_ref().is_some_and(|answered| Some(&answered.asked) == asked.as_ref());
     use_effect_with(asked, move |asked| {
         let asked = asked.clone();

@@ -10,5 +10,10 @@ mod formats;
 mod op_profile;
 mod runs;
 mod scopes;
+mod seeds;
 mod streaming;
 mod structures;
+#[path = "../support/mod.rs"]
+mod support;
+
+use support::{sketch, tfprof_files};

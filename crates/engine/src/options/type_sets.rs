@@ -1,9 +1,30 @@
 //! The distinct sets of types in a table of ops. They are few, so `account_type_regexes` is tested on them.
 
-use super::{IdIndex, Ops, RowHash, StrId};
 use crate::batch::in_batches;
 use crate::options::{NameIndex, Patterns};
-use std::ops::Range;
+use crate::profile::{IdIndex, Ops, RowHash, StrId};
+use std::{ops::Range, rc::Rc};
+
+impl Ops {
+    /// Builds what regexes are matched with, unless it is there.
+    pub(crate) fn indexes(&self) -> &(NameIndex, TypeSets) {
+        self.derived.get_or_init(|| (NameIndex::new(&self.strings, self.row_names()), TypeSets::new(self)))
+    }
+
+    /// By string, for those that can name a row: whether it matches.
+    pub(crate) fn matching(&self, patterns: &Patterns) -> Rc<[bool]> {
+        self.indexes().0.matching(&self.strings, patterns)
+    }
+
+    /// By op: whether one of its types matches.
+    pub(crate) fn with_type(&self, patterns: &Patterns) -> Vec<bool> {
+        if patterns.matches_everything() {
+            vec![true; self.records.len()]
+        } else {
+            self.indexes().1.matching(self, patterns)
+        }
+    }
+}
 
 pub(crate) struct TypeSets {
     /// Each set's part of `types`.

@@ -1,22 +1,4 @@
-//! What can be read from a slice's name.
-
-/// A C++ kernel's own name, without its return type, namespaces, template arguments and parameters.
-pub fn short_kernel_name(name: &str) -> &str {
-    let signature = name.strip_prefix("void ").unwrap_or(name);
-    if signature.len() == name.len() && !name.contains(['<', ':']) && (name.contains(" (") || !name.contains('(')) {
-        return name.strip_suffix(".kd").unwrap_or(name);
-    }
-    let mut rest = signature;
-    loop {
-        rest = rest.strip_prefix("(anonymous namespace)::").unwrap_or(rest);
-        let end = rest.find(['<', '(', ':']).unwrap_or(rest.len());
-        match rest[end..].strip_prefix("::") {
-            Some(inner) => rest = inner,
-            None if end == 0 => return name,
-            None => return &rest[..end],
-        }
-    }
-}
+//! What can be read from the name of a Python frame.
 
 /// The file, line and function of PyTorch's `file.py(12): f` or JAX's `$file.py:12 f`.
 pub fn python_frame(name: &str) -> Option<(&str, i32, &str)> {
@@ -63,27 +45,9 @@ pub fn is_waiting(name: &str) -> bool {
         || (is_among(function, &WAITS_IN_MODULES) && (module.is_empty() || is_among(module, &MODULES)))
 }
 
-pub fn or_unnamed(name: &str) -> &str {
-    if name.is_empty() { "(unnamed)" } else { name }
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
-
-    #[test]
-    fn kernels_keep_their_own_name() {
-        let cases = [
-            ("void at::native::(anonymous namespace)::indexSelect<float, 2>(int)", "indexSelect"),
-            ("ncclKernel_SendRecv(ncclDevComm*, unsigned long)", "ncclKernel_SendRecv"),
-            ("Memcpy DtoH (Device -> Pinned)", "Memcpy DtoH (Device -> Pinned)"),
-            ("Im3d2Col.kd", "Im3d2Col"),
-            ("<lambda>", "<lambda>"),
-        ];
-        for (name, short) in cases {
-            assert_eq!(short_kernel_name(name), short);
-        }
-    }
 
     #[test]
     fn python_frames_have_two_spellings() {

@@ -1,40 +1,11 @@
-use super::{Cost, convolution_flops, element_bytes, elements};
-use crate::HashMap;
-use crate::analysis::Query;
-use crate::profile::{OpId, StrId};
+//! The FLOPs and bytes of an instruction, from its shapes.
+
+use crate::producers::Cost;
+use crate::producers::arithmetic::{convolution_flops, element_bytes, elements};
 use crate::proto::xla::ShapeProto;
-use crate::timeline::{Instruction, LabelId, Role, shape_text};
-use crate::tree::View;
+use crate::timeline::{Instruction, shape_text};
 
-/// The cost of all runs of each XLA op that states none, by its record in the scope view.
-pub fn by_record(query: &Query) -> HashMap<OpId, Cost> {
-    let (timeline, scopes) = (query.timeline, query.profile.table(View::Scope));
-    let totals = query.explorer.call_totals();
-    // (time, runs) of each kernel of each op.
-    let mut kernels = HashMap::<(OpId, StrId), (i64, i64, LabelId)>::default();
-    for (index, call) in
-        timeline.calls.iter().enumerate().filter(|(_, call)| matches!(call.role, Role::Op | Role::Kernel))
-    {
-        let label = timeline.label(call);
-        if let Some(record) = scopes.records[index].filter(|_| label.hlo_op != StrId::EMPTY && label.flops.is_none()) {
-            let (time, runs, _) = kernels.entry((record, label.name)).or_insert((0, 0, call.label));
-            (*time, *runs) = (time.saturating_add(totals.time[index]), *runs + totals.runs[index]);
-        }
-    }
-    // One run of an op can launch several kernels, so its runs are those of its main one.
-    let mut main = HashMap::default();
-    for ((record, _), kernel) in kernels {
-        main.entry(record).and_modify(|known| *known = kernel.max(*known)).or_insert(kernel);
-    }
-    let estimate = |(record, (_, runs, label)): (OpId, (i64, i64, LabelId))| {
-        let label = &timeline.labels[label.index()];
-        let instruction = timeline.program_of(label)?.instruction(&timeline.strings[label.hlo_op])?;
-        Some((record, cost(instruction)?.times(runs as f64)))
-    };
-    main.into_iter().filter_map(estimate).collect()
-}
-
-fn cost(instruction: Instruction) -> Option<Cost> {
+pub fn cost(instruction: Instruction) -> Option<Cost> {
     let flops = instruction.fused().chain([instruction]).filter_map(flops).sum();
     let arrays = instruction.operands().chain([instruction]).filter_map(result);
     let size =

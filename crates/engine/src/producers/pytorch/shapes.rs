@@ -1,25 +1,10 @@
 //! PyTorch records an op's input dimensions, so its ops are estimated slice by slice.
 
-use super::{Cost, convolution_flops, element_bytes, elements};
 use crate::HashMap;
-use crate::analysis::{Query, build::Groups};
-use crate::profile::StrId;
-use crate::sort;
-use crate::timeline::{Arg, SliceId, Timeline};
-use crate::tree::View;
-use crate::units::Picos;
-
-/// The runs of one op on inputs of one shape.
-pub struct Shaped {
-    pub path: String,
-    pub shapes: String,
-    /// That of the kernels that it launched, or on a CPU its own, with the ops in it.
-    pub time: f64,
-    pub runs: f64,
-    /// Of all runs. `None` if the file does not say enough.
-    pub cost: Option<Cost>,
-    pub slice: SliceId,
-}
+use crate::groups::Groups;
+use crate::producers::arithmetic::{convolution_flops, element_bytes, elements};
+use crate::producers::{Cost, ShapedCase, ShapedRuns};
+use crate::timeline::{Arg, Timeline};
 
 /// Each holds the positions of its tensors among the op's inputs.
 #[derive(Clone, Copy)]
@@ -56,73 +41,31 @@ struct Inputs {
 /// From a convolution's input and filter dimensions to its output's size.
 type Outputs = HashMap<(Vec<i64>, Vec<i64>), f64>;
 
-/// Every run of an op that can be estimated, whatever the filters. Finding them means reading their arguments.
-#[derive(Default)]
-pub struct Runs {
-    /// An op's path, on inputs of one shape.
-    cases: Vec<(StrId, Kind, Inputs)>,
-    /// Each with its case and its time.
-    slices: Vec<(SliceId, u32, Picos)>,
-}
-
-impl Runs {
-    fn new(query: &Query) -> Self {
-        let (timeline, scopes) = (query.timeline, query.profile.table(View::Scope));
-        // A convolution can be made of matrix products, which must not count again.
-        let (mut kinds, mut is_covered) = (Vec::new(), Vec::new());
-        for (call, record) in timeline.calls.iter().zip(&scopes.records) {
-            let is_inside = call.parent.is_some_and(|parent| is_covered[parent.index()]);
-            let kind =
-                kind(timeline.title(call)).filter(|_| !is_inside).zip(record.map(|record| scopes.ops[record].name));
-            is_covered.push(is_inside || kind.is_some());
-            kinds.push(kind);
-        }
-        if !is_covered.contains(&true) {
-            return Self::default();
-        }
-        let (launched, mut cases, mut slices) = (Launched::new(timeline), Groups::new(), Vec::new());
-        for (slice, (kind, name)) in query.slices_with(&kinds) {
-            let args = timeline.args_of(slice);
-            let texts = ["Input Dims", "Concrete Inputs", "Input type"]
-                .map(|name| Arg::find(&args, name).unwrap_or_default().to_owned());
-            let case = cases.place((name, texts.clone()), || (name, kind, Inputs::new(&texts)));
-            let time = match timeline.launches.is_empty() {
-                true => timeline.span_of(slice).duration(),
-                false => launched.time_of(timeline, slice),
-            };
-            slices.push((slice, case as u32, time));
-        }
-        Self { cases: cases.items, slices }
+pub fn runs(timeline: &Timeline) -> ShapedRuns {
+    // A convolution can be made of matrix products, which must not count again.
+    let (mut kinds, mut is_covered) = (Vec::new(), Vec::new());
+    for call in &timeline.calls {
+        let is_inside = call.parent.is_some_and(|parent| is_covered[parent.index()]);
+        let kind = kind(timeline.title(call)).filter(|_| !is_inside);
+        is_covered.push(is_inside || kind.is_some());
+        kinds.push(kind.map(|kind| (kind, call.label)));
     }
-}
-
-pub fn shaped_ops(query: &Query) -> Vec<Shaped> {
-    let runs = query.cache().torch_runs.get_or_init(|| Runs::new(query));
-    if runs.slices.is_empty() {
-        return Vec::new();
+    let (mut cases, mut runs) = (Groups::new(), Vec::new());
+    for (slice, (kind, label)) in timeline.slices_with(&kinds) {
+        let args = timeline.args_of(slice);
+        let texts = ["Input Dims", "Concrete Inputs", "Input type"]
+            .map(|name| Arg::find(&args, name).unwrap_or_default().to_owned());
+        runs.push((slice, cases.place((label, texts.clone()), || (kind, Inputs::new(&texts))) as u32));
     }
-    let (shown, scopes, mut groups) = (query.shown(), query.profile.table(View::Scope), Groups::new());
-    for &(slice, case, time) in runs.slices.iter().filter(|(slice, ..)| shown.contains(slice.index())) {
-        let (op, ..) = groups.entry(case, || {
-            let (name, kind, inputs) = &runs.cases[case as usize];
-            let path = scopes.ops.strings[*name].to_owned();
-            (Shaped { path, shapes: inputs.text(), time: 0.0, runs: 0.0, cost: None, slice }, *kind, inputs)
-        });
-        op.time += time as f64;
-        op.runs += 1.0;
-    }
-
     // Older traces omit strides, but a backward pass shows how large the output was.
-    let outputs = groups.items.iter().filter_map(|(_, kind, inputs)| {
+    let outputs = cases.items.iter().filter_map(|(kind, inputs)| {
         let &Kind::ConvolutionBackward { input, gradient } = kind else { return None };
         Some(((inputs.tensor(input)?.to_vec(), inputs.tensor(2)?.to_vec()), elements(inputs.tensor(gradient)?)))
     });
     let outputs: Outputs = outputs.collect();
-    let costed = |(op, kind, inputs): (Shaped, Kind, &Inputs)| Shaped {
-        cost: inputs.cost(kind, &outputs).map(|cost| cost.times(op.runs)),
-        ..op
-    };
-    groups.items.into_iter().map(costed).collect()
+    let case =
+        |(kind, inputs): &(Kind, Inputs)| ShapedCase { shapes: inputs.text(), cost: inputs.cost(*kind, &outputs) };
+    ShapedRuns { cases: cases.items.iter().map(case).collect(), runs }
 }
 
 impl Inputs {
@@ -208,35 +151,4 @@ impl Inputs {
         let flops = 2.0 * rows * keys[keys.len() - 2] as f64 * (width + value_width);
         Some((flops, elements(query) + elements(keys) + elements(values) + rows * value_width))
     }
-}
-
-/// Every launch by track and time, each with the device time of all launches before it.
-struct Launched(Vec<((usize, Picos), Picos)>);
-
-impl Launched {
-    fn new(timeline: &Timeline) -> Self {
-        let mut launches: Vec<_> = (timeline.launches.iter())
-            .map(|&(launch, kernel)| {
-                ((track(timeline, launch), timeline.span_of(launch).start), timeline.span_of(kernel).duration())
-            })
-            .chain([((usize::MAX, 0), 0)])
-            .collect();
-        sort::by(&mut launches, Ord::cmp);
-        let mut sum: Picos = 0;
-        for (_, time) in &mut launches {
-            (*time, sum) = (sum, sum.saturating_add(*time));
-        }
-        Self(launches)
-    }
-
-    /// The device time of what was launched within a slice.
-    fn time_of(&self, timeline: &Timeline, slice: SliceId) -> Picos {
-        let (track, span) = (track(timeline, slice), timeline.span_of(slice));
-        let before = |time| self.0[self.0.partition_point(|&(at, _)| at < (track, time))].1;
-        before(span.end) - before(span.start)
-    }
-}
-
-fn track(timeline: &Timeline, slice: SliceId) -> usize {
-    timeline.lanes[timeline.lane_of(slice)].track.index()
 }

@@ -29,16 +29,16 @@ const BARE_WORDS: [(&str, &str); 4] =
 
 /// `found` gets the offset of each.
 pub fn bare_words(json: &str, mut found: impl FnMut(usize)) -> String {
-    let (mut mended, mut copied) = (String::new(), 0);
+    let (mut repaired, mut copied) = (String::new(), 0);
     for (at, _) in structure(json) {
         let is_here = |(word, _): &(&str, &str)| at >= copied && json.as_bytes()[at..].starts_with(word.as_bytes());
         if let Some((word, spelling)) = BARE_WORDS.into_iter().find(is_here) {
             found(at);
-            mended.extend([&json[copied..at], spelling]);
+            repaired.extend([&json[copied..at], spelling]);
             copied = at + word.len();
         }
     }
-    mended + &json[copied..]
+    repaired + &json[copied..]
 }
 
 /// A wire form without its last, partial value, and with the lengths around that made true. `None` if it is whole.

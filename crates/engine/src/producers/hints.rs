@@ -1,7 +1,7 @@
 //! The few arguments that say what a slice is. They have the same names in every timeline format.
 
-use super::Tables;
-use crate::profile::StrId;
+use super::tensorflow::{is_framework_op, is_iterator};
+use crate::profile::{StrId, Strings};
 use crate::timeline::Label;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -58,17 +58,6 @@ pub struct Described {
     op_type: StrId,
 }
 
-/// Whether text has the form `scope/name:Type` of a TensorFlow op, or is one of `tf.data`'s iterators.
-pub fn is_framework_op(text: &str) -> bool {
-    let in_name = |byte: u8| byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'.' | b'/' | b'>' | b'-');
-    let is_typed = text.split_once(':').is_some_and(|(name, op_type)| {
-        let is_type = op_type.starts_with(|c: char| c.is_ascii_uppercase() || c == '_')
-            && op_type.chars().all(|c| c.is_ascii_alphanumeric() || c == '_');
-        is_type && !name.is_empty() && name.bytes().all(in_name)
-    });
-    is_typed || text.starts_with("Iterator::")
-}
-
 /// A trace that went through a data frame has `7.0` for `7`.
 pub fn number_in<T: std::str::FromStr>(text: &str) -> Option<T> {
     text.strip_suffix(".0").unwrap_or(text).parse().ok()
@@ -79,7 +68,7 @@ impl Described {
         Self { label, correlation: 0, name: StrId::EMPTY, op_type: StrId::EMPTY }
     }
 
-    pub fn take(&mut self, tables: &mut Tables, hint: Hint, value: &[u8]) {
+    pub fn take(&mut self, strings: &mut Strings, hint: Hint, value: &[u8]) {
         let Ok(text) = str::from_utf8(value) else { return };
         if let Some(number) = number_in(text) {
             return self.take_number(hint, number);
@@ -100,9 +89,9 @@ impl Described {
             Hint::SourceStack => &mut label.source_stack,
             _ => return,
         };
-        *field = tables.strings.intern(text);
+        *field = strings.intern(text);
         if matches!(hint, Hint::Name | Hint::OpType | Hint::HloOp) {
-            self.join_name(tables);
+            self.join_name(strings);
         }
     }
 
@@ -121,15 +110,15 @@ impl Described {
     }
 
     /// `name` is an op's path in TensorFlow 1's timelines, beside `op`, and on XLA's kernels, beside `hlo_op`.
-    fn join_name(&mut self, tables: &mut Tables) {
-        let (name, op_type) = (&tables.strings[self.name], &tables.strings[self.op_type]);
-        let path = if name.starts_with("Iterator::") && !op_type.is_empty() {
+    fn join_name(&mut self, strings: &mut Strings) {
+        let (name, op_type) = (&strings[self.name], &strings[self.op_type]);
+        let path = if is_iterator(name) && !op_type.is_empty() {
             name.to_owned()
         } else if !name.is_empty() && (!op_type.is_empty() || self.label.hlo_op != StrId::EMPTY) {
             format!("{}:{op_type}", name.split(':').next().unwrap_or(name))
         } else {
             return;
         };
-        self.label.framework_op = tables.strings.intern(&path);
+        self.label.framework_op = strings.intern(&path);
     }
 }

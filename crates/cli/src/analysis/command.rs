@@ -1,0 +1,77 @@
+//! A subcommand for each analysis in the engine's registry.
+
+use super::Args;
+use clap::builder::PossibleValuesParser;
+use clap::{Arg, ArgAction, ArgMatches, Args as _, FromArgMatches, error::ErrorKind};
+use opscope_engine::analysis::{ANALYSES, Description, Parameters, Setting};
+
+pub struct Command {
+    pub analysis: &'static Description,
+    pub args: Args,
+    pub parameters: Parameters,
+}
+
+#[derive(clap::Args)]
+#[command(next_help_heading = None::<&str>)]
+struct PeakFlags {
+    /// One device's peak compute, in 10^12 FLOP/s [default: the file's]
+    #[arg(long, value_name = "TFLOPS", value_parser = positive)]
+    peak_tflops: Option<f64>,
+    /// One device's peak memory bandwidth, in 10^9 bytes/s [default: the file's]
+    #[arg(long, value_name = "GBPS", value_parser = positive)]
+    peak_gbps: Option<f64>,
+}
+
+fn positive(text: &str) -> Result<f64, &'static str> {
+    text.parse().ok().filter(|&number: &f64| number > 0.0 && number.is_finite()).ok_or("it must be a number above 0")
+}
+
+fn flag(setting: &Setting) -> Arg {
+    let flag = Arg::new(setting.name).long(setting.name).value_name(setting.form).help(setting.help);
+    match setting.choices {
+        [] => flag.action(ArgAction::Append),
+        choices => flag.value_parser(PossibleValuesParser::new(choices)),
+    }
+}
+
+fn subcommand(analysis: &Description) -> clap::Command {
+    let command = clap::Command::new(analysis.name).args(analysis.settings.iter().map(flag));
+    Args::augment_args(if analysis.takes_peaks { PeakFlags::augment_args(command) } else { command })
+        .about(analysis.about)
+}
+
+impl clap::Subcommand for Command {
+    fn augment_subcommands(command: clap::Command) -> clap::Command {
+        command.subcommands(ANALYSES.iter().map(subcommand))
+    }
+
+    fn augment_subcommands_for_update(command: clap::Command) -> clap::Command {
+        Self::augment_subcommands(command)
+    }
+
+    fn has_subcommand(name: &str) -> bool {
+        Description::named(name).is_some()
+    }
+}
+
+impl FromArgMatches for Command {
+    fn from_arg_matches(matches: &ArgMatches) -> Result<Self, clap::Error> {
+        let chosen = matches.subcommand().and_then(|(name, matches)| Some((Description::named(name)?, matches)));
+        let (analysis, matches) = chosen.ok_or_else(|| clap::Error::new(ErrorKind::InvalidSubcommand))?;
+        let mut parameters = Parameters::default();
+        if analysis.takes_peaks {
+            let flags = PeakFlags::from_arg_matches(matches)?;
+            parameters.peaks.flops_per_second = flags.peak_tflops.map(|tera| tera * 1e12);
+            parameters.peaks.bytes_per_second = flags.peak_gbps.map(|giga| giga * 1e9);
+        }
+        for setting in analysis.settings {
+            let values = matches.get_many::<String>(setting.name).into_iter().flatten();
+            parameters.settings.extend(values.map(|value| (setting.name.into(), value.clone())));
+        }
+        Ok(Self { analysis, args: Args::from_arg_matches(matches)?, parameters })
+    }
+
+    fn update_from_arg_matches(&mut self, matches: &ArgMatches) -> Result<(), clap::Error> {
+        Self::from_arg_matches(matches).map(|command| *self = command)
+    }
+}

@@ -1,0 +1,182 @@
+//! What a producer is asked about, and the types of its answers.
+
+use super::short_kernel_name;
+use super::tensorflow::split_framework_op;
+use crate::profile::Strings;
+use crate::timeline::{Label, SliceId};
+use std::cell::OnceCell;
+
+/// Enough of a name to tell it by its start.
+const KEPT_LETTERS: usize = 40;
+
+/// A label, with its strings at hand.
+pub struct Named<'a> {
+    pub label: &'a Label,
+    pub strings: &'a Strings,
+    plain_names: OnceCell<[String; 5]>,
+}
+
+impl<'a> Named<'a> {
+    pub fn new(label: &'a Label, strings: &'a Strings) -> Self {
+        Self { label, strings, plain_names: OnceCell::new() }
+    }
+
+    pub fn name(&self) -> &'a str {
+        &self.strings[self.label.name]
+    }
+
+    pub fn title(&self) -> &'a str {
+        &self.strings[self.label.title]
+    }
+
+    pub fn hlo_category(&self) -> &'a str {
+        &self.strings[self.label.hlo_category]
+    }
+
+    /// Of its framework op.
+    pub fn op_type(&self) -> &'a str {
+        split_framework_op(&self.strings[self.label.framework_op]).1
+    }
+
+    pub fn is_in(&self, categories: &[&str]) -> bool {
+        categories.iter().any(|category| self.strings[self.label.category].eq_ignore_ascii_case(category))
+    }
+
+    /// Whether its title, kernel, instruction or type begins so, in lower case and without `-`, `_` and spaces.
+    pub fn is_called(&self, prefixes: &[&str]) -> bool {
+        let names = self.plain_names.get_or_init(|| {
+            // A TensorFlow op's title is its scope, in which the user can have any word.
+            let title = if self.label.name == self.label.framework_op { "" } else { self.title() };
+            let letters = |name: &str| {
+                let kept = name.chars().take(KEPT_LETTERS).filter(|letter| !"-_ ".contains(*letter));
+                kept.map(|letter| letter.to_ascii_lowercase()).collect()
+            };
+            let hlo_op = &self.strings[self.label.hlo_op];
+            [title, short_kernel_name(title), self.hlo_category(), hlo_op, self.op_type()].map(letters)
+        });
+        names.iter().any(|name| prefixes.iter().any(|prefix| name.starts_with(prefix)))
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum TrackKind {
+    Thread,
+    /// A GPU stream. Its slices never nest.
+    Stream,
+    /// A TPU's ops. A loop holds the ops of its body.
+    XlaOps,
+    Programs,
+    Steps,
+    /// It repeats time from other tracks.
+    Derived,
+}
+
+/// What a slice is for, where that is more than computing.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Purpose {
+    Communication,
+    Transfer,
+    InputWait,
+    /// Preparing batches, which the step need not be waiting for.
+    Prefetch,
+    /// Its thread is blocked, not working.
+    Blocked,
+    /// An allocation or a release.
+    MemoryEvent,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Pass {
+    Forward,
+    Backward,
+    Optimizer,
+}
+
+/// An allocation or a release. What the file does not say is `None` or empty.
+#[derive(Default)]
+pub struct Allocation {
+    pub allocator: String,
+    /// Negative for a release.
+    pub bytes: f64,
+    /// Afterwards.
+    pub in_use: Option<f64>,
+    /// The part of that which is held for running programs.
+    pub stack: f64,
+    pub capacity: Option<f64>,
+    /// What a caching allocator holds, in use or not.
+    pub reserved: Option<f64>,
+    pub address: Option<u64>,
+    pub op: String,
+    pub shape: String,
+}
+
+/// How a kernel was launched.
+#[derive(Default)]
+pub struct KernelSettings {
+    pub grid: Option<String>,
+    pub block: Option<String>,
+    pub registers: Option<f64>,
+    pub shared_bytes: Option<f64>,
+    pub occupancy: Option<f64>,
+    /// A tracer that cannot tell the occupancy writes 0 for every kernel.
+    pub has_measured_occupancy: bool,
+}
+
+/// An accelerator, as its file describes it. Rates are per second.
+#[derive(Clone, Default)]
+pub struct DeviceSheet {
+    /// It runs a compiler's ops, and launches no kernels.
+    pub is_tpu: bool,
+    pub peak_flops: Option<f64>,
+    /// Of its main memory.
+    pub peak_bandwidth: Option<f64>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Cost {
+    pub flops: f64,
+    pub bytes: f64,
+}
+
+impl Cost {
+    pub fn times(self, runs: f64) -> Self {
+        Self { flops: self.flops * runs, bytes: self.bytes * runs }
+    }
+
+    /// Shapes from a file can be anything.
+    pub fn checked(self) -> Option<Self> {
+        (self.flops > 0.0 && self.flops.is_finite() && self.bytes.is_finite()).then_some(self)
+    }
+}
+
+impl std::ops::AddAssign for Cost {
+    fn add_assign(&mut self, other: Self) {
+        self.flops += other.flops;
+        self.bytes += other.bytes;
+    }
+}
+
+/// An op on inputs of one shape.
+pub struct ShapedCase {
+    pub shapes: String,
+    /// Of one run. `None` if the file does not say enough.
+    pub cost: Option<Cost>,
+}
+
+#[derive(Default)]
+pub struct ShapedRuns {
+    pub cases: Vec<ShapedCase>,
+    /// Each with its case. None lies within another.
+    pub runs: Vec<(SliceId, u32)>,
+}
+
+/// The first of these arguments, if it is a number.
+pub(super) fn number(args: &[crate::timeline::Arg], names: &[&str]) -> Option<f64> {
+    let text = names.iter().find_map(|name| crate::timeline::Arg::find(args, name))?;
+    text.parse().ok().filter(|number: &f64| number.is_finite())
+}
+
+/// Producers write addresses with a sign or without.
+pub(super) fn address(text: &str) -> Option<u64> {
+    text.parse::<i128>().ok().map(|address| address as u64)
+}

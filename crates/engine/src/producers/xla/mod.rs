@@ -1,0 +1,70 @@
+//! XLA's instructions, and the scopes that JAX gives them.
+
+mod cost;
+mod records;
+
+pub use cost::cost;
+pub use records::{category_from_name, operands_in, program_id_in, shape_in, split_location};
+
+use super::tsl::Tsl;
+use super::{Evidence, Named, Pass, Producer, Purpose};
+use crate::profile::{StrId, Strings};
+use crate::timeline::{Label, Role};
+
+const TRANSFORMS: [&str; 5] = ["transpose(", "jvp(", "vmap(", "remat(", "checkpoint("];
+
+pub struct Xla;
+
+impl Producer for Xla {
+    fn name(&self) -> &'static str {
+        "XLA"
+    }
+
+    fn wrote(&self, evidence: &Evidence) -> bool {
+        evidence.is_by(&Tsl)
+    }
+
+    fn writes_op_tables(&self) -> bool {
+        true
+    }
+
+    fn complete(&self, label: &mut Label, strings: &mut Strings) {
+        let name = &strings[label.name];
+        if name.starts_with('%') && name.contains(" = ") {
+            label.expression = label.name;
+        }
+        let instruction = strings[label.expression].strip_prefix('%').and_then(|text| text.split(' ').next());
+        if let Some(instruction) = instruction.map(str::to_owned) {
+            label.hlo_op = strings.intern(&instruction);
+        } else if label.hlo_category != StrId::EMPTY && label.hlo_op == StrId::EMPTY {
+            label.hlo_op = label.title;
+        }
+    }
+
+    fn role(&self, slice: &Named) -> Option<Role> {
+        (slice.label.hlo_op != StrId::EMPTY).then_some(Role::Op)
+    }
+
+    fn purpose(&self, slice: &Named) -> Option<Purpose> {
+        let collectives = ["crossreplicasum", "raggedalltoall", "asynccollective", "senddone", "recvdone", "megascale"];
+        Some(match () {
+            _ if slice.is_called(&collectives) => Purpose::Communication,
+            _ if slice.hlo_category().ends_with("infeed") => Purpose::InputWait,
+            _ if slice.is_called(&["copystart", "copydone", "asynccopy", "outfeed"]) => Purpose::Transfer,
+            _ => return None,
+        })
+    }
+
+    fn pass_of_scope(&self, part: &str) -> Option<Pass> {
+        part.contains("transpose(").then_some(Pass::Backward)
+    }
+
+    /// `transpose(jvp(block))` is `block`.
+    fn model_scope<'a>(&self, part: &'a str) -> Option<&'a str> {
+        let mut name = part;
+        while let Some(inner) = TRANSFORMS.iter().find_map(|transform| name.strip_prefix(transform)) {
+            name = inner.strip_suffix(')').unwrap_or(inner);
+        }
+        if name.starts_with("jit(") || name.starts_with("pjit(") { Some("") } else { (name != part).then_some(name) }
+    }
+}

@@ -1,0 +1,57 @@
+//! Any drawing, as SVG.
+
+use crate::palette::{Palette, css, mix};
+use crate::viewer::Viewer;
+use crate::views::follow;
+use opscope_engine::analysis::{Drawing, Form, Ink, Shape};
+use yew::prelude::*;
+
+fn color(palette: &Palette, ink: Ink) -> String {
+    css(match ink {
+        Ink::Faint => palette.faint,
+        Ink::Rule => palette.line,
+        Ink::Series(number) => palette.series(number.into()),
+        Ink::Heat(heat) => mix(palette.band, [214, 64, 48], heat.clamp(0.0, 1.0)),
+        _ => palette.text,
+    })
+}
+
+fn shape(viewer: &Viewer, palette: &Palette, shape: &Shape) -> Html {
+    let (ink, number) = (color(palette, shape.ink), |value: &f32| value.to_string());
+    let form = match &shape.form {
+        Form::Box { corner: [x, y], size: [width, height] } => {
+            html! { <rect x={number(x)} y={number(y)} width={number(width)} height={number(height)} fill={ink} /> }
+        }
+        Form::Line { points } => {
+            let points: Vec<_> = points.iter().map(|[x, y]| format!("{x},{y}")).collect();
+            html! { <polyline points={points.join(" ")} stroke={ink} fill="none" /> }
+        }
+        Form::Text { at: [x, y], anchor, text } => {
+            let anchor = ["start", "middle", "end"][((anchor * 2.0) as usize).min(2)];
+            html! { <text x={number(x)} y={number(y)} text-anchor={anchor} dominant-baseline="middle" fill={ink}>{ text }</text> }
+        }
+        _ => Html::default(),
+    };
+    let onclick = shape.link.clone().map(|link| viewer.handler(move |viewer, _: MouseEvent| follow(viewer, &link)));
+    html! {
+        <g class={onclick.is_some().then_some("linked")} {onclick}>
+            if !shape.tip.is_empty() { <title>{ &shape.tip }</title> }
+            { form }
+        </g>
+    }
+}
+
+pub fn picture(viewer: &Viewer, drawing: &Drawing) -> Html {
+    let (palette, [width, height]) = (Palette::current(), drawing.size);
+    let key = |(name, ink): &(String, Ink)| {
+        html! { <span><i class="swatch" style={format!("background:{}", color(&palette, *ink))} />{ name }</span> }
+    };
+    html! {
+        <figure class="drawing">
+            <svg role="img" aria-label={drawing.title.clone()} viewBox={format!("0 0 {width} {height}")} width={width.to_string()}>
+                { for drawing.shapes.iter().map(|own| shape(viewer, &palette, own)) }
+            </svg>
+            <figcaption>{ for drawing.legend.iter().map(key) }</figcaption>
+        </figure>
+    }
+}
