@@ -1,7 +1,8 @@
 //! Colours for canvases, which cannot use the style sheet's.
 
 use crate::canvas::dark_scheme;
-use opscope_session::protocol::{COLORS, paint};
+use opscope_engine::Family;
+use opscope_session::protocol::{COLORS, color_of, paint};
 
 pub type Rgb = [u8; 3];
 
@@ -55,7 +56,10 @@ impl Palette {
         let color = painted & paint::COLOR;
         let step = f32::from(color % 2) * 0.07;
         let (saturation, lightness) = if self.is_dark { (0.42, 0.31 + step) } else { (0.6, 0.76 - step) };
-        let mut rgb = hsl(hue(color) as f32, saturation, lightness);
+        let mut rgb = match color.checked_sub(COLORS + 1) {
+            Some(grey) => hsl(215.0, 0.12, if self.is_dark { 0.24 } else { 0.77 } + f32::from(grey) * 0.035),
+            None => hsl(hue(color) as f32, saturation, lightness),
+        };
         if painted & paint::EDGE != 0 {
             rgb = mix(rgb, self.background, 0.6);
         }
@@ -66,6 +70,12 @@ impl Palette {
     pub fn change(&self, change: f32) -> Rgb {
         let strongest = hsl(if change > 0.0 { 2.0 } else { 215.0 }, 0.75, if self.is_dark { 0.42 } else { 0.66 });
         mix(self.line, strongest, change.abs().min(1.0))
+    }
+
+    /// A family has its own colour in any chart.
+    pub fn named_series(&self, name: &str, index: usize) -> Rgb {
+        let Some(color) = Family::from_name(name).map(color_of) else { return self.series(index) };
+        hsl(hue(color) as f32, if color > COLORS { 0.06 } else { 0.6 }, if self.is_dark { 0.48 } else { 0.62 })
     }
 
     pub fn series(&self, index: usize) -> Rgb {

@@ -54,6 +54,8 @@ pub struct Viewer {
     pub state: Rc<State>,
     /// Whether the state came from the history.
     pub is_return: bool,
+    /// What `opscope view` serves.
+    pub served: Rc<Vec<crate::link::server::Entry>>,
     pub app: Callback<Message>,
 }
 

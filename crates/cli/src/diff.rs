@@ -1,15 +1,18 @@
 //! `opscope diff`
 
 use crate::{
+    analysis::{json, text},
     failure::{self, Failure},
     filter_flags::FilterFlags,
-    focus, input,
+    focus, input, terminal,
     tree::{self, named},
 };
 use anyhow::{Result, ensure};
 use opscope_engine::{
+    analysis::StepChange,
     compare::{self, Comparison, Side},
     export::Kind,
+    options::Field,
     tree::{NodeId, View},
 };
 use std::{path::PathBuf, slice};
@@ -30,10 +33,13 @@ pub struct Args {
     /// The run of AFTER to judge, where it holds several [default: the last]
     #[arg(long)]
     run: Option<String>,
+    /// The run of BEFORE to compare with. It can be another run of the same folder [default: the last]
+    #[arg(long, value_name = "RUN")]
+    before_run: Option<String>,
     /// How to group the ops
     #[arg(long, default_value = "scope", value_parser = named(View::ALL.map(View::name), View::from_name))]
     view: View,
-    /// Exit with status 3 if the total grew by more than this, such as 5%
+    /// Exit with status 3 if the total grew by more than this, such as 5%, or the step time did beyond its noise
     #[arg(long, alias = "fail_above", value_name = "PERCENT", value_parser = percentage)]
     fail_above: Option<f64>,
     #[command(flatten)]
@@ -47,7 +53,7 @@ fn percentage(text: &str) -> Result<f64, &'static str> {
 
 pub fn run(args: Args) -> Result<()> {
     let filters = args.filters.check()?;
-    let before = input::load(slice::from_ref(&args.before), None)?;
+    let before = input::load(slice::from_ref(&args.before), args.before_run.as_deref())?;
     let after = input::load(slice::from_ref(&args.after), args.run.as_deref())?;
     let options = filters.over(compare::default_options(&before, &after))?;
     let (earlier, later) =
@@ -61,19 +67,40 @@ pub fn run(args: Args) -> Result<()> {
         args.after.display()
     );
 
+    let step = match StepChange::new(&earlier, &later) {
+        Some(Err(problem)) if options.step >= 0 => anyhow::bail!("{problem}"),
+        Some(Err(problem)) => {
+            terminal::note(&format!("opscope: {problem}"));
+            None
+        }
+        step => step.and_then(Result::ok),
+    };
     let written = tree::write(&options, &[args.before, args.after], |kind| match kind {
-        Kind::Text => Ok(comparison.to_text().into()),
-        Kind::Json => Ok(format!("{:#}\n", comparison.to_json()).into()),
+        Kind::Text => {
+            let lead = step.as_ref().map(|step| text::of(&step.outcome.clone().into_answer(), usize::MAX) + "\n");
+            Ok((lead.unwrap_or_default() + &comparison.to_text()).into())
+        }
+        Kind::Json => {
+            let mut all = comparison.to_json();
+            if let Some(step) = &step {
+                all["step_time"] = serde_json::json!({"before_ps": step.before, "after_ps": step.after, "noise_ps": step.noise, "sections": json::of(&step.outcome)});
+            }
+            Ok(format!("{all:#}\n").into())
+        }
         Kind::Csv => Ok(comparison.to_csv().into()),
         Kind::Timeline | Kind::Pprof => Err(failure::usage("diff writes text, JSON or CSV")),
     });
     // The verdict stands even if a reader such as `head` closed the pipe.
     let total = comparison.total(NodeId::ROOT);
-    match args.fail_above {
-        Some(limit) if 100.0 * total.difference() as f64 > limit * total.before as f64 => {
-            let message = format!("{}, which is above the limit of {limit}%", comparison.headline());
-            Err(Failure { status: REGRESSION, message }.into())
-        }
-        _ => written,
+    let Some(limit) = args.fail_above else { return written };
+    // A gate on some ops is not a gate on the step.
+    let is_whole = !options.differences(&compare::default_options(&before, &after)).any(Field::is_regexes);
+    let slower_step = step.filter(|step| is_whole && step.exceeds(limit / 100.0)).map(|step| step.headline);
+    let larger_total = (100.0 * total.difference() as f64 > limit * total.before as f64).then(|| comparison.headline());
+    let what: Vec<_> = slower_step.into_iter().chain(larger_total).collect();
+    if what.is_empty() {
+        return written;
     }
+    Err(Failure { status: REGRESSION, message: format!("{}, which is above the limit of {limit}%", what.join("; ")) }
+        .into())
 }

@@ -22,6 +22,9 @@ pub struct Focus {
     /// Only these tracks of the timeline, counted from 0 as in the page's links
     #[arg(long, value_name = "N,...", value_delimiter = ',')]
     tracks: Vec<usize>,
+    /// Put the kernels and ops with a match in their name into a family, such as communication=my_exchange
+    #[arg(long, value_name = "FAMILY=REGEX")]
+    family: Vec<String>,
 }
 
 fn picoseconds(text: &str) -> Option<i64> {
@@ -53,6 +56,7 @@ impl Focus {
         if let Some(track) = self.tracks.iter().find(|&&track| track >= tracks) {
             return Err(failure::usage(format!("{name}: it has no track {track}, as it has {tracks}")));
         }
+        explorer.set_family_patterns(&self.family).map_err(|error| failure::usage(format!("--{error}")))?;
         explorer.set_view(Some(view), self.source);
         let tracks = self.tracks.iter().copied().map(TrackId::new).collect();
         explorer.set_selection(Selection { span: self.range, tracks });

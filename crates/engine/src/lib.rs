@@ -49,7 +49,8 @@ pub mod timeline;
 pub mod tree;
 pub mod units;
 
-pub use explorer::{Correction, Explorer, Names};
+pub use explorer::{Correction, Explorer, Folding, Names};
+pub use facts::Family;
 
 pub(crate) type HashMap<K, V> = std::collections::HashMap<K, V, foldhash::fast::FixedState>;
 

@@ -11,6 +11,26 @@ pub fn within<'a>(name: &'a str, parent: &str) -> &'a str {
     name.strip_prefix(parent).and_then(|rest| rest.strip_prefix('/')).filter(|rest| !rest.is_empty()).unwrap_or(name)
 }
 
+/// A regex for the rows that a row of folded layers stands for, from that row's name as an escaped regex.
+pub fn unfolded(escaped: &str) -> String {
+    let mut is_inside = false;
+    let part = |part: &str| {
+        let (stem, count) = part.rsplit_once('×').unzip();
+        is_inside |= count.is_some();
+        let own = match (stem, part.trim_end_matches(" \\(backward\\)")) {
+            (Some(stem), _) if stem.contains("\\*") => stem.trim_end().replace("\\*", "[0-9]+"),
+            (Some(stem), _) => format!("{}[-_.: #]*[0-9]+", stem.trim_end()),
+            (None, own) if is_inside && own.ends_with(|it: char| it.is_ascii_digit()) => {
+                format!("{}[0-9]+", own.trim_end_matches(|it: char| it.is_ascii_digit()))
+            }
+            (None, own) => own.into(),
+        };
+        // JAX wraps a scope in the names of its transforms.
+        format!("([a-z]+\\()*{own}\\)*")
+    };
+    escaped.split('/').map(part).collect::<Vec<_>>().join("/")
+}
+
 /// Puts `step2` before `step10`.
 pub(crate) fn natural_order(a: &str, b: &str) -> Ordering {
     fn parts(name: &str) -> impl Iterator<Item = (u128, &[u8])> {

@@ -1,22 +1,26 @@
 use crate::protocol::{About, CounterInfo, PartInfo, ProcessInfo, TrackInfo};
 use opscope_engine::analysis::ANALYSES;
 use opscope_engine::profile::{Profile, Trouble};
+use opscope_engine::timeline::{Process, ProcessId};
 use opscope_engine::tree::View;
 
 pub fn about(profile: &Profile) -> About {
     let timeline = &profile.timeline;
-    let empty = |process: &opscope_engine::timeline::Process| ProcessInfo {
+    let empty = |(index, process): (usize, &Process)| ProcessInfo {
         name: process.name.clone(),
+        title: profile.process_title(ProcessId::new(index)),
+        is_accelerator: process.is_accelerator,
         tracks: Vec::new(),
         counters: Vec::new(),
     };
-    let mut processes: Vec<_> = timeline.processes.iter().map(empty).collect();
+    let mut processes: Vec<_> = timeline.processes.iter().enumerate().map(empty).collect();
     for (track, id) in timeline.tracks.iter().zip(0..) {
         processes[track.process.index()].tracks.push(TrackInfo {
             id,
             name: track.name.clone(),
             first_lane: track.lanes.start as u32,
             lane_count: track.lanes.len() as u32,
+            is_asleep: profile.is_asleep(track),
         });
     }
     for (counter, id) in timeline.counters.iter().zip(0..) {

@@ -24,6 +24,8 @@ impl Emphasis {
     /// To be called when the filters have changed.
     pub fn refresh(&mut self) {
         self.shown = None;
+        // The path is that through the chosen steps.
+        self.found.take_if(|(subject, _)| matches!(subject, Subject::Search(search) if search.is_critical_path));
     }
 
     /// Those of the subject's slices that are shown. `None` without a subject.
@@ -46,11 +48,12 @@ impl Emphasis {
 impl Subject {
     /// `None` while nothing is typed.
     pub fn searched(search: &Search) -> Option<Self> {
-        (!search.text.is_empty()).then(|| Self::Search(search.clone()))
+        (!search.is_empty()).then(|| Self::Search(search.clone()))
     }
 
     fn slices(&self, open: &Explorer) -> Result<Bits, String> {
         match self {
+            Self::Search(search) if search.is_critical_path => Ok(open.critical_path()),
             Self::Search(search) => canvas::matching(open.profile(), search),
             Self::Rows(rows) => Ok(open.profile().timeline.slices_of(&rows.calls(open))),
         }

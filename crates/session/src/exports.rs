@@ -2,6 +2,8 @@
 
 use crate::options_file;
 use crate::protocol::{Command, ExportForm, GetCommandLine, GetTableCsv, Query};
+use opscope_engine::Folding;
+use opscope_engine::analysis::Description;
 use opscope_engine::options::Options;
 use opscope_engine::query::Source;
 use opscope_engine::tree::View;
@@ -33,7 +35,8 @@ pub fn table_csv(explorer: &Explorer, ask: &GetTableCsv) -> Result<String, Strin
     let mut analysis = ask.analysis.clone();
     analysis.parameters.max_rows = usize::MAX;
     let answer = analysis.run(explorer)?.into_answer();
-    let (section, table) = answer.table(ask.table.as_deref()).ok_or("There is no table here to save.")?;
+    let main = Description::named(&analysis.name).and_then(|description| description.main_table);
+    let (section, table) = answer.table(ask.table.as_deref().or(main)).ok_or("There is no table here to save.")?;
     let mut table = table.clone();
     for (_, sort) in ask.sorts.iter().filter(|(id, _)| *id == section.id) {
         table.sort(&sort.column, sort.is_ascending);
@@ -68,12 +71,21 @@ pub fn command_line(explorer: &Explorer, query: &Query, ask: &GetCommandLine) ->
             let peaks = [("peak-tflops", peaks.flops_per_second, 1e12), ("peak-gbps", peaks.bytes_per_second, 1e9)];
             let peaks = peaks.into_iter().filter_map(|(flag, peak, unit)| Some((flag, (peak? / unit).to_string())));
             let settings = analysis.parameters.settings.iter().map(|(name, value)| (&**name, value.clone()));
-            let flags: Vec<_> = focus(View::Scope).into_iter().chain(peaks).chain(settings).collect();
+            let families = query.families.iter().map(|pattern| ("family", pattern.clone()));
+            let layers = (query.folding != Folding::Many)
+                .then(|| ("layers", if query.folding == Folding::Never { "each" } else { "fold" }.to_owned()));
+            let flags: Vec<_> =
+                focus(View::Scope).into_iter().chain(peaks).chain(settings).chain(families).chain(layers).collect();
             options.to_command(&analysis.name, &ask.files, &flags)
         }
         Command::Advise => Options::command_without_options("advise", &ask.files, &run),
-        Command::Diff(baseline) => {
-            let flags = [vec![("view", view.name().to_owned())], run].concat();
+        Command::Diff(baseline, its_run) => {
+            let flags = [
+                vec![("view", view.name().to_owned())],
+                run,
+                Vec::from_iter(its_run.clone().map(|run| ("before-run", run))),
+            ]
+            .concat();
             options.to_command("diff", &[std::slice::from_ref(baseline), &ask.files].concat(), &flags)
         }
     }

@@ -3,7 +3,7 @@
 use crate::protocol::{Query, Status};
 use opscope_engine::options::{Field, Options, OptionsError};
 use opscope_engine::profile::Profile;
-use opscope_engine::tree::{Tree, View};
+use opscope_engine::tree::{NodeId, Tree, View};
 use opscope_engine::{Explorer, Names};
 
 #[derive(PartialEq)]
@@ -13,24 +13,34 @@ pub enum Change {
     Filter,
     /// Other nodes.
     View,
+    /// Other families or folds too.
+    Reading,
 }
 
 pub struct Filtered {
     pub explorer: Explorer<'static>,
     errors: Vec<OptionsError>,
+    family_error: Option<String>,
     asked: Option<Query>,
 }
 
 impl Filtered {
     pub fn new(profile: Profile) -> Self {
-        Self { explorer: Explorer::new(profile), errors: Vec::new(), asked: None }
+        Self { explorer: Explorer::new(profile), errors: Vec::new(), family_error: None, asked: None }
     }
 
     pub fn update(&mut self, query: &Query) -> Change {
         if self.asked.as_ref() == Some(query) {
             return Change::None;
         }
-        self.asked = Some(query.clone());
+        let is_read_anew = self
+            .asked
+            .replace(query.clone())
+            .is_none_or(|old| (old.folding, &old.families) != (query.folding, &query.families));
+        if is_read_anew {
+            self.explorer.set_folding(query.folding);
+            self.family_error = self.explorer.set_family_patterns(&query.families).err().map(|error| error.problem);
+        }
         let (old_view, explorer) = (self.explorer.view(), &mut self.explorer);
         // A link can name a view that this profile lacks.
         let view = query.view.filter(|&view| explorer.profile().source_for(view, None).is_some());
@@ -46,7 +56,13 @@ impl Filtered {
             options.set(error.field, &explorer.options().get(error.field)).expect("it is the field's own value");
             self.errors.push(error);
         }
-        if explorer.view() == old_view { Change::Filter } else { Change::View }
+        if is_read_anew {
+            Change::Reading
+        } else if explorer.view() == old_view {
+            Change::Filter
+        } else {
+            Change::View
+        }
     }
 
     pub fn status(&self, names: Names) -> Status {
@@ -71,6 +87,8 @@ impl Filtered {
             all_rows: tree.node_count() as u32 - 1,
             steps,
             corrections,
+            is_folded: explorer.folded_name(tree, NodeId::ROOT).is_some(),
+            family_error: self.family_error.clone(),
             order_by: options.order_by.clone(),
             hints: hints.into_iter().map(|(field, hint)| (field, hint.to_owned())).collect(),
         }

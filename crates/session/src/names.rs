@@ -1,6 +1,10 @@
 //! How names look: shortened to what tells them apart, each in its own colour.
 
-use crate::protocol::COLORS;
+use crate::protocol::{COLORS, GREYS, color_of};
+use opscope_engine::profile::Profile;
+use opscope_engine::timeline::Role;
+use opscope_engine::tree::{NodeId, Tree};
+use opscope_engine::{Explorer, Family};
 
 /// About what the widest row has room for.
 const MAX_CHARACTERS: usize = 160;
@@ -13,6 +17,36 @@ pub fn fingerprint(seed: u32, text: &str) -> u32 {
 pub fn color(name: &str) -> u8 {
     let name = name.strip_prefix("nn.Module: ").unwrap_or(name);
     (fingerprint(0, name) % u32::from(COLORS)) as u8 + 1
+}
+
+/// Whether colours stand for families. In a trace that knows no ops, they only tell names apart.
+pub fn has_families(profile: &Profile) -> bool {
+    profile.timeline.calls.is_empty()
+        || profile.timeline.calls.iter().any(|call| call.role == Role::Op || call.role.is_on_device())
+}
+
+pub fn color_among_families(family: Option<Family>, name: &str) -> u8 {
+    family.filter(|&family| family != Family::Other).map_or(COLORS + 1 + color(name) % GREYS, color_of)
+}
+
+/// The colours of a tree's rows.
+#[derive(Clone, Copy)]
+pub struct RowColors<'a> {
+    explorer: &'a Explorer<'a>,
+    has_families: bool,
+}
+
+impl<'a> RowColors<'a> {
+    pub fn new(explorer: &'a Explorer<'a>) -> Self {
+        Self { explorer, has_families: has_families(explorer.profile()) }
+    }
+
+    pub fn of(self, tree: &Tree, node: Option<NodeId>, label: &str) -> u8 {
+        match self.has_families {
+            true => color_among_families(node.and_then(|node| self.explorer.family_of_row(tree, node)), label),
+            false => color(label),
+        }
+    }
 }
 
 /// A Python frame, `torch/nn/module.py(12): call`, loses its folders, which would leave no room for its function.

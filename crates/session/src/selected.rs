@@ -10,6 +10,8 @@ pub enum Selected {
     Row(NodeId),
     /// A bottom-up row: the rows whose self time it adds up, ascending, and one row for each name from its top row down.
     Group { members: Rc<[NodeId]>, path: Vec<NodeId> },
+    /// The same row of several layers, with everything below each.
+    Layers { name: String, members: Vec<NodeId> },
 }
 
 impl Selected {
@@ -19,6 +21,7 @@ impl Selected {
         let mut is_selected = vec![false; tree.node_count()];
         match self {
             Self::Row(row) => is_selected[tree.subtree(*row)].fill(true),
+            Self::Layers { members, .. } => members.iter().for_each(|&row| is_selected[tree.subtree(row)].fill(true)),
             Self::Group { members, .. } => members.iter().for_each(|row| is_selected[row.index()] = true),
         }
         explorer.call_rows().iter().map(|row| row.is_some_and(|row| is_selected[row.index()])).collect()

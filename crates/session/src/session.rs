@@ -67,6 +67,7 @@ impl Session {
             Request::GetPlace(ask) => reply(ask, self.place(&ask.pick)?),
             Request::GetMatch(ask) => reply(ask, self.next_match(ask)?),
             Request::GetAnalysis(ask) => reply(ask, ask.analysis.run(open)?),
+            Request::GetStepChange(ask) => reply(ask, self.trees.step_change(open, query)?),
             Request::GetAdvice(ask) => reply(ask, advice::answer(open.profile()).sections.into()),
             Request::GetCsv(ask) => reply(ask, bytes(ask.table.to_csv())),
             Request::GetTableCsv(ask) => reply(ask, bytes(exports::table_csv(open, ask)?)),
@@ -87,6 +88,7 @@ impl Session {
             Change::None => {}
             Change::Filter => self.emphasis.refresh(),
             Change::View => self.emphasis = Emphasis::default(),
+            Change::Reading => (self.emphasis, self.colors) = Default::default(),
         }
     }
 
@@ -109,7 +111,7 @@ impl Session {
 
     fn canvas(&self) -> Canvas<'_> {
         let (timeline, slices) = (self.timeline(), self.open.explorer.slices());
-        Canvas { timeline, slices, colors: self.colors.get_or_init(|| canvas::colors(timeline)) }
+        Canvas { timeline, slices, colors: self.colors.get_or_init(|| canvas::colors(&self.open.explorer)) }
     }
 
     /// The root would bring out everything.

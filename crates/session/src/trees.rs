@@ -1,13 +1,16 @@
 //! The rows of the open profile, top down, bottom up and against a baseline, with what is kept of each.
 
 use crate::filtered::{Change, Filtered};
+use crate::names::RowColors;
 use crate::protocol::{Flame, GetFlame, GetRows, GetRowsCsv, Query, RowKey, RowWindow};
-use crate::rows::{self, BottomUp, Callers, Compared, Outline, Rows, TopDown};
+use crate::rows::{self, BottomUp, Callers, Compared, Layered, Layers, Outline, Rows, TopDown};
 use crate::selected::Selected;
+use opscope_engine::analysis::{Body, Outcome, Section, StepChange};
 use opscope_engine::compare::{Comparison, Side};
 use opscope_engine::profile::Profile;
 use opscope_engine::tree::{NodeId, Tree};
 use opscope_engine::{Explorer, export};
+use std::cell::OnceCell;
 
 #[derive(Default)]
 pub struct Trees {
@@ -19,12 +22,19 @@ pub struct Trees {
     bottom_up: Outline,
     compared: Outline,
     callers: Callers,
+    /// `None` within if the view is not folded.
+    layers: OnceCell<Option<Layers>>,
     /// The last row that was looked for in this view.
     found: Option<(RowKey, Option<Selected>)>,
 }
 
 fn tree<'a>(open: &'a Explorer) -> Result<&'a Tree, String> {
     open.tree().map_err(|_| "This profile holds no ops.".into())
+}
+
+fn baseline_query(open: &Explorer, families: &[String]) -> Query {
+    let (view, source) = open.view().unzip();
+    Query { view, source, options: open.options().clone(), families: families.to_vec(), ..Query::default() }
 }
 
 impl Trees {
@@ -42,9 +52,9 @@ impl Trees {
                 // Which rows a bottom-up row adds up depends on the filters.
                 self.found.take_if(|(key, _)| !key.callers.is_empty());
             }
-            Change::View => {
+            Change::View | Change::Reading => {
                 self.top_down.renumber();
-                (self.callers, self.found) = Default::default();
+                (self.callers, self.found, self.layers) = Default::default();
             }
         }
         self.bottom_up.renumber();
@@ -52,10 +62,16 @@ impl Trees {
     }
 
     pub fn selected(&mut self, open: &Explorer, key: &RowKey) -> Option<Selected> {
-        let (tree, Self { found, callers, .. }) = (open.tree().ok()?, self);
+        let (tree, Self { found, callers, layers, .. }) = (open.tree().ok()?, self);
         found.take_if(|(known, _)| known != key);
         let mut find = || match key.callers.is_empty() {
-            true => TopDown::new(tree).find(key).map(Selected::Row),
+            true => {
+                let folded = layers
+                    .get_or_init(|| Layers::new(open, tree))
+                    .as_ref()
+                    .and_then(|layers| layers.selected(&key.name));
+                folded.or_else(|| TopDown::new(tree).find(key).map(Selected::Row))
+            }
             false => Some(BottomUp::new(tree, callers)).and_then(|rows| Some(rows.selected(rows.find(key)?))),
         };
         found.get_or_insert_with(|| (key.clone(), find())).1.clone()
@@ -76,22 +92,30 @@ impl Trees {
         {
             *row = self.top_down_key(open, &key);
         }
-        self.with_rows(open, query, ask.is_comparison, |rows, outline| outline.window(rows, query.sort.as_ref(), &ask))
+        let (tree, colors) = (tree(open)?, RowColors::new(open));
+        self.with_rows(open, query, ask.is_comparison, |rows, outline| {
+            outline
+                .window(rows, query.sort.as_ref(), &ask, &|node| colors.of(tree, rows.sample(node), rows.label(node)))
+        })
     }
 
     pub fn flame(&mut self, open: &Explorer, query: &Query, ask: &GetFlame) -> Result<Flame, String> {
+        let (tree, colors) = (tree(open)?, RowColors::new(open));
         self.with_rows(open, query, ask.is_comparison, |rows, _| {
-            rows::flame(rows, ask.focus.as_ref().and_then(|key| rows.find(key)).unwrap_or(NodeId::ROOT), ask.width)
+            let focus = ask.focus.as_ref().and_then(|key| rows.find(key)).unwrap_or(NodeId::ROOT);
+            rows::flame(rows, focus, ask.width, &|node| colors.of(tree, rows.sample(node), rows.label(node)))
         })
     }
 
     pub fn csv(&mut self, open: &Explorer, query: &Query, ask: &GetRowsCsv) -> Result<String, String> {
         let (tree, sort) = (tree(open)?, query.sort.as_ref());
         Ok(if ask.is_comparison {
-            let comparison = self.compare(open)?;
+            let comparison = self.compare(open, query)?;
             comparison.csv_of(rows::walk(&Compared(comparison), sort))
         } else if query.is_bottom_up {
             self.bottom_up.csv(&BottomUp::new(tree, &mut self.callers), sort, &ask.folds)
+        } else if let Some(layers) = self.layers.get_or_init(|| Layers::new(open, tree)) {
+            self.top_down.csv(&Layered { rows: TopDown::new(tree), layers }, sort, &ask.folds)
         } else {
             export::csv_of(tree, rows::walk(&TopDown::new(tree), sort))
         })
@@ -105,16 +129,38 @@ impl Trees {
         read: impl FnOnce(&dyn Rows, &mut Outline) -> T,
     ) -> Result<T, String> {
         if is_comparison {
-            self.compare(open)?;
+            self.compare(open, query)?;
         }
         Ok(match self.comparison.as_ref().filter(|_| is_comparison) {
             Some(comparison) => read(&Compared(comparison), &mut self.compared),
             None if query.is_bottom_up => read(&BottomUp::new(tree(open)?, &mut self.callers), &mut self.bottom_up),
-            None => read(&TopDown::new(tree(open)?), &mut self.top_down),
+            None => {
+                let rows = TopDown::new(tree(open)?);
+                match self.layers.get_or_init(|| Layers::new(open, rows.tree)) {
+                    Some(layers) => read(&Layered { rows, layers }, &mut self.top_down),
+                    None => read(&rows, &mut self.top_down),
+                }
+            }
         })
     }
 
-    fn compare(&mut self, open: &Explorer) -> Result<&Comparison, String> {
+    pub fn step_change(&mut self, open: &Explorer, query: &Query) -> Result<Outcome, String> {
+        let baseline = self.baseline.as_mut().ok_or("Open a baseline to compare with.")?;
+        baseline.update(&baseline_query(open, &query.families));
+        Ok(match StepChange::new(&baseline.explorer, open) {
+            Some(Ok(change)) => change.outcome,
+            Some(Err(problem)) => vec![Section {
+                id: "step".into(),
+                title: "Step".into(),
+                note: String::new(),
+                body: Body::Missing(problem),
+            }]
+            .into(),
+            None => Vec::new().into(),
+        })
+    }
+
+    fn compare(&mut self, open: &Explorer, query: &Query) -> Result<&Comparison, String> {
         let baseline = self.baseline.as_mut().ok_or("Open a baseline to compare with.")?;
         if let Some(comparison) = self.comparison.take_if(|_| self.is_compared) {
             return Ok(self.comparison.insert(comparison));
@@ -122,8 +168,11 @@ impl Trees {
         if *open.selection() != Default::default() {
             return Err("A measured range belongs to one profile. Clear it to compare.".into());
         }
-        let (view, source) = open.view().unzip();
-        baseline.update(&Query { view, source, options: open.options().clone(), ..Query::default() });
+        baseline.update(&baseline_query(open, &query.families));
+        let step = open.options().step;
+        if open.steps().contains(&step) && !baseline.explorer.steps().contains(&step) {
+            return Err(format!("The baseline has no step {step}. Choose a step that both have, or all steps."));
+        }
         fn side<'a>(explorer: &'a Explorer) -> Option<Side<'a>> {
             Some(Side::new(explorer.profile(), Some(explorer.view()?.1), explorer.tree().ok()?))
         }

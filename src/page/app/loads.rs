@@ -24,7 +24,8 @@ const NAMED_FILES: usize = 4;
 #[derive(Clone, PartialEq)]
 pub enum Purpose {
     Profile,
-    Baseline,
+    /// With its run.
+    Baseline(Option<String>),
     /// Another run of the same files.
     Run(String),
     /// The address and the state are this profile's already.
@@ -52,12 +53,13 @@ impl App {
         let run = match &purpose {
             Purpose::Run(run) => Some(run.clone()),
             Purpose::Previous(state) => state.run.clone(),
-            Purpose::Baseline => None,
+            Purpose::Baseline(run) => run.clone(),
             // A link names the run of the first profile that is opened with it.
             Purpose::Profile if self.open.is_some() => None,
             _ => self.state.run.clone(),
         };
-        let shared = self.open.as_ref().filter(|_| purpose == Purpose::Baseline).map(|open| open.worker.clone());
+        let shared =
+            self.open.as_ref().filter(|_| matches!(purpose, Purpose::Baseline(_))).map(|open| open.worker.clone());
         // A new worker starts sooner than a rehearsal ends.
         let (worker, events, signal) = (
             shared.or_else(|| self.spare.take().filter(|spare| spare.is_idle())),
@@ -85,7 +87,7 @@ impl App {
         let Some(load) = &mut self.load else { return };
         load.shown = Loading::of(&gathered);
         let run = if gathered.runs.is_some() { Some(ALL_RUNS.into()) } else { load.run.clone() };
-        let (number, is_baseline) = (self.loads, load.purpose == Purpose::Baseline);
+        let (number, is_baseline) = (self.loads, matches!(load.purpose, Purpose::Baseline(_)));
         let opened = worker.open(&gathered.files, run, is_baseline);
         load.reading = Some((gathered, worker));
         context.link().send_future(async move { Message::Loaded(number, opened.await.map(Box::new)) });
@@ -101,7 +103,7 @@ impl App {
         if let Some(runs) = runs {
             (about.runs, about.run) = (runs.all, runs.chosen);
         }
-        if let Some(open) = self.open.as_deref().filter(|_| purpose == Purpose::Baseline) {
+        if let Some(open) = self.open.as_deref().filter(|_| matches!(purpose, Purpose::Baseline(_))) {
             self.open = Some(Rc::new(Open { baseline: Some((names[0].clone(), Rc::new(about))), ..open.clone() }));
             return self.amend((*self.state).clone());
         }
@@ -136,7 +138,7 @@ impl App {
         let Some(load) = self.load.take() else { return };
         load.download.abort();
         match load.reading {
-            Some((_, worker)) if load.purpose == Purpose::Baseline => worker.cancel(),
+            Some((_, worker)) if matches!(load.purpose, Purpose::Baseline(_)) => worker.cancel(),
             Some((_, worker)) => worker.stop(),
             None => {}
         }

@@ -154,6 +154,7 @@ impl Component for App {
     fn view(&self, context: &Context<Self>) -> Html {
         let app = context.link().callback(|message| message);
         let viewer = self.open.clone().map(|open| Viewer {
+            served: self.served.clone(),
             open,
             state: self.state.clone(),
             is_return: self.is_return,

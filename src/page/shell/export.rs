@@ -65,7 +65,10 @@ pub fn items(viewer: &Viewer) -> Vec<Item> {
     let command = match state.tab {
         Tab::Analysis(analysis) => Command::Analysis(state.analysis(analysis)),
         Tab::Advice => Command::Advise,
-        _ => baseline.map_or(Command::Tree, Command::Diff),
+        _ => baseline.map_or(Command::Tree, |name| {
+            let about = viewer.open.baseline.as_ref().map(|(_, about)| about).filter(|about| !about.runs.is_empty());
+            Command::Diff(name, about.and_then(|about| about.run.clone()))
+        }),
     };
     let code = [
         copy(

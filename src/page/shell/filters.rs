@@ -57,7 +57,7 @@ pub fn Filters(Props { viewer, status }: &Props) -> Html {
     let further_count = changed.iter().copied().filter(is_further).count();
     let boxed = |(field, label): (Field, &'static str)| html! { <FieldBox viewer={viewer.clone()} status={status.clone()} {field} {label} /> };
     let (toggle, has_error_within) = (shows_more.clone(), status.errors.iter().any(|error| is_further(&error.field)));
-    let is_expanded = *shows_more || has_error_within;
+    let is_expanded = *shows_more || has_error_within || status.family_error.is_some();
     let orders =
         [(String::new(), "automatic".into())].into_iter().chain(ORDER_WORDS.map(|word| (word.into(), word.into())));
     let on_order = viewer
@@ -83,6 +83,7 @@ pub fn Filters(Props { viewer, status }: &Props) -> Html {
                 <div class="further">
                     { for FURTHER.map(boxed) }
                     { select("order_by", "Order by", orders.collect(), &options.order_by, on_order) }
+                    { families(viewer, status) }
                     <label class="check" title={Field::AccountDisplayedOpOnly.help()}>
                         <input type="checkbox" name="account_displayed_op_only" checked={options.account_displayed_op_only} onchange={on_displayed} />
                         { "Count only what is shown" }
@@ -131,6 +132,25 @@ fn step_picker(viewer: &Viewer, status: &Status) -> Html {
     let hint =
         status.hints.iter().find(|(field, _)| *field == Field::Step).map(|(_, hint)| html! { <small>{ hint }</small> });
     html! { <>{ select("step", "Step", choices.collect(), &step.to_string(), onchange) }{ hint }</> }
+}
+
+fn families(viewer: &Viewer, status: &Status) -> Html {
+    let onchange = viewer.handler(|viewer, event: Event| {
+        let text = crate::browser::value_of(&event);
+        viewer.change(move |state| {
+            state.query.families =
+                text.split("; ").map(str::trim).filter(|it| !it.is_empty()).map(String::from).collect()
+        })
+    });
+    html! {
+        <label class="field" title="Kernels and ops with a match in their name are of that family. Part several with a semicolon and a space">
+            <span>{ "Families" }</span>
+            <input name="family" placeholder="communication=my_exchange" autocomplete="off" spellcheck="false" value={viewer.query().families.join("; ")} {onchange} />
+            if let Some(problem) = &status.family_error {
+                <small role="alert" class="problem">{ problem }</small>
+            }
+        </label>
+    }
 }
 
 fn range(viewer: &Viewer) -> Html {

@@ -36,6 +36,7 @@ const SHEET: [(&str, &[(&str, &str)]); 4] = [
             ("0", "Frame everything"),
             ("Shift drag, or drag the ruler", "Measure a range"),
             ("M", "Measure the selected slice, or what is in view"),
+            ("C", "Bring out the critical path, which N then walks"),
             ("[ ]", "Follow a flow back and forward"),
             ("N, Shift N", "Next and previous match"),
         ],

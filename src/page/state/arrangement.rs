@@ -12,6 +12,7 @@ pub enum Id {
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Arrangement {
+    /// A sleeping thread is collapsed unless it is here.
     pub collapsed: BTreeSet<Id>,
     pub pinned: BTreeSet<Id>,
     /// Only tracks with this in their name, or in their process's, are listed. `|` parts alternatives.
@@ -27,7 +28,10 @@ impl Arrangement {
 
     /// Opens whatever is collapsed over a slice.
     pub fn reveal(&mut self, slice: SliceKey, about: &About) {
-        if slice.depth > 0 {
+        let mut tracks = about.processes.iter().flat_map(|process| &process.tracks);
+        if slice.depth > 0 && tracks.any(|track| track.id == slice.track && track.is_asleep) {
+            self.collapsed.insert(Id::Track(slice.track));
+        } else if slice.depth > 0 {
             self.collapsed.remove(&Id::Track(slice.track));
         }
         let holder =

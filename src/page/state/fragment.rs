@@ -2,6 +2,7 @@
 
 use super::spelling::{Spelled, joined, numbers, read_all, write_all};
 use super::{State, Tab};
+use opscope_engine::Folding;
 use opscope_engine::analysis::ANALYSES;
 use opscope_engine::options::{Field, FieldKind};
 use opscope_engine::query::Source;
@@ -10,6 +11,7 @@ use opscope_engine::tree::View;
 use opscope_session::protocol::{Pick, Query, RowKey, SliceKey, Sort};
 
 const VERSION: u32 = 1;
+const FOLDINGS: [(&str, Folding); 3] = [("each", Folding::Never), ("auto", Folding::Many), ("fold", Folding::Always)];
 
 /// A row's name, its lineage and its callers, under these keys.
 fn row_entries(keys: [&'static str; 3], row: Option<&RowKey>) -> [(&'static str, Option<String>); 3] {
@@ -40,6 +42,13 @@ impl State {
             ("view", query.view.map(|view| view.name().into())),
             ("source", query.source.map(|source| source.name().into())),
             ("bottom_up", flag(query.is_bottom_up)),
+            (
+                "layers",
+                FOLDINGS
+                    .iter()
+                    .find(|it| it.1 == query.folding && it.1 != self.implied_folding())
+                    .map(|it| it.0.into()),
+            ),
             ("sort", query.sort.as_ref().map(Sort::write)),
             ("range", query.selection.span.as_ref().map(Span::write)),
             ("tracks", unless_empty(joined(query.selection.tracks.iter().map(|track| track.index())))),
@@ -56,6 +65,7 @@ impl State {
             ("flames", flag(self.compares_flames)),
             ("search", unless_empty(self.search.text.clone())),
             ("search_regex", flag(self.search.is_regex)),
+            ("critical_path", flag(self.search.is_critical_path)),
             ("pinned", unless_empty(write_all(&self.arrangement.pinned))),
             ("collapsed", unless_empty(write_all(&self.arrangement.collapsed))),
             ("track_filter", unless_empty(self.arrangement.filter.clone())),
@@ -67,6 +77,7 @@ impl State {
             .chain(row_entries(["zoom", "zoom_lineage", "zoom_callers"], self.zoom.as_ref()))
             .chain(rest)
             .chain(sorts)
+            .chain(query.families.iter().map(|pattern| ("family", Some(pattern.clone()))))
             .chain(self.settings.iter().map(|(name, value)| (*name, Some(value.clone()))));
         let mut entries: Vec<_> = optional.filter_map(|(key, value)| Some((key, value?))).collect();
         for field in query.options.differences(&Query::default().options) {
@@ -76,6 +87,13 @@ impl State {
             entries.extend(values.into_iter().map(|value| (field.name(), value)));
         }
         entries
+    }
+
+    /// Links from before layers were folded name the row of one layer, which must still be the one that opens.
+    fn implied_folding(&self) -> Folding {
+        let names_one_layer =
+            |row: &RowKey| row.name.contains(|it: char| it.is_ascii_digit()) && !row.name.contains('×');
+        if self.picked_row().is_some_and(names_one_layer) { Folding::Never } else { Folding::Many }
     }
 
     pub fn to_fragment(&self) -> String {
@@ -100,6 +118,9 @@ impl State {
             };
             unused.extend(outcome.is_none().then(|| format!("{key}={value}")));
         }
+        if !entries.iter().any(|(key, _)| key == "layers") {
+            state.query.folding = state.implied_folding();
+        }
         let message =
             format!("Some of the link was not understood. It may be from a newer opscope: {}", unused.join(", "));
         (state, (!unused.is_empty()).then_some(message))
@@ -114,6 +135,9 @@ impl State {
             ("view", _) => query.view = Some(View::from_name(value)?),
             ("source", _) => query.source = Some(Source::from_name(value)?),
             ("bottom_up", _) => query.is_bottom_up = value == "1",
+            ("layers", _) => query.folding = FOLDINGS.iter().find(|it| it.0 == value)?.1,
+            ("family", _) => query.families.push(value.into()),
+            ("critical_path", _) => self.search.is_critical_path = value == "1",
             ("sort", _) => query.sort = Sort::read(value),
             ("range", _) => query.selection.span = Some(Span::read(value)?),
             ("tracks", _) => query.selection.tracks = numbers(value)?.into_iter().map(TrackId::new).collect(),

@@ -1,5 +1,6 @@
 use crate::viewer::Viewer;
 use crate::widgets::{select, toggle};
+use opscope_engine::Folding;
 use opscope_engine::query::Source;
 use opscope_engine::tree::View;
 use opscope_session::protocol::{Pick, Status};
@@ -27,11 +28,19 @@ pub fn view_bar(viewer: &Viewer, status: &Status, can_invert: bool) -> Html {
     let on_source = viewer.handler(move |viewer, name: String| {
         viewer.change(move |state| (state.query.source, state.query.view) = (Source::from_name(&name), current))
     });
+    let is_folded = status.is_folded;
+    let fold = viewer.on(move |state| {
+        (state.query.folding, state.zoom) = (if is_folded { Folding::Never } else { Folding::Always }, None);
+        state.pick.take_if(|pick| matches!(pick, Pick::Row(row) if row.name.contains('×')));
+    });
     html! {
         <div class="tools bar">
             <div class="segments" role="group" aria-label="Group by">{ for views.map(choice) }</div>
             if can_invert {
                 { toggle("Bottom up", "Each name with all its self time, and its callers below it", viewer.query().is_bottom_up, viewer.on(|state| (state.query.is_bottom_up, state.zoom) = (!state.query.is_bottom_up, None))) }
+            }
+            if can_invert && current == Some(View::Scope) && !viewer.query().is_bottom_up {
+                { toggle("Fold layers", "Repeated layers, and a layer's two passes, as one row", is_folded, fold) }
             }
             if sources.len() > 1 {
                 { select("source", "From", able, source.map_or("", Source::name), on_source) }

@@ -59,7 +59,7 @@ pub fn empty(reason: &str, way_out: Html) -> Html {
 }
 
 pub fn swatch(color: u8) -> Html {
-    html! { <i class="swatch" style={format!("--hue:{}", crate::palette::hue(color))} /> }
+    html! { <i class={classes!("swatch", (color > opscope_session::protocol::COLORS).then_some("grey"))} style={format!("--hue:{}", crate::palette::hue(color))} /> }
 }
 
 /// Text that follows the pointer.

@@ -1,8 +1,8 @@
 //! `opscope overview`, and the other analyses.
 
 mod command;
-mod json;
-mod text;
+pub mod json;
+pub mod text;
 
 pub use command::Command;
 
@@ -10,7 +10,7 @@ use crate::focus::{self, Focus};
 use crate::{failure, filter_flags::FilterFlags, input::Files, terminal};
 use anyhow::Result;
 use opscope_engine::{
-    Names,
+    Folding, Names,
     analysis::{Answer, Body, Section, Table},
     options::Options,
     tree::View,
@@ -31,6 +31,9 @@ pub struct Args {
     /// The most rows of a table [default: 15 as text, 2000 as JSON, all as CSV]
     #[arg(long, value_name = "N", help_heading = "Output")]
     rows: Option<usize>,
+    /// Whether repeated layers are one row [default: fold as text, each as JSON and CSV]
+    #[arg(long, value_parser = ["fold", "each"], help_heading = "Output")]
+    layers: Option<String>,
     #[command(flatten)]
     focus: Focus,
     #[command(flatten)]
@@ -46,7 +49,12 @@ pub fn run(Command { analysis, mut args, mut parameters }: Command) -> Result<()
         other => return Err(failure::usage(format!("an analysis has no {other:?} output: use --json or --csv TABLE"))),
     };
     let profile = args.files.load()?;
-    let explorer = args.focus.explore(&profile, View::Scope, &filters)?;
+    let mut explorer = args.focus.explore(&profile, View::Scope, &filters)?;
+    explorer.set_folding(match args.layers.as_deref() {
+        Some("fold") => Folding::Always,
+        None if !is_json && args.csv.is_none() => Folding::Many,
+        _ => Folding::Never,
+    });
     focus::suggest(&explorer, analysis.names.unwrap_or(Names::Ops));
     parameters.max_rows = match args.rows {
         rows if args.csv.is_some() => rows.unwrap_or(usize::MAX),
@@ -56,7 +64,7 @@ pub fn run(Command { analysis, mut args, mut parameters }: Command) -> Result<()
     match &args.csv {
         Some(id) => {
             let answer = outcome.into_answer();
-            let (section, table) = table(&answer, id.as_deref())?;
+            let (section, table) = table(&answer, id.as_deref().or(analysis.main_table))?;
             // CSV has no place for a note, such as that the table is cut.
             if !section.note.is_empty() {
                 terminal::note(&format!("opscope: {}", section.note));

@@ -1,8 +1,8 @@
 //! What kind of work a slice is.
 
 use super::Query;
-use crate::facts::Purpose;
-use crate::timeline::{Call, Role, Selection};
+use crate::facts::{Family, Purpose};
+use crate::timeline::{Call, Role};
 use crate::tree::View;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -21,12 +21,12 @@ pub fn of_calls(query: &Query, has_accelerator: &[bool]) -> Vec<Option<Activity>
     // A trace that knows no ops, such as a compiler's, is busy in whatever its trees count.
     let generic = (!timeline.has_ops()).then(|| query.profile.table(View::Scope));
 
-    let totals = query.profile.totals(&Selection::default());
+    let totals = query.profile.totals(&Default::default());
     let mut activities = Vec::with_capacity(timeline.calls.len());
     // Whether a call is, or is nested in, the input pipeline.
     let mut is_input = Vec::with_capacity(timeline.calls.len());
     for (index, call) in timeline.calls.iter().enumerate() {
-        let purpose = query.facts.purpose(call);
+        let purpose = purpose(query, call);
         let outer = timeline.enclosers[index].map(|outer| outer.index());
         let is_in_input = outer.is_some_and(|outer| is_input[outer]);
         is_input.push(is_in_input || matches!(purpose, Some(Purpose::Prefetch | Purpose::InputWait)));
@@ -48,6 +48,27 @@ pub fn of_calls(query: &Query, has_accelerator: &[bool]) -> Vec<Option<Activity>
         }
     }
     activities
+}
+
+/// Working out every family would take long, so only those are asked for that can be communication.
+fn purpose(query: &Query, call: &Call) -> Option<Purpose> {
+    let (timeline, own) = (query.timeline, query.facts.purpose(call));
+    let is_in_collective = || {
+        call.role == Role::Kernel
+            && timeline
+                .lineage(call)
+                .skip(1)
+                .take(4)
+                .any(|outer| query.facts.purpose(outer) == Some(Purpose::Communication))
+    };
+    if query.explorer.patterns.of_call(timeline, call).is_none() && (own.is_some() || !is_in_collective()) {
+        return own;
+    }
+    match query.explorer.family(call) {
+        Some(Family::Communication) => Some(Purpose::Communication),
+        Some(_) => own.filter(|&own| own != Purpose::Communication),
+        None => own,
+    }
 }
 
 fn of_work(call: &Call, purpose: Option<Purpose>) -> Activity {

@@ -2,7 +2,7 @@
 
 use super::Query;
 use crate::HashMap;
-use crate::facts::{Cost, instruction_cost};
+use crate::facts::{Cost, KernelTrait, Precision, instruction_cost};
 use crate::groups::Groups;
 use crate::profile::{OpId, StrId};
 use crate::timeline::{LabelId, Role, SliceId};
@@ -16,6 +16,7 @@ pub const BYTES_DEFINITION: &str = "Estimated from shapes: each operand read onc
 pub struct Shaped {
     pub path: String,
     pub shapes: String,
+    pub precision: Option<Precision>,
     /// That of the kernels that it launched, or on a CPU its own, with the ops in it.
     pub time: f64,
     pub runs: f64,
@@ -30,18 +31,43 @@ pub fn shaped_ops(query: &Query) -> Vec<Shaped> {
         return Vec::new();
     }
     let (shown, scopes, mut groups) = (query.shown(), query.profile.table(View::Scope), Groups::new());
+    let on_tensor_cores = query.kept((), || on_tensor_cores(query));
     for run in runs.iter().filter(|run| shown.contains(run.slice.index())) {
         let Some(record) = scopes.records[query.timeline.slices.call[run.slice.index()].index()] else { continue };
-        let (name, case) = (scopes.ops[record].name, &cases[run.case as usize]);
+        let (name, case) = (query.explorer.shown_name(&scopes.ops, scopes.ops[record].name), &cases[run.case as usize]);
         let op = groups.entry((name, run.case), || {
-            let (path, shapes) = (scopes.ops.strings[name].to_owned(), case.shapes.clone());
-            Shaped { path, shapes, time: 0.0, runs: 0.0, cost: None, slice: run.slice }
+            let is_tf32 = case.precision == Some(Precision::Single)
+                && on_tensor_cores.0[query.timeline.slices.call[run.slice.index()].index()];
+            let precision = if is_tf32 { Some(Precision::Tf32) } else { case.precision };
+            Shaped {
+                path: name.into(),
+                shapes: case.shapes.clone(),
+                precision,
+                time: 0.0,
+                runs: 0.0,
+                cost: None,
+                slice: run.slice,
+            }
         });
         op.time += run.time as f64;
         op.runs += 1.0;
         op.cost = case.cost.map(|cost| cost.times(op.runs));
     }
     groups.items
+}
+
+/// By call: whether a kernel that it launched says so.
+struct OnTensorCores(Vec<bool>);
+
+fn on_tensor_cores(query: &Query) -> OnTensorCores {
+    let mut found = vec![false; query.timeline.calls.len()];
+    for (index, call) in query.timeline.calls.iter().enumerate().rev() {
+        found[index] |= call.role == Role::Kernel && query.facts.has_trait(call, KernelTrait::TensorCores);
+        if let Some(parent) = call.parent.filter(|_| found[index]) {
+            found[parent.index()] = true;
+        }
+    }
+    OnTensorCores(found)
 }
 
 /// The cost of all runs of each XLA op that states none, by its record in the scope view.

@@ -1,8 +1,8 @@
 //! The longest times in which an accelerator ran nothing, and what its host did meanwhile.
 
 use super::build::Listing;
+use super::device::Device;
 use super::intervals::clipped;
-use super::split::Device;
 use super::{Query, Section};
 use crate::sort;
 use crate::timeline::{Lane, Role, SliceId, Span};
@@ -20,12 +20,14 @@ struct Gap<'a> {
 }
 
 pub fn section(query: &Query, devices: &[&Device]) -> Section {
-    let (timeline, window) = (query.timeline, query.window());
+    let timeline = query.timeline;
     // A device's wait for its first kernel counts once the job is known to be running.
-    let steps = timeline.steps.iter().map(|step| step.span).reduce(Span::union);
     let all = devices.iter().flat_map(|&device| {
-        let running = query.selection.span.or(steps);
-        device.busy.gaps_around(running).filter_map(move |gap| Some((clipped(gap, window)?, device)))
+        let (window, steps) = (device.window(query), device.steps.iter().map(|step| step.span).reduce(Span::union));
+        let gaps = device.busy.gaps_around(if query.is_narrowed() { Some(window) } else { steps });
+        gaps.filter_map(move |gap| clipped(gap, window))
+            .flat_map(|gap| device.unrecorded.outside(gap))
+            .map(move |gap| (gap, device))
     });
     let longest = sort::leading(all, MAX_GAPS, |a, b| b.0.duration().cmp(&a.0.duration()));
     let gaps: Vec<_> = longest.into_iter().map(|(span, device)| Gap::new(query, device, span)).collect();

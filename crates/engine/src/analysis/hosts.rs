@@ -1,8 +1,9 @@
 //! The ranks of a job side by side, and which of them the others wait for.
 
 use super::build::{Listing, median};
-use super::split::{self, COMMUNICATION, Device, PARTS, Period, Split};
-use super::{Block, Description, Drawing, Entry, Finding, Outcome, Query, Section, heat_map::HeatMap};
+use super::device::Device;
+use super::split::{self, COMMUNICATION, PARTS, Period, Split};
+use super::{Block, Description, Drawing, Entry, Finding, Outcome, Query, Section, collectives, heat_map::HeatMap};
 use crate::groups::Groups;
 use crate::units::{duration, percent};
 
@@ -24,7 +25,8 @@ pub const ENTRY: Entry = Entry {
 
 /// A slow host that changes from step to step shows in no mean.
 fn lag_by_step(query: &Query) -> Option<Drawing> {
-    let hosts: Vec<_> = split::devices(query).chunk_by(|a, b| a.host == b.host).collect();
+    let devices = query.devices();
+    let hosts: Vec<_> = devices.chunk_by(|a, b| a.host == b.host).collect();
     let mut steps = Groups::new();
     for (host, devices) in hosts.iter().enumerate() {
         for step in split::steps(query, devices) {
@@ -45,11 +47,13 @@ fn lag_by_step(query: &Query) -> Option<Drawing> {
 }
 
 fn sections(query: &Query) -> Vec<Section> {
-    let hosts = periods(query, split::devices(query));
+    let hosts = periods(query, &query.devices());
     if hosts.len() < 2 {
         return vec![Section::missing("hosts", "Hosts", ONE_HOST)];
     }
     let even = || Finding { text: "No host stands out from the others.".into(), link: None };
+    // Who comes last to the collectives is surer than whose own time is longest.
+    let finding = collectives::late_rank(query).unwrap_or_else(|| straggler(&hosts));
     let first = hosts.iter().map(|host| host.span.start).min().unwrap_or(0);
     let listing = Listing::new(&hosts)
         .text("host", "Host", "Its rank, or its name.", |host| host.name.as_str())
@@ -66,14 +70,14 @@ fn sections(query: &Query) -> Vec<Section> {
             host.span.start - first
         });
     vec![
-        Section::findings("findings", "Findings", vec![straggler(&hosts).map_or_else(even, |(_, finding)| finding)]),
+        Section::findings("findings", "Findings", vec![finding.unwrap_or_else(even)]),
         split::chart("host_chart", "Step time by host", "Host", &hosts),
         split::with_parts(listing).section("hosts", "Hosts"),
     ]
 }
 
 /// Each host's typical step.
-pub fn periods(query: &Query, devices: &[Device]) -> Vec<Period> {
+fn periods(query: &Query, devices: &[Device]) -> Vec<Period> {
     let period = |own: &[Device]| split::typical(query, own, &split::steps(query, own), query.host_name(own[0].host));
     devices.chunk_by(|a, b| a.host == b.host).filter_map(period).collect()
 }
@@ -83,8 +87,8 @@ fn own_time(split: &Split) -> f64 {
     split.wall() - split.0[COMMUNICATION]
 }
 
-/// The host that holds up the others, with the share of a step that this costs.
-pub fn straggler(hosts: &[Period]) -> Option<(f64, Finding)> {
+/// The host whose own time is well beyond the others'.
+fn straggler(hosts: &[Period]) -> Option<Finding> {
     let slow = hosts.iter().max_by(|a, b| own_time(&a.split).total_cmp(&own_time(&b.split)))?;
     let excess = |measure: &dyn Fn(&Split) -> f64| {
         let others = hosts.iter().filter(|host| !std::ptr::eq(*host, slow)).map(|host| measure(&host.split));
@@ -103,5 +107,5 @@ pub fn straggler(hosts: &[Period]) -> Option<(f64, Finding)> {
         PARTS[cause].title.to_lowercase(),
         duration(lag_in(cause))
     );
-    (share >= SLOW_SHARE).then(|| (share, Finding { text, link: Some(slow.span.into()) }))
+    (share >= SLOW_SHARE).then(|| Finding { text, link: Some(slow.span.into()) })
 }

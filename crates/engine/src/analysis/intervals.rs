@@ -28,6 +28,32 @@ impl Intervals {
         Self::new([&self.spans[..], &other.spans].concat())
     }
 
+    pub fn spans(&self) -> &[Span] {
+        &self.spans
+    }
+
+    pub fn length(&self) -> Picos {
+        self.length_until(Picos::MAX)
+    }
+
+    /// Its parts that lie in `window`.
+    pub fn within(&self, window: Span) -> impl Iterator<Item = Span> {
+        let later = &self.spans[self.spans.partition_point(|span| span.end <= window.start)..];
+        later.iter().map_while(move |&span| clipped(span, window))
+    }
+
+    /// The parts of `window` that it leaves.
+    pub fn outside(&self, window: Span) -> impl Iterator<Item = Span> {
+        let ends = self.within(window).chain([Span { start: window.end, end: window.end }]);
+        let gaps = ends
+            .scan(window.start, |from, span| Some(Span { start: std::mem::replace(from, span.end), end: span.start }));
+        gaps.filter(|gap| gap.duration() > 0)
+    }
+
+    pub fn without(&self, other: &Self) -> Self {
+        Self::new(self.spans.iter().flat_map(|&span| other.outside(span)).collect())
+    }
+
     fn length_until(&self, time: Picos) -> Picos {
         let last = self.spans.partition_point(|span| span.start < time).checked_sub(1);
         last.map_or(0, |last| self.before[last] + self.spans[last].end.min(time) - self.spans[last].start)

@@ -1,13 +1,14 @@
 //! GPU kernels, the delay in launching them, and how much communication they hide.
 
 use super::build::{Listing, median};
-use super::split::{self, COMMUNICATION, Device};
-use super::{Description, Entry, Fact, Query, Section, Unit, gaps};
-use crate::Names;
-use crate::facts::KernelSettings;
+use super::device::Device;
+use super::split::COMMUNICATION;
+use super::{Description, Entry, Fact, Query, Section, Unit, gaps, kernel_groups};
+use crate::facts::{KernelSettings, RuntimeCall};
 use crate::groups::Groups;
 use crate::timeline::{Call, SliceId};
 use crate::tree::View;
+use crate::{HashMap, Names};
 use std::cell::OnceCell;
 
 const NO_DEVICE: &str = "The file has no GPU activity. Capture with PyTorch's ProfilerActivity.CUDA, or with the \
@@ -31,6 +32,8 @@ struct Kernel<'a> {
 pub const ENTRY: Entry = Entry {
     description: Description {
         names: Some(Names::OpsAndSlices),
+        settings: &[kernel_groups::BY],
+        main_table: Some("kernels"),
         ..Description::new("kernels", "Kernels", "GPU kernels, launch delays, idle gaps and hidden communication")
     },
     applies: |profile| profile.timeline.processes.iter().any(|process| process.is_accelerator),
@@ -38,7 +41,8 @@ pub const ENTRY: Entry = Entry {
 };
 
 fn sections(query: &Query) -> Vec<Section> {
-    let devices: Vec<_> = split::devices(query).iter().filter(|device| device.process.is_some()).collect();
+    let all = query.devices();
+    let devices: Vec<_> = all.iter().filter(|device| device.process.is_some()).collect();
     if devices.is_empty() {
         return vec![Section::missing("kernels", "Kernels", NO_DEVICE)];
     }
@@ -53,17 +57,18 @@ fn kernels(query: &Query) -> Vec<Section> {
     let (timeline, scopes, mut shown) = (query.timeline, query.profile.table(View::Scope), query.shown());
     let mut kernels = Groups::new();
     let place = |(call, record): (&Call, &Option<_>)| {
-        let op = scopes.ops[record.filter(|_| call.role.is_on_device())?].name;
-        let new = || Kernel { name: timeline.title(call), op: &scopes.ops.strings[op], ..Kernel::default() };
+        let op = query.explorer.shown_name(&scopes.ops, scopes.ops[record.filter(|_| call.role.is_on_device())?].name);
+        let new = || Kernel { name: timeline.title(call), op, ..Kernel::default() };
         Some(kernels.place((timeline.label(call).title, op), new))
     };
     let places: Vec<_> = timeline.calls.iter().zip(&scopes.records).map(place).collect();
     shown.intersect(&timeline.slices_of(&places.iter().map(Option::is_some).collect::<Vec<_>>()));
 
-    let (mut delays, mut latest) = (Vec::new(), None);
+    let (mut delays, mut latest, graph_starts) = (Vec::new(), None, query.kept((), || graph_starts(query)));
+    let slices: Vec<_> = shown.members_in(0..timeline.slice_count()).map(SliceId::new).collect();
     // Both come in the order of the kernels' slices.
     let mut launches = timeline.launches.iter().peekable();
-    for slice in shown.members_in(0..timeline.slice_count()).map(SliceId::new) {
+    for &slice in &slices {
         let Some(place) = places[timeline.slices.call[slice.index()].index()] else { continue };
         let (kernel, span) = (&mut kernels.items[place], timeline.span_of(slice));
         kernel.time += query.time_of(slice) as f64;
@@ -71,7 +76,9 @@ fn kernels(query: &Query) -> Vec<Section> {
         kernel.shortest = Some(kernel.shortest.unwrap_or(i64::MAX).min(span.duration()));
         kernel.longest = kernel.longest.max(Some((span.duration(), slice)));
         while launches.next_if(|launch| launch.1 < slice).is_some() {}
-        if let Some(&(launch, _)) = launches.next_if(|launch| launch.1 == slice) {
+        if let Some(&(launch, _)) = launches.next_if(|launch| launch.1 == slice)
+            && graph_starts.0.get(&launch).is_none_or(|&first| first == span.start)
+        {
             let delay = (span.start - timeline.span_of(launch).end).max(0);
             kernel.delay += delay as f64;
             kernel.launches += 1;
@@ -98,7 +105,28 @@ fn kernels(query: &Query) -> Vec<Section> {
         Fact::new("Longest launch delay", Unit::Picos, DELAY, latest.map(|(delay, _)| delay))
             .linked(latest.map(|(_, slice)| slice)),
     ];
-    vec![Section::facts("summary", "Summary", facts), table(query, &kernels, time)]
+    [
+        vec![Section::facts("summary", "Summary", facts)],
+        kernel_groups::sections(query, &slices),
+        vec![table(query, &kernels, time)],
+    ]
+    .concat()
+}
+
+/// By a graph's launch: when its first kernel starts. The others wait for their siblings, which is no delay.
+struct GraphStarts(HashMap<SliceId, i64>);
+
+fn graph_starts(query: &Query) -> GraphStarts {
+    let (timeline, mut starts) = (query.timeline, HashMap::default());
+    let is_graph: Vec<_> =
+        timeline.calls.iter().map(|call| query.facts.runtime_call(call) == Some(RuntimeCall::GraphLaunch)).collect();
+    for &(launch, kernel) in
+        timeline.launches.iter().filter(|(launch, _)| is_graph[timeline.slices.call[launch.index()].index()])
+    {
+        let first = starts.entry(launch).or_insert(i64::MAX);
+        *first = timeline.span_of(kernel).start.min(*first);
+    }
+    GraphStarts(starts)
 }
 
 const DELAY: &str = "From the end of the launch call to the kernel's start. Near zero, the GPU waits for the host; \
@@ -133,14 +161,15 @@ fn table<'k>(query: &Query, kernels: &'k [Kernel], total: f64) -> Section {
             settings(kernel).occupancy.filter(|_| has_occupancy)
         })
         .links(|kernel| kernel.longest.map(|(_, slice)| slice))
-        .section("kernels", "Kernels")
+        .section("kernels", "By kernel and op")
 }
 
 fn overlap(query: &Query, devices: &[&Device]) -> Section {
     const TITLE: &str = "Communication behind compute";
-    let window = query.window();
-    let times =
-        |device: &Device| (device.communication.length_within(window) as f64, device.split(window).0[COMMUNICATION]);
+    let times = |device: &Device| {
+        let window = device.window(query);
+        (device.communication.length_within(window) as f64, device.split(window).0[COMMUNICATION])
+    };
     let rows: Vec<_> =
         devices.iter().map(|device| (device, times(device))).filter(|(_, (all, _))| *all > 0.0).collect();
     if rows.is_empty() {

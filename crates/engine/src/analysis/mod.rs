@@ -3,12 +3,16 @@
 mod activity;
 mod answer;
 mod build;
+mod collectives;
+mod device;
 mod drawing;
 mod estimate;
+mod families;
 mod gaps;
 mod heat_map;
 mod hosts;
 mod intervals;
+mod kernel_groups;
 mod kernels;
 mod memory;
 mod op_groups;
@@ -21,7 +25,10 @@ mod registry;
 mod reports;
 mod roofline;
 mod split;
+mod step_change;
+mod unrecorded;
 mod value;
+mod why;
 
 use crate::{
     Explorer,
@@ -39,7 +46,10 @@ use registry::Entry;
 pub use registry::{ANALYSES, Description, Setting};
 pub use reports::report_tables;
 use serde::{Deserialize, Serialize};
+pub use step_change::StepChange;
+pub(crate) use unrecorded::unrecorded_work;
 pub use value::{Unit, Value};
+pub(crate) use why::critical_path;
 
 /// The first seven analyses, by name. [`ANALYSES`] has them all.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]

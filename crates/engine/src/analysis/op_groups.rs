@@ -1,5 +1,6 @@
 //! The category, program, type, scope and pass that each op counts for.
 
+use super::op_rows::OpRows;
 use crate::facts::{Pass, Scopes};
 use crate::profile::{Op, Ops, StrId, Strings};
 
@@ -37,11 +38,13 @@ pub struct OpGroups {
 }
 
 impl OpGroups {
-    pub fn new(ops: &Ops, scopes: Scopes) -> Self {
-        let mut all = Self::default();
+    pub fn new(rows: &OpRows, scopes: Scopes) -> Self {
+        let (ops, mut all) = (rows.ops(), Self::default());
         for op in &ops.records {
             let (xla, (path, op_type)) = (op.xla(), scopes.framework_op(ops, op));
-            let (pass, scope) = (scopes.pass(path, op_type), scopes.scope_of(path));
+            // An XLA op lies in the framework op that it was compiled from.
+            let folded = rows.folded(op.xla().map_or(Some(op.name), |_| ops.scope_of(op.name)));
+            let (pass, scope) = (scopes.pass(path, op_type), scopes.scope_of(folded.unwrap_or(path)));
             all.categories.push(xla.map(|xla| xla.category.as_str()));
             all.programs.push(xla.map(|xla| xla.program.as_str()).filter(|program| !program.is_empty()));
             all.types.push(Some(op_type));

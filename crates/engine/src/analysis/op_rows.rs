@@ -5,11 +5,12 @@ use super::estimate;
 use super::{Link, Query, Unit};
 use crate::batch::in_batches;
 use crate::facts::{ANNOTATION, Cost, MODULE};
-use crate::profile::{Metric, Op, OpId, Ops, XlaOp};
+use crate::profile::{Metric, Op, OpId, Ops, StrId, XlaOp};
 use crate::query::Source;
 use crate::tree::{NodeId, Tree, View};
-use crate::{HashMap, sort};
+use crate::{Explorer, HashMap, sort};
 use std::cmp::Ordering;
+use std::rc::Rc;
 
 pub const NO_OPS: &str = "The file holds no ops. Capture while the job runs steps, with the host tracer at level 2 or \
                           more, or with PyTorch's ProfilerActivity.CPU and CUDA.";
@@ -67,13 +68,24 @@ pub fn heaviest<'r>(rows: &mut dyn Iterator<Item = &'r OpRow>, count: usize) -> 
     sort::leading(rows, count, |a, b| a.by_weight(b))
 }
 
-fn namesakes(ops: &Ops) -> Vec<OpId> {
-    let mut first = HashMap::default();
-    ops.ids().map(|op| *first.entry((ops[op].name, ops[op].xla().map(|xla| &xla.program))).or_insert(op)).collect()
+/// By op: the first that is shown as the same, and for that one how many layers it stands for.
+fn namesakes(explorer: &Explorer, ops: &Ops) -> Vec<(OpId, u32)> {
+    let (mut first, mut seen, folds) = (HashMap::default(), HashMap::default(), explorer.folds(ops));
+    let mut namesakes: Vec<(OpId, u32)> = Vec::with_capacity(ops.records.len());
+    for op in ops.ids() {
+        let (name, program) = (ops[op].name, ops[op].xla().map(|xla| &xla.program));
+        let first =
+            *first.entry((if folds { Ok(explorer.shown_name(ops, name)) } else { Err(name) }, program)).or_insert(op);
+        namesakes.push((first, 0));
+        namesakes[first.index()].1 += u32::from(folds && seen.insert((name, program), ()).is_none());
+    }
+    namesakes
 }
 
 pub struct OpRows<'a> {
     tree: &'a Tree,
+    explorer: &'a Explorer<'a>,
+    namesakes: Rc<Vec<(OpId, u32)>>,
     /// Those that the filters show, in the order of the tree's nodes.
     pub rows: Vec<OpRow>,
     /// The time of all accounted ops, shown or not.
@@ -92,9 +104,11 @@ impl<'q> OpRows<'q> {
             metrics.column(Metric::AcceleratorTime).is_some_and(|times| times.iter().any(|&time| time > 0));
         let is_timeline = query.explorer.source_for(View::Scope) == Some(Source::Timeline);
         let estimate = || estimate::by_record(query);
-        let estimates = is_timeline.then(|| query.kept(query.selection.clone(), estimate));
+        let estimates = is_timeline.then(|| query.kept(query.extent.clone(), estimate));
         let estimates = estimates.unwrap_or_default();
-        let namesakes = query.kept(query.explorer.source_for(View::Scope), || namesakes(ops));
+        let namesakes = query.kept((query.explorer.source_for(View::Scope), query.explorer.reading().1), || {
+            namesakes(query.explorer, ops)
+        });
         let containers = [ANNOTATION, MODULE].map(|kind| ops.strings.find(kind));
 
         // Room for all at once, as growing would copy them.
@@ -112,7 +126,7 @@ impl<'q> OpRows<'q> {
             if !is_shown {
                 return;
             }
-            let place = *places[namesakes[op.index()].index()].get_or_insert_with(|| {
+            let place = *places[namesakes[op.index()].0.index()].get_or_insert_with(|| {
                 rows.push(OpRow { op, sums: Sums::default() });
                 rows.len() as u32 - 1
             });
@@ -136,7 +150,15 @@ impl<'q> OpRows<'q> {
         });
         rows.retain(|row| row.sums.time + row.sums.host_time > 0.0);
         let counts_on_chip_bytes = is_timeline && tree.has(Metric::MemoryBoundTime);
-        Some(Self { tree, rows, total_time, is_on_accelerator, counts_on_chip_bytes })
+        Some(Self {
+            tree,
+            explorer: query.explorer,
+            namesakes,
+            rows,
+            total_time,
+            is_on_accelerator,
+            counts_on_chip_bytes,
+        })
     }
 
     /// All of them, shown or not.
@@ -148,9 +170,19 @@ impl<'q> OpRows<'q> {
         &self.tree.ops()[row.op]
     }
 
-    /// Its full name in the scope view.
+    /// Its full name in the scope view, with its layers folded if they are.
     pub fn path(&self, row: &OpRow) -> &str {
-        &self.tree.ops().strings[self.op(row).name]
+        self.explorer.shown_name(self.ops(), self.op(row).name)
+    }
+
+    /// `None` unless layers are folded.
+    pub fn folded(&self, name: Option<StrId>) -> Option<&str> {
+        name.filter(|_| self.explorer.folds(self.ops())).map(|name| self.explorer.shown_name(self.ops(), name))
+    }
+
+    /// How many layers a row adds up, if several.
+    pub fn copies(&self, row: &OpRow) -> Option<usize> {
+        Some(self.namesakes[self.namesakes[row.op.index()].0.index()].1 as usize).filter(|&count| count > 1)
     }
 
     /// Its row in the op view.
@@ -163,7 +195,7 @@ impl<'q> OpRows<'q> {
     }
 
     pub fn link(&self, row: &OpRow) -> Link {
-        Link::Row { view: View::Scope, name: self.path(row).into() }
+        Link::Row { view: View::Scope, name: self.ops().strings[self.op(row).name].into() }
     }
 
     /// Whether times are real, and not only shares of an unknown whole.

@@ -3,7 +3,7 @@
 use super::build::Listing;
 use super::op_groups::{Grouping, OpGroups, PASSES, scope_row};
 use super::op_rows::{NO_OPS, OpRow, OpRows, Sums, heaviest};
-use super::{Description, Entry, Link, Query, Section};
+use super::{Description, Entry, Link, Query, Section, Unit};
 use crate::facts::Pass;
 use crate::profile::{OpId, StrId};
 use crate::timeline::{Call, Role};
@@ -26,7 +26,8 @@ pub const ENTRY: Entry = Entry {
 fn sections(query: &Query) -> Vec<Section> {
     let Some(ops) = OpRows::new(query) else { return vec![Section::missing("ops", "Ops", NO_OPS)] };
     let scopes = query.facts.scopes();
-    let by = query.kept(query.explorer.source_for(View::Scope), || OpGroups::new(ops.ops(), scopes));
+    let by = query
+        .kept((query.explorer.source_for(View::Scope), query.explorer.reading().1), || OpGroups::new(&ops, scopes));
     let table = |id: &str, title: &str, column: [&str; 3], view: Option<View>, grouping: &Grouping| {
         let groups = grouped(&ops.rows, &by.pass_of, grouping);
         let first = sort::leading(groups.iter(), query.max_rows(), |a, b| {
@@ -111,8 +112,11 @@ fn device_clock_times(query: &Query) -> DeviceClock {
     let is_tpu_op = |call: &Call| call.role == Role::Kernel && timeline.label(call).hlo_category != StrId::EMPTY;
     let records: Vec<_> =
         timeline.calls.iter().zip(&scopes.records).map(|(call, record)| record.filter(|_| is_tpu_op(call))).collect();
-    let (mut times, window, selected) = (HashMap::<OpId, f64>::default(), query.window(), query.selected());
-    let begins_inside = |slice| (window.start..window.end).contains(&timeline.span_of(slice).start);
+    let (mut times, selected) = (HashMap::<OpId, f64>::default(), query.selected());
+    let begins_inside = |slice| {
+        let window = timeline.extent_on(&query.extent, timeline.lanes[timeline.lane_of(slice)].track);
+        window.is_none_or(|window| (window.start..window.end).contains(&timeline.span_of(slice).start))
+    };
     let slices = || {
         timeline.slices_with(&records).filter(|&(slice, _)| selected.contains(slice.index()) && begins_inside(slice))
     };
@@ -127,17 +131,20 @@ fn device_clock_times(query: &Query) -> DeviceClock {
     for (record, time) in times {
         let op = &scopes.ops[record];
         let program = op.xla().map(|xla| xla.program.clone()).unwrap_or_default();
-        *by_name.entry((scopes.ops.strings[op.name].to_owned(), program)).or_default() += time;
+        *by_name.entry((query.explorer.shown_name(&scopes.ops, op.name).to_owned(), program)).or_default() += time;
     }
     by_name
 }
 
 fn hlo_ops(query: &Query, ops: &OpRows, first: &[&OpRow], total: usize) -> Section {
-    let device_clock = query.kept(query.selection.clone(), || device_clock_times(query));
+    let device_clock = query.kept((query.extent.clone(), query.explorer.reading().1), || device_clock_times(query));
     let rows: Vec<_> = first.iter().filter_map(|&row| Some((row, ops.xla(row)?))).collect();
     let listing = Listing::new(&rows)
         .out_of(total)
         .text("op", "HLO op", "The instruction's name.", |(_, xla)| xla.name.as_str())
+        .column("layers", "Layers", Unit::Count, "How many layers' instructions it adds up.", |(row, _)| {
+            ops.copies(row)
+        })
         .text("category", "Category", "The compiler's category, or else the opcode.", |(_, xla)| xla.category.as_str());
     let section = (ops.with_sums(listing, |(row, _)| &row.sums))
         .time(

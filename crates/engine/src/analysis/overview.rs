@@ -1,19 +1,23 @@
 //! How long a step takes, what its time goes to, and what to look at first.
 
-use super::build::{self, Listing, rank};
+use super::build::{self, Listing};
+use super::device::Device;
+use super::families::{self, StepWork};
 use super::op_rows::{NO_OPS, OpRow, OpRows, heaviest};
-use super::split::{self, COMMUNICATION, Device, IDLE, INPUT_WAIT, PARTS, Period, TRANSFER};
-use super::{Description, Entry, Fact, Finding, Query, Section, Unit, hosts};
-use crate::units::{duration, percent};
+use super::split::{self, PARTS, Period};
+use super::{Description, Entry, Fact, Finding, Query, Section, Unit, roofline, why};
+use crate::profile::StrId;
+use crate::timeline::{Call, Role, Span};
+use crate::units::{PS_PER_SECOND, duration, percent};
 
 const TOP_OPS: usize = 10;
-const MAX_FINDINGS: usize = 5;
+
 /// An op with this share of all op time is worth naming.
 const DOMINANT_SHARE: f64 = 0.15;
 /// A step this many times the median is worth naming.
 const SLOW_STEP: f64 = 1.5;
 
-const NO_STEPS: &str = "No steps are marked, so the shares above cover the whole capture. Mark steps with \
+const NO_STEPS: &str = "No steps are marked and nothing plainly repeats, so the shares above cover the whole capture. Mark steps with \
                         jax.profiler.StepTraceAnnotation, tf.profiler.experimental.Trace(step_num=…), or PyTorch's \
                         profiler.step() under a schedule.";
 const NO_WHOLE_STEP: &str = "No whole step lies in this range, so the shares above cover the range.";
@@ -27,31 +31,28 @@ pub const ENTRY: Entry = Entry {
 };
 
 fn sections(query: &Query) -> Vec<Section> {
-    let (ops, devices) = (OpRows::new(query), split::devices(query));
+    let (ops, devices) = (OpRows::new(query), &query.devices());
     let steps = split::steps(query, devices);
     let typical = split::typical(query, devices, &steps, String::new());
-
     let top_ops = heaviest(&mut ops.iter().flat_map(|ops| &ops.rows), TOP_OPS);
-    let mut findings: Vec<_> = ops.iter().filter_map(|ops| dominant_op(ops, top_ops.first()?)).collect();
-    let mut sections = Vec::new();
+
+    let (mut sections, mut findings) = (Vec::new(), Vec::new());
     if let Some(typical) = &typical {
-        let is_on_accelerator = devices.iter().any(|device| device.process.is_some());
-        findings.extend(costly_parts(typical, !steps.is_empty(), is_on_accelerator));
-        findings.extend(slow_step(&steps).into_iter().chain(hosts::straggler(&hosts::periods(query, devices))));
-        sections.push(summary(devices, &steps, typical));
-        sections.extend(step_sections(query, &steps));
+        let work = families::by_step(query, &steps);
+        findings.extend(why::findings(query).into_iter().chain(slow_step(&steps)));
+        sections.push(summary(query, &steps, typical, utilisation(query, ops.as_ref(), &steps, &work, typical)));
+        sections.extend(step_sections(query, &steps, &work));
         sections.push(device_table(query, devices));
     } else if query.has_range() {
         sections.push(Section::missing("summary", "Summary", "Nothing ran in this range."));
-    } else if query.selection.span.is_some() {
+    } else if query.is_narrowed() {
         sections.push(Section::missing("summary", "Summary", format!("Nothing ran in step {}.", query.options.step)));
     } else {
         sections.push(Section::missing("summary", "Summary", NO_TIMELINE));
     }
-    rank(&mut findings, |(weight, _)| *weight);
-    let findings: Vec<_> = findings.into_iter().map(|(_, finding)| finding).take(MAX_FINDINGS).collect();
+    findings.extend(ops.as_ref().and_then(|ops| dominant_op(ops, top_ops.first()?)));
     if !findings.is_empty() {
-        sections.insert(1, Section::findings("findings", "Findings", findings));
+        sections.insert(0, Section::findings("findings", "Findings", findings));
     }
     sections.push(match &ops {
         Some(ops) => ops.listing(&top_ops).section("top_ops", "Top ops"),
@@ -68,12 +69,53 @@ fn median(steps: &[Period]) -> Option<f64> {
     build::median(&mut steps.iter().map(|step| step.split.wall()).collect::<Vec<_>>())
 }
 
-fn summary(devices: &[Device], steps: &[Period], typical: &Period) -> Section {
+/// MFU, and the share of op time whose FLOPs are known.
+fn utilisation(
+    query: &Query,
+    ops: Option<&OpRows>,
+    steps: &[Period],
+    work: &[StepWork],
+    typical: &Period,
+) -> Option<(f64, f64)> {
+    let ((needed, covered), timeline) = (roofline::arithmetic(query, ops)?, query.timeline);
+    // Kernels from before the capture have no op, and so no shapes, unless they are XLA's.
+    let totals = query.explorer.call_totals();
+    let has_op = |call: &Call| {
+        call.role.is_on_device()
+            && (timeline.label(call).hlo_op != StrId::EMPTY
+                || timeline.lineage(call).any(|outer| outer.role == Role::Launch))
+    };
+    let op_time: f64 = timeline
+        .calls
+        .iter()
+        .zip(&totals.self_time)
+        .filter(|(call, _)| has_op(call))
+        .map(|(_, &time)| time as f64)
+        .sum();
+    let in_steps: f64 = work.iter().flat_map(|step| step.times).sum();
+    let load = match work {
+        [] => typical.split.busy() / typical.split.wall(),
+        _ => in_steps / work.iter().map(|it| steps[it.step].split.wall()).sum::<f64>(),
+    };
+    Some((needed / op_time * load, (covered / op_time).min(1.0))).filter(|_| op_time > 0.0)
+}
+
+fn summary(query: &Query, steps: &[Period], typical: &Period, utilisation: Option<(f64, f64)>) -> Section {
+    let (devices, inferred_from) = (query.devices(), query.timeline.step_index.inferred_from);
+    let tokens: Option<u64> = steps.iter().map(|step| query.facts.batch(step.number?)?.tokens).sum();
+    let tokens_per_second =
+        tokens.filter(|_| !steps.is_empty()).map(|tokens| per_second(tokens, typical.span.duration() as f64));
     let (wall, whole, slowest) = (typical.split.wall(), Some(typical.span), slowest(steps));
     let has_steps = !steps.is_empty();
     let facts = [
         Fact::new("Devices", Unit::Count, "Accelerators that ran anything, and hosts that have none.", devices.len()),
-        Fact::new("Steps", Unit::Count, "Steps that the job marked.", has_steps.then_some(steps.len())).linked(whole),
+        Fact::new(
+            "Steps",
+            Unit::Count,
+            "Steps that the job marked, or that were inferred.",
+            has_steps.then_some(steps.len()),
+        )
+        .linked(whole),
         Fact::new(
             "Step time",
             Unit::Picos,
@@ -81,6 +123,25 @@ fn summary(devices: &[Device], steps: &[Period], typical: &Period) -> Section {
             has_steps.then_some(wall),
         )
         .linked(whole),
+        Fact::new(
+            "Step period",
+            Unit::Picos,
+            "The median from one step's start to the next's.",
+            build::median(&mut split::periods(steps)),
+        ),
+        Fact::new("Tokens a second", Unit::Magnitude, "Over all steps, and the time between them.", tokens_per_second),
+        Fact::new(
+            "MFU",
+            Unit::Fraction,
+            "The time that the known FLOPs need at the device's peak for their number type, over wall time. Recomputed and masked FLOPs count too.",
+            utilisation.map(|it| it.0),
+        ),
+        Fact::new(
+            "MFU covers",
+            Unit::Fraction,
+            "The share of op time whose FLOPs are known. The rest counts as none.",
+            utilisation.map(|it| it.1),
+        ),
         Fact::new("Median step", Unit::Picos, "Half of the steps take no longer.", median(steps)),
         Fact::new("Slowest step", Unit::Picos, "The longest step's time.", slowest.map(|step| step.split.wall()))
             .linked(slowest.map(|step| step.span)),
@@ -88,7 +149,15 @@ fn summary(devices: &[Device], steps: &[Period], typical: &Period) -> Section {
             "Duration",
             Unit::Picos,
             "From the first work on any device to the last.",
-            (!has_steps).then_some(wall),
+            (!has_steps || inferred_from.is_some())
+                .then(|| {
+                    devices
+                        .iter()
+                        .filter_map(|device| device.active_span(query))
+                        .reduce(Span::union)
+                        .map(Span::duration)
+                })
+                .flatten(),
         )
         .linked(whole),
     ];
@@ -97,22 +166,46 @@ fn summary(devices: &[Device], steps: &[Period], typical: &Period) -> Section {
     });
     Section::facts("summary", "Summary", facts.into_iter().chain(shares))
         .noted("Shares are of wall time. Of the filters, only the step and a range's time change them.")
+        .noted(
+            &inferred_from
+                .map(|what| format!("The job marks no steps, so they are inferred from {what}."))
+                .unwrap_or_default(),
+        )
 }
 
-fn step_sections(query: &Query, steps: &[Period]) -> Vec<Section> {
+fn per_second(count: u64, time: f64) -> f64 {
+    count as f64 / time * PS_PER_SECOND as f64
+}
+
+fn step_sections(query: &Query, steps: &[Period], work: &[StepWork]) -> Vec<Section> {
     if steps.is_empty() {
         return vec![Section::missing("steps", "Steps", if query.has_range() { NO_WHOLE_STEP } else { NO_STEPS })];
     }
+    let batch = |step: &Period| query.facts.batch(step.number?);
     let listing = Listing::new(steps)
-        .text("step", "Step", "The number that the job gave it.", |step| step.name.as_str())
-        .time("time", "Time", "From its start to its end, on its slowest device.", |step| step.split.wall());
-    vec![split::chart("step_chart", "Step time", "Step", steps), split::with_parts(listing).section("steps", "Steps")]
+        .text("step", "Step", "The number that the job gave it. Numbers that start again count on.", |step| {
+            step.name.as_str()
+        })
+        .time("time", "Time", "From when its slowest device could start its work to when that was done.", |step| {
+            step.split.wall()
+        })
+        .text("phase", "Phase", "Prefill, decode, or both in one batch.", |step| batch(step).map(|it| it.phase.name()))
+        .column("batch", "Batch", Unit::Count, "The requests in it.", |step| batch(step).map(|it| it.requests as f64))
+        .column("tokens", "Tokens", Unit::Count, "Those that it ran the model on.", |step| {
+            batch(step)?.tokens.map(|it| it as f64)
+        })
+        .column("tokens_per_second", "Tokens a second", Unit::Magnitude, "Tokens over time.", |step| {
+            Some(per_second(batch(step)?.tokens?, step.split.wall()))
+        });
+    let charts =
+        [split::chart("step_chart", "Step time", "Step", steps)].into_iter().chain(families::chart(work, steps));
+    charts.chain([split::with_parts(listing).section("steps", "Steps")]).collect()
 }
 
 fn device_table(query: &Query, devices: &[Device]) -> Section {
     let period = |device: &Device| {
         let span = device.active_span(query)?;
-        Some(Period { name: device.name.clone(), span, split: device.split(span) })
+        Some(Period { number: None, name: device.name.clone(), span, split: device.split(span) })
     };
     let periods: Vec<_> = devices.iter().filter_map(period).collect();
     let listing = Listing::new(&periods)
@@ -124,53 +217,15 @@ fn device_table(query: &Query, devices: &[Device]) -> Section {
     split::with_parts(listing).section("devices", "Devices")
 }
 
-/// Each finding comes with the share of time at stake, by which they are ranked.
-fn costly_parts(typical: &Period, has_steps: bool, is_on_accelerator: bool) -> impl Iterator<Item = (f64, Finding)> {
-    let idle = match is_on_accelerator {
-        true => "The host is not keeping the device fed: Kernels lists the longest gaps, and what the host was doing.",
-        false => "That time goes to Python, dispatch or waiting: see the calls view, with the Python tracer on.",
-    };
-    let rules = [
-        (INPUT_WAIT, 0.05, "waiting for input", "Prefetch batches, or give the loader more workers."),
-        (
-            COMMUNICATION,
-            0.1,
-            "communication that no compute hides",
-            "Overlap it with compute, and check Hosts for a slow rank.",
-        ),
-        (
-            TRANSFER,
-            0.1,
-            "copies that no compute hides",
-            "Keep data on the device, or copy ahead of time from pinned memory.",
-        ),
-        (IDLE, 0.15, "idle", idle),
-    ];
-    let whole = if has_steps { "a step" } else { "the capture" };
-    rules.into_iter().filter(|&(part, least, ..)| typical.split.share(part) >= least).map(
-        move |(part, _, what, advice)| {
-            let (share, time) = (typical.split.share(part), duration(typical.split.0[part]));
-            let text = format!("{} of {whole} ({time}) is {what}. {advice}", percent(share));
-            (share, Finding { text, link: Some(typical.span.into()) })
-        },
-    )
-}
-
-fn slow_step(steps: &[Period]) -> Option<(f64, Finding)> {
+fn slow_step(steps: &[Period]) -> Option<Finding> {
     let (step, median) = (slowest(steps)?, median(steps)?);
-    let (time, total) = (step.split.wall(), steps.iter().map(|step| step.split.wall()).sum::<f64>());
-    let text = format!(
-        "Step {} takes {}, against a median of {}. Look in it for compiling, a checkpoint or a late batch.",
-        step.name,
-        duration(time),
-        duration(median)
-    );
-    (time > median * SLOW_STEP).then(|| ((time - median) / total, Finding { text, link: Some(step.span.into()) }))
+    let time = step.split.wall();
+    let text = format!("Step {} takes {}, against a median of {}.", step.name, duration(time), duration(median));
+    (time > median * SLOW_STEP).then(|| Finding { text, link: Some(step.span.into()) })
 }
 
-fn dominant_op(ops: &OpRows, row: &OpRow) -> Option<(f64, Finding)> {
+fn dominant_op(ops: &OpRows, row: &OpRow) -> Option<Finding> {
     let share = row.sums.time / ops.total_time;
     let text = format!("{} of op time is in one op, {}.", percent(share), ops.path(row));
-    // It is a share of busy time only, and some op has to be first.
-    (share >= DOMINANT_SHARE).then(|| (share / 4.0, Finding { text, link: Some(ops.link(row)) }))
+    (share >= DOMINANT_SHARE).then(|| Finding { text, link: Some(ops.link(row)) })
 }

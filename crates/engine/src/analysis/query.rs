@@ -1,3 +1,4 @@
+use super::device::{self, Device};
 use super::{Parameters, intervals::clipped};
 use crate::Explorer;
 use crate::facts::Facts;
@@ -5,7 +6,7 @@ use crate::memo::Memo;
 use crate::options::Options;
 use crate::profile::Profile;
 use crate::query::keep_selected;
-use crate::timeline::{Bits, Selection, SliceId, Span, Timeline};
+use crate::timeline::{Bits, Extent, SliceId, Span, Timeline, span_among};
 use crate::units::Picos;
 use std::rc::Rc;
 
@@ -18,13 +19,12 @@ pub struct Query<'a> {
     pub options: &'a Options,
     pub parameters: &'a Parameters,
     /// The chosen range or step, and the chosen tracks.
-    pub selection: Selection,
+    pub extent: Extent,
 }
 
 impl<'a> Query<'a> {
     pub fn new(explorer: &'a Explorer<'a>, parameters: &'a Parameters) -> Self {
-        let (profile, selection) =
-            (explorer.profile(), Selection { span: explorer.window(), ..explorer.selection().clone() });
+        let (profile, extent) = (explorer.profile(), explorer.extent());
         Self {
             explorer,
             profile,
@@ -32,7 +32,7 @@ impl<'a> Query<'a> {
             facts: profile.facts(),
             options: explorer.options(),
             parameters,
-            selection,
+            extent,
         }
     }
 
@@ -41,9 +41,31 @@ impl<'a> Query<'a> {
         self.profile.derived.get::<Memo<K, V>>().get(key, make)
     }
 
-    /// The chosen range or step, or all of the timeline.
+    /// What the answers about time depend on.
+    pub fn time_key(&self) -> (Extent, Vec<String>) {
+        (self.extent.clone(), self.explorer.reading().0)
+    }
+
+    /// Those that did any work, host by host.
+    pub fn devices(&self) -> Rc<Vec<Device>> {
+        self.kept(self.explorer.reading().0, || device::find(self))
+    }
+
+    /// The values of one of the analysis's settings.
+    pub fn settings(&self, wanted: &'static str) -> impl Iterator<Item = &'a str> + use<'a> {
+        self.parameters.settings.iter().filter(move |(name, _)| name == wanted).map(|(_, value)| &**value)
+    }
+
+    /// The chosen range, the chosen step as the hosts mark it, or all of the timeline.
     pub fn window(&self) -> Span {
-        self.selection.span.unwrap_or(self.timeline.span)
+        let marked = |step| {
+            self.timeline.step_index.by_host.iter().filter_map(|marks| span_among(marks, step)).reduce(Span::union)
+        };
+        self.extent.step.and_then(marked).or(self.explorer.window()).unwrap_or(self.timeline.span)
+    }
+
+    pub fn is_narrowed(&self) -> bool {
+        self.has_range() || self.extent.step.is_some()
     }
 
     pub fn has_range(&self) -> bool {
@@ -60,20 +82,23 @@ impl<'a> Query<'a> {
         // The selection has the step, unless a range overrides it.
         let options = Options { step: -1, ..self.options.clone() };
         let mut shown = self.profile.shown_slices(&options, None).expect("the options were checked").shown;
-        keep_selected(self.timeline, &self.selection, &mut shown);
+        keep_selected(self.timeline, &self.extent, &mut shown);
         shown
     }
 
     /// The slices that the selection leaves, whatever the filters.
     pub fn selected(&self) -> Bits {
         let mut selected = Bits::all(self.timeline.slice_count());
-        keep_selected(self.timeline, &self.selection, &mut selected);
+        keep_selected(self.timeline, &self.extent, &mut selected);
         selected
     }
 
     /// How much of a slice lies in the window.
     pub fn time_of(&self, slice: SliceId) -> Picos {
-        clipped(self.timeline.span_of(slice), self.window()).map_or(0, Span::duration)
+        let (timeline, span) = (self.timeline, self.timeline.span_of(slice));
+        let window =
+            self.is_narrowed().then(|| timeline.extent_on(&self.extent, timeline.lanes[timeline.lane_of(slice)].track));
+        clipped(span, window.flatten().unwrap_or(span)).map_or(0, Span::duration)
     }
 
     pub fn host_name(&self, host: usize) -> String {

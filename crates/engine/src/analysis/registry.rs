@@ -1,11 +1,20 @@
 //! Every analysis. The command's subcommands and the page's tabs are made from this table.
 
-use super::{Outcome, Query, SettingError, hosts, kernels, memory, ops, overview, reports, roofline};
+use super::{Outcome, Query, SettingError, collectives, hosts, kernels, memory, ops, overview, reports, roofline, why};
 use crate::Names;
 use crate::profile::Profile;
 
-const REGISTRY: &[Entry] =
-    &[overview::ENTRY, ops::ENTRY, kernels::ENTRY, roofline::ENTRY, memory::ENTRY, reports::ENTRY, hosts::ENTRY];
+const REGISTRY: &[Entry] = &[
+    overview::ENTRY,
+    why::ENTRY,
+    ops::ENTRY,
+    kernels::ENTRY,
+    roofline::ENTRY,
+    memory::ENTRY,
+    reports::ENTRY,
+    hosts::ENTRY,
+    collectives::ENTRY,
+];
 
 /// Every analysis, in the order of the page's tabs.
 // Made at compile time, so that a program which only lists them holds none of their code.
@@ -40,6 +49,8 @@ pub struct Description {
     /// Whether it reads [`super::Parameters::peaks`].
     pub takes_peaks: bool,
     pub settings: &'static [Setting],
+    /// The table that is exported when none is named, where that is not the first.
+    pub main_table: Option<&'static str>,
 }
 
 /// A text that one analysis can be given, in [`super::Parameters::settings`].
@@ -58,7 +69,7 @@ pub struct Setting {
 
 impl Description {
     pub(super) const fn new(name: &'static str, title: &'static str, about: &'static str) -> Self {
-        Self { name, title, about, names: Some(Names::Ops), takes_peaks: false, settings: &[] }
+        Self { name, title, about, names: Some(Names::Ops), takes_peaks: false, settings: &[], main_table: None }
     }
 
     pub fn named(name: &str) -> Option<&'static Self> {

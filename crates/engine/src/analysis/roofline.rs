@@ -4,7 +4,7 @@ use super::build::{Listing, median};
 use super::estimate::{self, Shaped};
 use super::op_rows::{OpRow, OpRows, Sums};
 use super::{ChartKind, Description, Entry, Fact, Link, Peaks, Point, Query, Section, Series, Unit};
-use crate::facts::{Cost, DeviceSheet};
+use crate::facts::{Cost, DeviceSheet, Precision, precision_of};
 use crate::sort;
 use crate::units::PS_PER_SECOND;
 
@@ -22,6 +22,9 @@ struct Measured<'a> {
     runs: f64,
     cost: Cost,
     is_estimate: bool,
+    /// The device's peak for its number type, per second.
+    peak: Option<f64>,
+    precision: Option<Precision>,
 }
 
 /// Its texts are read only for the few ops that are shown.
@@ -35,12 +38,17 @@ enum Origin<'a> {
 struct Roof(Cost);
 
 impl Roof {
-    fn least_time(self, cost: Cost) -> f64 {
-        (cost.flops / self.0.flops).max(cost.bytes / self.0.bytes) * SECOND
+    /// With the peak of an op's own number type.
+    fn over(self, op: &Measured) -> Self {
+        Self(Cost { flops: op.peak.unwrap_or(self.0.flops), ..self.0 })
+    }
+
+    fn least_time(self, op: &Measured) -> f64 {
+        (op.cost.flops / self.over(op).0.flops).max(op.cost.bytes / self.0.bytes) * SECOND
     }
 
     fn wasted(self, op: &Measured) -> f64 {
-        (op.time - self.least_time(op.cost)).max(0.0)
+        (op.time - self.least_time(op)).max(0.0)
     }
 
     /// The intensity above which arithmetic is the limit.
@@ -89,33 +97,67 @@ pub const ENTRY: Entry = Entry {
     run: |query| Ok(sections(query).into()),
 };
 
-fn sections(query: &Query) -> Vec<Section> {
-    let (rows, given) = (OpRows::new(query).filter(OpRows::has_durations), query.parameters.peaks);
-    let stated = stated_peaks(query, rows.as_ref().map_or(&[], |ops| &ops.rows));
-    let shaped = estimate::shaped_ops(query);
-    let unknown = shaped.iter().filter(|op| op.cost.is_none()).count();
+/// The ops that have costs, and the device's peaks: the user's, or else the file's, or else its data sheet's.
+fn measure<'a>(query: &Query, rows: Option<&'a OpRows>, shaped: &'a [Shaped]) -> (Vec<Measured<'a>>, Peaks) {
+    let (given, stated) = (query.parameters.peaks, stated_peaks(query, rows.map_or(&[], |ops| &ops.rows)));
     let from_shapes = shaped.iter().filter_map(|op| {
-        Some(Measured { op: Origin::Shaped(op), time: op.time, runs: op.runs, cost: op.cost?, is_estimate: true })
+        let (time, runs, precision) = (op.time, op.runs, op.precision);
+        Some(Measured { op: Origin::Shaped(op), time, runs, cost: op.cost?, is_estimate: true, peak: None, precision })
     });
-    let ops: Vec<_> = (rows.iter().flat_map(|ops| ops.rows.iter().map(|row| from_row(ops, row, stated))))
+    let mut ops: Vec<_> = (rows.into_iter().flat_map(|ops| ops.rows.iter().map(|row| from_row(ops, row, stated))))
         .chain(from_shapes)
         .filter(|op| op.time > 0.0 && op.cost.flops + op.cost.bytes > 0.0)
         .collect();
+    let (known, sheet) =
+        (usable(given.flops_per_second).or(stated.flops_per_second), query.facts.data_sheet().and_then(|it| it.1));
+    for op in &mut ops {
+        if let (None, Some(_), Origin::Row(rows, row)) = (known, sheet, &op.op) {
+            op.precision = rows.xla(row).and_then(|xla| precision_of(&xla.expression));
+        }
+        op.peak = known.or_else(|| sheet?.flops(op.precision?));
+    }
+    let most_flops = ops.iter().filter(|op| op.peak.is_some()).max_by(|a, b| a.cost.flops.total_cmp(&b.cost.flops));
+    let bytes_per_second =
+        usable(given.bytes_per_second).or(stated.bytes_per_second).or(sheet.map(|sheet| sheet.bandwidth()));
+    let peaks = Peaks { flops_per_second: known.or(most_flops.and_then(|op| op.peak)), bytes_per_second };
+    (ops, peaks)
+}
+
+/// The time that the ops' FLOPs need at their peaks, and the time that they took.
+pub fn arithmetic(query: &Query, rows: Option<&OpRows>) -> Option<(f64, f64)> {
+    let has_peaks =
+        query.facts.data_sheet().is_some() || query.facts.sheets().iter().any(|sheet| sheet.peak_flops.is_some());
+    let shaped = has_peaks.then(|| estimate::shaped_ops(query))?;
+    let (ops, _) = measure(query, rows.filter(|rows| rows.has_durations()), &shaped);
+    let times =
+        ops.iter().filter(|op| op.cost.flops > 0.0).filter_map(|op| Some((op.cost.flops / op.peak? * SECOND, op.time)));
+    times.reduce(|a, b| (a.0 + b.0, a.1 + b.1))
+}
+
+fn sections(query: &Query) -> Vec<Section> {
+    let (rows, shaped) = (OpRows::new(query).filter(OpRows::has_durations), estimate::shaped_ops(query));
+    let unknown = shaped.iter().filter(|op| op.cost.is_none()).count();
+    let (ops, Peaks { flops_per_second: flops, bytes_per_second: bytes }) = measure(query, rows.as_ref(), &shaped);
     if ops.is_empty() {
         return vec![Section::missing("roofline", "Roofline", NO_COSTS)];
     }
 
-    let flops = usable(given.flops_per_second).or(stated.flops_per_second);
-    let bytes = usable(given.bytes_per_second).or(stated.bytes_per_second);
+    let (device, sheet) = query.facts.data_sheet().unzip();
     let roof = flops.zip(bytes).map(|(flops, bytes)| Roof(Cost { flops, bytes }));
     let sum = |measure: fn(&Measured) -> f64| ops.iter().map(measure).sum::<f64>();
     let time = sum(|op| op.time);
     let facts = [
-        Fact::new("Peak compute", Unit::FlopsPerSecond, "Of one device: yours if given, else the file's.", flops),
+        Fact::new("Device", Unit::Text, "As the file names it.", device),
+        Fact::new(
+            "Peak compute",
+            Unit::FlopsPerSecond,
+            "Of one device: yours if given, else the file's, else its data sheet's for the number type of most FLOPs.",
+            flops,
+        ),
         Fact::new(
             "Peak bandwidth",
             Unit::BytesPerSecond,
-            "Of one device's main memory: yours if given, else the file's.",
+            "Of one device's main memory: yours if given, else the file's, else its data sheet's.",
             bytes,
         ),
         Fact::new("Ridge", Unit::Plain, "FLOPs per byte above which compute is the limit.", roof.map(Roof::ridge)),
@@ -132,12 +174,41 @@ fn sections(query: &Query) -> Vec<Section> {
             rows.as_ref().map(|ops| time / ops.total_time),
         ),
     ];
-    let mut sections = vec![Section::facts("summary", "Summary", facts)];
+    let source = sheet.flatten().map(|sheet| {
+        format!("Peaks that neither you nor the file give are from the {}, without sparsity.", sheet.source)
+    });
+    let mut sections = vec![Section::facts("summary", "Summary", facts).noted(&source.unwrap_or_default())];
     sections.extend(roof.is_none().then(|| Section::missing("peaks", "Peaks", NO_PEAKS)));
-    sections.extend(chart(&ops, roof));
+    sections.extend(
+        chart(&ops, roof).map(|chart| chart.noted(&roof.and_then(|roof| above(&ops, roof)).unwrap_or_default())),
+    );
     let left_out = format!("{unknown} ops are left out, as the file lacks their shapes or strides.");
     sections.push(table(&ops, roof, query.max_rows()).noted(if unknown > 0 { &left_out } else { "" }));
     sections
+}
+
+/// Why some points lie above the roof that is drawn.
+fn above(ops: &[Measured], roof: Roof) -> Option<String> {
+    let count =
+        |is_above: &dyn Fn(&Measured) -> bool| ops.iter().filter(|op| op.cost.flops > 0.0 && is_above(op)).count();
+    let is_fast = |op: &Measured| op.per_second(op.cost.flops) > roof.0.flops;
+    let reasons = [
+        (
+            count(&|op| is_fast(op) && op.peak > Some(roof.0.flops)),
+            "in a narrower number type, which has a higher roof",
+        ),
+        (
+            count(&|op| is_fast(op) && op.peak <= Some(roof.0.flops)),
+            "with fewer FLOPs than are counted, as under a causal mask",
+        ),
+        (
+            count(&|op| !is_fast(op) && op.per_second(op.cost.bytes) > roof.0.bytes),
+            "with operands that were still in a cache",
+        ),
+    ];
+    let reasons: Vec<_> =
+        reasons.iter().filter(|(count, _)| *count > 0).map(|(count, why)| format!("{count} {why}")).collect();
+    (!reasons.is_empty()).then(|| format!("Ops above the roof likely ran: {}.", reasons.join("; ")))
 }
 
 fn usable(rate: Option<f64>) -> Option<f64> {
@@ -167,7 +238,15 @@ fn from_row<'a>(ops: &'a OpRows, row: &'a OpRow, stated: Peaks) -> Measured<'a> 
         cost.bytes = (sums.memory_bound_time / SECOND * bandwidth + sums.estimated.bytes).round();
     }
     let is_estimate = sums.estimated.flops > 0.0;
-    Measured { op: Origin::Row(ops, row), time: sums.time, runs: sums.runs(), cost, is_estimate }
+    Measured {
+        op: Origin::Row(ops, row),
+        time: sums.time,
+        runs: sums.runs(),
+        cost,
+        is_estimate,
+        peak: None,
+        precision: None,
+    }
 }
 
 /// The first `count` by time wasted, and then by time.
@@ -182,7 +261,8 @@ fn worst<'a>(
 }
 
 fn table(ops: &[Measured], roof: Option<Roof>, max_rows: usize) -> Section {
-    let bound = |op: &Measured| roof.map(|roof| if op.intensity() >= roof.ridge() { "compute" } else { "memory" });
+    let bound =
+        |op: &Measured| roof.map(|roof| if op.intensity() >= roof.over(op).ridge() { "compute" } else { "memory" });
     let bytes = |op: &Measured| Some(op.cost.bytes).filter(|&bytes| bytes > 0.0);
     let has_estimates = ops.iter().any(|op| op.is_estimate);
     Listing::new(&worst(&mut ops.iter(), max_rows, roof))
@@ -197,7 +277,7 @@ fn table(ops: &[Measured], roof: Option<Roof>, max_rows: usize) -> Section {
             "Of roof",
             Unit::Fraction,
             "The time that it needs at the peaks, over the time that it took.",
-            |op| roof.map(|roof| roof.least_time(op.cost) / op.time),
+            |op| roof.map(|roof| roof.least_time(op) / op.time),
         )
         .text("bound", "Bound by", "The peak that limits an op of its intensity.", |op| bound(op))
         .column("intensity", "FLOPs per byte", Unit::Plain, "Its operational intensity.", |op| op.intensity())
@@ -213,6 +293,7 @@ fn table(ops: &[Measured], roof: Option<Roof>, max_rows: usize) -> Section {
         .text("costs", "Costs", "Stated by the file, or estimated from shapes.", |op| {
             if op.is_estimate { "estimated" } else { "stated" }
         })
+        .text("type", "Number type", "The one whose peak it is held to.", |op| op.precision.map(Precision::name))
         .text("shapes", "Shapes", "An XLA op's result, or a PyTorch op's inputs.", |op| op.shapes())
         .links(|op| Some(op.link()))
         .section("roofline", if roof.is_some() { "Ops by time wasted" } else { "Ops by time" })
@@ -220,7 +301,8 @@ fn table(ops: &[Measured], roof: Option<Roof>, max_rows: usize) -> Section {
 }
 
 fn chart(ops: &[Measured], roof: Option<Roof>) -> Option<Section> {
-    let plotted = worst(&mut ops.iter().filter(|op| op.cost.flops > 0.0 && op.cost.bytes > 0.0), MAX_POINTS, roof);
+    // The longest come first, and get their labels drawn.
+    let plotted = worst(&mut ops.iter().filter(|op| op.cost.flops > 0.0 && op.cost.bytes > 0.0), MAX_POINTS, None);
     let least = plotted.iter().map(|op| op.intensity()).reduce(f64::min)?;
     let most = plotted.iter().map(|op| op.intensity()).fold(least, f64::max);
     let dots = [("Ops", false), ("Ops (estimated)", true)].map(|(name, is_estimate)| {

@@ -1,11 +1,10 @@
 //! Splits a device's time into compute, communication, transfer, input wait and idle.
 
-use super::activity::{self, Activity};
 use super::build::Listing;
-use super::intervals::{Intervals, clipped};
+use super::device::Device;
 use super::{ChartKind, Link, Query, Section, Series, Unit};
 use crate::groups::Groups;
-use crate::timeline::{ProcessId, Span, Step};
+use crate::timeline::{Span, Step};
 
 pub struct Part {
     pub id: &'static str,
@@ -18,7 +17,9 @@ pub const COMMUNICATION: usize = 1;
 pub const TRANSFER: usize = 2;
 pub const INPUT_WAIT: usize = 3;
 pub const IDLE: usize = 4;
-pub const PARTS: [Part; 5] = [
+pub const UNRECORDED: usize = 5;
+
+pub const PARTS: [Part; 6] = [
     Part { id: "compute", title: "Compute", definition: "Time in which at least one computing kernel or op ran." },
     Part {
         id: "communication",
@@ -37,6 +38,11 @@ pub const PARTS: [Part; 5] = [
                      accelerator had nothing else to run.",
     },
     Part { id: "idle", title: "Idle", definition: "The rest: no kernel or op ran, and no batch was awaited." },
+    Part {
+        id: "unrecorded",
+        title: "Unrecorded",
+        definition: "Time in which the device shows nothing, though work was queued, a kernel was lost, or the host waited for it.",
+    },
 ];
 
 /// Picoseconds for each of [`PARTS`]. They add up to the wall time.
@@ -66,112 +72,10 @@ impl Split {
     }
 }
 
-/// An accelerator, or a host that has none.
-pub struct Device {
-    pub name: String,
-    pub host: usize,
-    /// `None` for a host.
-    pub process: Option<ProcessId>,
-    /// When it ran anything of its own.
-    pub busy: Intervals,
-    /// Hidden behind compute or not.
-    pub communication: Intervals,
-    /// Parts in order of precedence, each with its own moments and those of all before it.
-    layers: Vec<(usize, Intervals)>,
-}
-
-type Spans = [Vec<Span>; Activity::Enclosing as usize + 1];
-
-impl Device {
-    fn new(name: String, host: usize, process: Option<ProcessId>, spans: Spans, host_waits: &Intervals) -> Self {
-        let [compute, communication, transfer, input, enclosing] = spans.map(Intervals::new);
-        let busy = compute.union(&communication).union(&transfer).union(&enclosing).union(&input);
-        let input = input.union(host_waits);
-        let mut order = [
-            (COMPUTE, &compute),
-            (COMMUNICATION, &communication),
-            (TRANSFER, &transfer),
-            (INPUT_WAIT, &input),
-            (COMPUTE, &enclosing),
-        ];
-        if process.is_none() {
-            // On a host the op that runs a whole function goes on while that function waits for its batch.
-            order[..=INPUT_WAIT].rotate_right(1);
-        }
-        let mut layers: Vec<(usize, Intervals)> = Vec::new();
-        for (part, own) in order.into_iter().filter(|(_, own)| own.extent().is_some()) {
-            layers.push((part, layers.last().map_or_else(|| own.clone(), |(_, below)| below.union(own))));
-        }
-        Self { name, host, process, busy, communication, layers }
-    }
-
-    pub fn split(&self, span: Span) -> Split {
-        let (mut split, mut claimed) = (Split::default(), 0);
-        for (part, layer) in &self.layers {
-            let length = layer.length_within(span);
-            split.0[*part] += (length - claimed) as f64;
-            claimed = length;
-        }
-        split.0[IDLE] = (span.duration() - claimed) as f64;
-        split
-    }
-
-    /// Its own, and its host's.
-    fn marked_steps<'a>(&self, query: &Query<'a>) -> impl Iterator<Item = &'a Step> {
-        let processes = query.timeline.processes.iter().enumerate().filter(|&(index, process)| {
-            self.process == Some(ProcessId::new(index)) || (process.host == self.host && !process.is_accelerator)
-        });
-        processes.flat_map(|(_, process)| &process.steps)
-    }
-
-    /// From its first work to its last, within the chosen step.
-    pub fn active_span(&self, query: &Query) -> Option<Span> {
-        clipped(self.busy.extent()?, query.window())
-    }
-}
-
-/// Those that did any work, host by host.
-pub fn devices<'a>(query: &Query<'a>) -> &'a [Device] {
-    query.profile.derived.get_or_init::<Vec<Device>>(|| find_devices(query))
-}
-
-fn find_devices(query: &Query) -> Vec<Device> {
-    let timeline = query.timeline;
-    let mut has_accelerator = vec![false; timeline.hosts.len()];
-    timeline.processes.iter().for_each(|process| has_accelerator[process.host] |= process.is_accelerator);
-
-    // Accelerators have their process's place, and hosts come after all processes.
-    let first_host = timeline.processes.len();
-    let activities = activity::of_calls(query, &has_accelerator);
-    let places = timeline.calls.iter().zip(&activities).zip(&timeline.enclosers).map(|((call, &activity), outer)| {
-        let is_repeat = outer.is_some_and(|outer| activities[outer.index()] == activity);
-        let place = if call.role.is_on_device() { call.process.index() } else { first_host + timeline.host_of(call) };
-        activity.filter(|_| !is_repeat).map(|activity| (place, activity))
-    });
-    let mut spans = vec![Spans::default(); first_host + timeline.hosts.len()];
-    for (slice, (place, activity)) in timeline.slices_with(&places.collect::<Vec<_>>()) {
-        spans[place][activity as usize].push(timeline.span_of(slice));
-    }
-
-    let mut on_hosts = spans.split_off(first_host);
-    let take_waits = |spans: &mut Spans| Intervals::new(std::mem::take(&mut spans[Activity::InputWait as usize]));
-    let waits: Vec<_> = on_hosts.iter_mut().map(take_waits).collect();
-    let accelerators =
-        timeline.processes.iter().zip(spans).enumerate().filter(|(_, (process, _))| process.is_accelerator);
-    let accelerators = accelerators.map(|(index, (process, spans))| {
-        Device::new(process.name.clone(), process.host, Some(ProcessId::new(index)), spans, &waits[process.host])
-    });
-    let hosts = on_hosts.into_iter().enumerate().filter(|&(host, _)| !has_accelerator[host]).map(|(host, spans)| {
-        let name = if timeline.hosts.len() > 1 { format!("{}: CPU", query.host_name(host)) } else { "CPU".into() };
-        Device::new(name, host, None, spans, &waits[host])
-    });
-    let mut devices: Vec<_> = accelerators.chain(hosts).filter(|device| device.busy.extent().is_some()).collect();
-    devices.sort_by_key(|device| device.host);
-    devices
-}
-
 /// A named stretch of time, split.
 pub struct Period {
+    /// Set for a step.
+    pub number: Option<i64>,
     pub name: String,
     pub span: Span,
     pub split: Split,
@@ -181,12 +85,7 @@ pub struct Period {
 pub fn steps(query: &Query, devices: &[Device]) -> Vec<Period> {
     let mut steps = Groups::new();
     for device in devices {
-        let is_chosen = |step: &&Step| match query.selection.span {
-            Some(range) if query.has_range() => range.union(step.span) == range,
-            Some(_) => step.number == query.options.step,
-            None => true,
-        };
-        for &step in device.marked_steps(query).filter(is_chosen) {
+        for step in device.chosen_steps(query) {
             let (longest, splits) = steps.entry(step.number, || (step, Vec::new()));
             if step.span.duration() > longest.span.duration() {
                 (*longest, *splits) = (step, Vec::new());
@@ -196,6 +95,7 @@ pub fn steps(query: &Query, devices: &[Device]) -> Vec<Period> {
     }
     steps.items.sort_by_key(|(step, _)| step.span.start);
     let period = |(step, splits): (Step, _)| Period {
+        number: Some(step.number),
         name: step.number.to_string(),
         span: step.span,
         split: Split::mean(splits),
@@ -203,13 +103,24 @@ pub fn steps(query: &Query, devices: &[Device]) -> Vec<Period> {
     steps.items.into_iter().map(period).collect()
 }
 
+/// From each step's start to the next's. Where one begins as the other ends, it is taken from end to end, as the first
+/// step also fills the device's queue.
+pub fn periods(steps: &[Period]) -> Vec<f64> {
+    let period = |pair: &[Period]| {
+        let [this, next] = [pair[0].span, pair[1].span];
+        let abuts = (next.start - this.end).abs() < next.duration() / 50;
+        (if abuts { next.end - this.end } else { next.start - this.start }) as f64
+    };
+    steps.windows(2).map(period).collect()
+}
+
 /// The mean step. Without steps, the time from the devices' first work to their last.
 pub fn typical(query: &Query, devices: &[Device], steps: &[Period], name: String) -> Option<Period> {
     if let Some(span) = steps.iter().map(|step| step.span).reduce(Span::union) {
-        return Some(Period { name, span, split: Split::mean(steps.iter().map(|step| step.split)) });
+        return Some(Period { number: None, name, span, split: Split::mean(steps.iter().map(|step| step.split)) });
     }
     let span = devices.iter().filter_map(|device| device.active_span(query)).reduce(Span::union)?;
-    Some(Period { name, span, split: Split::mean(devices.iter().map(|device| device.split(span))) })
+    Some(Period { number: None, name, span, split: Split::mean(devices.iter().map(|device| device.split(span))) })
 }
 
 /// Adds a column for each part, and links each row to its stretch of the timeline.
@@ -227,7 +138,11 @@ pub fn chart(id: &str, title: &str, x_title: &str, periods: &[Period]) -> Sectio
     let longest =
         periods.chunks(stride).filter_map(|run| run.iter().max_by(|a, b| a.split.wall().total_cmp(&b.split.wall())));
     let bars: Vec<_> = longest.collect();
-    let series = PARTS.iter().enumerate().map(|(index, part)| {
+    let parts = PARTS
+        .iter()
+        .enumerate()
+        .filter(|&(index, _)| index != UNRECORDED || bars.iter().any(|bar| bar.split.0[index] > 0.0));
+    let series = parts.map(|(index, part)| {
         Series::bars(part.title, &bars, |bar| (bar.name.clone(), bar.split.0[index], Some(Link::from(bar.span))))
     });
     let axes = [(x_title, Unit::Text), ("Time", Unit::Picos)];

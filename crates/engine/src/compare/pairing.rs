@@ -94,13 +94,22 @@ const ROUNDS: [for<'a> fn(&Identity<'a>) -> Option<Key<'a>>; 4] = [
     |it| match it.instruction {
         Some(op) if op.provenance.is_empty() => Some(["", stem(&op.name), "", &op.category, ""]),
         Some(op) => Some(["", "", &op.provenance, &op.category, ""]),
-        None => Some([without_id(it.name), "", "", "", ""]),
+        None => {
+            let (before, after) = around_line(without_id(it.name));
+            Some([before, after, "", "", ""])
+        }
     },
 ];
 
 /// `fusion` for `fusion.12` and `fusion.3.clone`.
 fn stem(instruction: &str) -> &str {
     instruction.split('.').next().unwrap_or_default()
+}
+
+/// A frame's file and function, from `train.py:87:step` or `train.py(87): step`, as an edit moves its line.
+fn around_line(name: &str) -> (&str, &str) {
+    let Some((file, rest)) = name.split_once(".py") else { return (name, "") };
+    (file, rest.trim_start_matches([':', '(']).trim_start_matches(|it: char| it.is_ascii_digit()))
 }
 
 /// `jit_step` for `jit_step(8412)`.

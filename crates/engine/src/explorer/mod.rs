@@ -2,14 +2,17 @@
 
 mod corrections;
 mod kept;
+mod reading;
 
 pub use corrections::{Correction, Names};
+pub use reading::Folding;
 
 use crate::analysis::{self, Analysis, Answer, Description, Outcome, Parameters, SettingError};
+use crate::facts::FamilyPatterns;
 use crate::options::{Field, Options, OptionsError, Patterns};
 use crate::profile::Profile;
 use crate::query::{ShownSlices, Source, ViewError};
-use crate::timeline::{CallTotals, Selection, Span};
+use crate::timeline::{Bits, CallTotals, Extent, Selection, Span};
 use crate::tree::{NodeId, Tree, View};
 use kept::KeptTree;
 use std::{cell::OnceCell, rc::Rc};
@@ -29,6 +32,8 @@ pub struct Explorer<'p> {
     slices: OnceCell<ShownSlices>,
     call_rows: OnceCell<Vec<Option<NodeId>>>,
     corrections: corrections::Cache,
+    pub(crate) patterns: FamilyPatterns,
+    folding: Folding,
 }
 
 enum Held<'p> {
@@ -51,7 +56,20 @@ impl<'p> Explorer<'p> {
 
     fn holding(profile: Held<'p>) -> Self {
         let (wanted, options, selection, tree, scopes, slices, call_rows, corrections) = Default::default();
-        let mut explorer = Self { profile, wanted, options, selection, tree, scopes, slices, call_rows, corrections };
+        let (patterns, folding) = Default::default();
+        let mut explorer = Self {
+            profile,
+            wanted,
+            options,
+            selection,
+            tree,
+            scopes,
+            slices,
+            call_rows,
+            corrections,
+            patterns,
+            folding,
+        };
         explorer.options = explorer.default_options();
         explorer
     }
@@ -146,9 +164,18 @@ impl<'p> Explorer<'p> {
         self.selection.span.or(self.profile().step_span(self.options.step))
     }
 
+    pub(crate) fn extent(&self) -> Extent {
+        self.profile().timeline.extent(self.options.step, &self.selection)
+    }
+
     /// Each call's time in the chosen step or range.
     pub fn call_totals(&self) -> Rc<CallTotals> {
-        self.profile().totals(&Selection { span: self.window(), ..self.selection.clone() })
+        self.profile().totals(&self.extent())
+    }
+
+    /// The slices on the critical path through the chosen steps: those that a step's time depends on.
+    pub fn critical_path(&self) -> Bits {
+        analysis::critical_path(self)
     }
 
     /// The view, filtered.

@@ -1,6 +1,6 @@
 //! The cost of matrix products and convolutions, from their shapes, for files that state none.
 
-use super::{Cost, Facts, ShapedCase};
+use super::{Cost, Facts, Precision, ShapedCase};
 use crate::producers::xla;
 use crate::timeline::{Label, ProducerSet, SliceId, Timeline};
 use crate::units::Picos;
@@ -18,16 +18,37 @@ pub fn instruction_cost(timeline: &Timeline, label: &Label) -> Option<Cost> {
     xla::cost(timeline.program_of(label)?.instruction(&timeline.strings[label.hlo_op])?)
 }
 
+/// That of an XLA instruction, from its text.
+pub fn precision_of(expression: &str) -> Option<Precision> {
+    xla::precision_in(expression)
+}
+
 impl<'a> Facts<'a> {
+    /// That of the XLA instruction that a label stands for.
+    pub fn instruction_precision(self, label: &Label) -> Option<Precision> {
+        let timeline = self.timeline;
+        let compiled =
+            || precision_of(&timeline.program_of(label)?.instruction(&timeline.strings[label.hlo_op])?.text());
+        precision_of(&timeline.strings[label.expression]).or_else(compiled)
+    }
+
+    /// The device time of what was launched within an op.
+    pub fn launched_time(self, op: SliceId) -> Picos {
+        self.profile.derived.get_or_init(|| Launched::new(self.timeline)).time_of(self.timeline, op)
+    }
     /// Every run of an op whose cost follows from its recorded shapes.
     pub fn shaped_runs(self) -> &'a (Vec<ShapedCase>, Vec<ShapedRun>) {
         self.profile.derived.get_or_init(|| {
             let timeline = self.timeline;
             let shaped = ProducerSet::of_profile(self.profile).ask(|producer| producer.shaped_runs(timeline));
             let Some(shaped) = shaped.filter(|shaped| !shaped.runs.is_empty()) else { return Default::default() };
-            let launched = (!timeline.launches.is_empty()).then(|| Launched::new(timeline));
-            let time =
-                |slice| launched.as_ref().map_or(timeline.span_of(slice).duration(), |it| it.time_of(timeline, slice));
+            let time = |slice| {
+                if timeline.launches.is_empty() {
+                    timeline.span_of(slice).duration()
+                } else {
+                    self.launched_time(slice)
+                }
+            };
             let runs = shaped.runs.into_iter().map(|(slice, case)| ShapedRun { slice, case, time: time(slice) });
             (shaped.cases, runs.collect())
         })

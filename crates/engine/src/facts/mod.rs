@@ -4,16 +4,27 @@
 
 mod allocators;
 mod costs;
+mod devices;
+mod exchanges;
+mod families;
+mod layers;
 mod passes;
+mod streams;
 
-pub use crate::producers::{Allocation, Cost, DeviceSheet, KernelSettings, Pass, Purpose, ShapedCase};
+pub use crate::producers::{
+    Allocation, Batch, Cause, Cost, DeviceSheet, Family, KernelSettings, KernelTrait, OpShape, Pass, Precision,
+    Purpose, RuntimeCall, ShapedCase,
+};
 pub use allocators::{Allocator, MemoryEvent};
-pub use costs::instruction_cost;
+pub use costs::{instruction_cost, precision_of};
+pub use exchanges::Exchange;
+pub use families::{FamilyPatterns, family_of_record};
+pub use layers::Layers;
 pub use passes::Scopes;
 
-use crate::producers::Named;
+use crate::producers::{self, Named, advice, python};
 use crate::profile::Profile;
-use crate::timeline::{Call, ProducerSet, SliceId, Timeline};
+use crate::timeline::{Call, ProducerSet, Role, SliceId, Timeline};
 use std::cell::OnceCell;
 
 /// The types of the rows that only hold ops.
@@ -39,10 +50,58 @@ impl<'a> Facts<'a> {
     pub fn purpose(self, call: &Call) -> Option<Purpose> {
         let timeline = self.timeline;
         let known = self.profile.derived.get_or_init(|| Purposes(vec![OnceCell::new(); timeline.labels.len()]));
-        *known.0[call.label.index()].get_or_init(|| {
+        let purpose = *known.0[call.label.index()].get_or_init(|| {
             let named = Named::new(timeline.label(call), &timeline.strings);
             ProducerSet::of_profile(self.profile).ask(|producer| producer.purpose(&named))
-        })
+        });
+        if purpose != Some(Purpose::Iterating) {
+            return purpose;
+        }
+        let is_awaited = timeline.step_index.marks.is_empty()
+            || timeline.step_index.inferred_from.is_some()
+            || timeline.lineage(call).any(|outer| outer.role == Role::Step);
+        Some(if is_awaited { Purpose::InputWait } else { Purpose::Prefetch })
+    }
+
+    pub fn runtime_call(self, call: &Call) -> Option<RuntimeCall> {
+        ProducerSet::runtime_call(self.timeline, call)
+    }
+
+    pub fn has_trait(self, call: &Call, wanted: KernelTrait) -> bool {
+        let is_xla = self.timeline.label(call).hlo_op != crate::profile::StrId::EMPTY;
+        (wanted == KernelTrait::Compiled && is_xla) || producers::has_trait(self.timeline.title(call), wanted)
+    }
+
+    /// What a serving engine's step worked on.
+    pub fn batch(self, step: i64) -> Option<Batch> {
+        let &mark = self.timeline.step_index.marks.get(&step)?;
+        self.producers_of(mark).ask(|producer| producer.batch(self.timeline.title(self.timeline.call_of(mark))))
+    }
+
+    pub fn op_shape(self, op: SliceId) -> Option<OpShape> {
+        let (title, args) = (self.timeline.title(self.timeline.call_of(op)), self.timeline.args_of(op));
+        self.producers_of(op).ask(|producer| producer.op_shape(title, &args))
+    }
+
+    /// The ops in which a kernel was launched, innermost first.
+    pub fn ops_of(self, kernel: SliceId) -> impl Iterator<Item = SliceId> {
+        let launch = self.timeline.launch_of(kernel).into_iter();
+        let around = launch.flat_map(move |launch| [launch].into_iter().chain(self.timeline.slices_around(launch)));
+        around.filter(move |&slice| self.timeline.call_of(slice).role == Role::Op)
+    }
+
+    /// `train.py:88 step`, if it is a Python frame of the user's own code.
+    pub fn user_frame(self, call: &Call) -> Option<String> {
+        let (file, line, function) =
+            python::python_frame(self.timeline.title(call)).filter(|_| call.role == Role::Python)?;
+        (!python::is_library(file)).then(|| format!("{file}:{line} {function}"))
+    }
+
+    /// In the framework's own words, where it has some.
+    pub fn advice(self, cause: Cause) -> &'static str {
+        ProducerSet::of_profile(self.profile)
+            .ask(|producer| producer.advice(self.timeline, cause))
+            .unwrap_or(advice::in_general(cause))
     }
 
     pub fn is_blocked(self, call: &Call) -> bool {

@@ -31,6 +31,8 @@ pub const PARTS: Limit = Limit::fixed(100_000, "files and parts of responses");
 /// A zip that cannot be read from where each entry lies is held in memory.
 pub const PIPED_ZIP_BYTES: Limit = Limit::scaled(1_000_000_000, "bytes in a zip that comes through a pipe");
 
+pub const TAR_BYTES: Limit = Limit::scaled(1_000_000_000, "bytes of a tar archive's files, lightly packed");
+
 /// Why a message could not be decoded. The decoders recurse, and none has an error kind for its limit on depth.
 pub fn undecodable(cause: impl ToString) -> Fault {
     let cause = cause.to_string();

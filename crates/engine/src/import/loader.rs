@@ -1,6 +1,6 @@
 //! Hands each file to its format's module, and gathers what they give into a profile.
 
-use super::capture::{Capture, Tables, assemble};
+use super::capture::{Capture, Tables, align_by_collectives, assemble};
 use super::runs::{Plan, step_numbers};
 use super::sniff::{HEAD_BYTES, Syntax, sniff};
 use super::step_stats::StepStats;
@@ -201,7 +201,7 @@ impl Loader {
         }
         let captures = self.captures.into_iter().map(|(_, capture)| capture).collect();
         let (timeline, notices) = assemble(self.tables, captures).map_err(named)?;
-        Ok(Profile {
+        let mut profile = Profile {
             files: self.files.into_iter().map(|(name, _)| name).collect(),
             format,
             timeline,
@@ -213,6 +213,8 @@ impl Loader {
             run: plan.run,
             is_timeline_from_graph,
             derived: Default::default(),
-        })
+        };
+        align_by_collectives(&mut profile);
+        Ok(profile)
     }
 }

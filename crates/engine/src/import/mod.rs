@@ -19,6 +19,7 @@ mod runs;
 mod sniff;
 mod step_stats;
 mod stream;
+mod tar;
 mod text_form;
 pub mod tfprof;
 mod trace;

@@ -60,7 +60,7 @@ fn foreign(head: &[u8]) -> Option<&'static str> {
     } else if head.starts_with(b"\x28\xb5\x2f\xfd") || head.starts_with(b"\xfd7zXZ") || head.starts_with(b"BZh") {
         "this is compressed with zstd, xz or bzip2. Unpack it first, or use gzip."
     } else if head.get(257..262) == Some(b"ustar") {
-        "this is a tar archive. Unpack it and open the folder, or use a zip."
+        "this is a tar archive inside a folder or another archive. Open it by itself."
     } else if is_perfetto(head) {
         "this is Perfetto's protobuf format. Convert it with `traceconv json`, and open that."
     } else {

@@ -27,3 +27,16 @@ pub fn element_bytes(type_name: &str) -> Option<f64> {
         _ => bits? / 8.0,
     })
 }
+
+/// From a type's name, as for [`element_bytes`].
+pub fn precision(type_name: &str) -> Option<super::Precision> {
+    use super::Precision::*;
+    Some(match element_bytes(type_name).filter(|_| !type_name.is_empty())? {
+        _ if type_name.ends_with("_x2") => Nibble,
+        8.0.. => Double,
+        4.0.. => Single,
+        2.0.. => Half,
+        0.75.. => Byte,
+        _ => Nibble,
+    })
+}

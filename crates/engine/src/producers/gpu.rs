@@ -1,7 +1,11 @@
 //! CUDA and ROCm, as Kineto and its kin record them.
 
-use super::{Evidence, KernelSettings, Named, Producer, Purpose, number};
-use crate::timeline::{Arg, Role};
+use super::families::Rules;
+use super::{
+    DeviceModel, Evidence, KernelSettings, KernelTrait, Named, Producer, Purpose, RuntimeCall, StreamWait, number,
+};
+use crate::timeline::{Arg, Host, Process, Role};
+use std::sync::LazyLock;
 
 pub struct Gpu;
 
@@ -33,6 +37,64 @@ impl Producer for Gpu {
         })
     }
 
+    fn runtime_call(&self, title: &str) -> Option<RuntimeCall> {
+        let name = ["cuda", "cu", "hip"].into_iter().find_map(|prefix| title.strip_prefix(prefix))?;
+        let begins = |starts: &[&str]| starts.iter().any(|start| name.starts_with(start));
+        Some(match () {
+            _ if begins(&["GraphLaunch"]) => RuntimeCall::GraphLaunch,
+            _ if begins(&["LaunchKernel", "LaunchCooperative", "ModuleLaunch", "ExtModuleLaunch", "ExtLaunch"]) => {
+                RuntimeCall::Launch
+            }
+            _ if begins(&["Memcpy", "Memset"]) => RuntimeCall::Copy,
+            _ if begins(&["StreamSynchronize", "DeviceSynchronize", "EventSynchronize", "CtxSynchronize"]) => {
+                RuntimeCall::Sync
+            }
+            _ if begins(&["MallocAsync", "FreeAsync"]) => return None,
+            _ if begins(&["Malloc", "HostAlloc", "HostMalloc", "MemAlloc", "MemCreate", "MemMap", "MemSetAccess"]) => {
+                RuntimeCall::Allocate
+            }
+            _ if begins(&["Free", "HostFree", "MemFree", "MemUnmap", "MemRelease"]) => RuntimeCall::Free,
+            _ if begins(&["StreamBeginCapture"]) => RuntimeCall::BeginCapture,
+            _ if begins(&["StreamEndCapture"]) => RuntimeCall::EndCapture,
+            _ => return None,
+        })
+    }
+
+    fn launched_kernel<'a>(&self, args: &'a [Arg]) -> Option<&'a str> {
+        Arg::find(args, "kernel")
+    }
+
+    fn queued_as(&self, args: &[Arg]) -> Option<(i64, u64)> {
+        Some((number(args, &["stream"])? as i64, number(args, &["correlation"])? as u64))
+    }
+
+    fn stream_wait(&self, args: &[Arg]) -> Option<StreamWait> {
+        let known = |name| number(args, &[name]).filter(|&number| number >= 0.0);
+        known("stream")?;
+        Some(StreamWait {
+            stream: known("wait_on_stream")? as i64,
+            recorded_at: known("wait_on_cuda_event_record_corr_id")? as u64,
+            awaited_at: known("correlation")? as u64,
+        })
+    }
+
+    fn model(&self, host: &Host, _: &Process, kernel: &[Arg]) -> Option<DeviceModel> {
+        let id = number(kernel, &["device"])?;
+        let listed = Arg::find(&host.facts, "deviceProperties").and_then(|text| serde_json::from_str(text).ok());
+        let listed: Vec<serde_json::Value> = listed.unwrap_or_default();
+        let own = listed.iter().find(|device| device["id"].as_f64() == Some(id)).unwrap_or(&serde_json::Value::Null);
+        let stated = own["name"].as_str().filter(|name| !name.is_empty() && *name != "AMD Radeon Graphics");
+        // ROCm in a container leaves the name out.
+        let implied = match ["computeMajor", "computeMinor", "numSms"].map(|key| own[key].as_i64().unwrap_or(0)) {
+            [9, 4, 304] if own["totalGlobalMem"].as_f64() > Some(240e9) => "AMD Instinct MI325X",
+            [9, 4, 304] => "AMD Instinct MI300X",
+            [9, 4, 228] => "AMD Instinct MI300A",
+            _ => "",
+        };
+        let (name, is_inferred) = (stated.unwrap_or(implied).into(), stated.is_none() && !implied.is_empty());
+        Some(DeviceModel { place: Some(format!("GPU {id}")), name, is_inferred })
+    }
+
     fn kernel_settings(&self, args: &[Arg]) -> Option<KernelSettings> {
         let list = |name| Some(Arg::find(args, name)?.replace(['[', ']', ' '], ""));
         let occupancy = number(args, &["est. achieved occupancy %"]).map(|percent| percent / 100.0);
@@ -45,6 +107,25 @@ impl Producer for Gpu {
             has_measured_occupancy: occupancy > Some(0.0) || number(args, &["warps per SM"]) > Some(0.0),
         })
     }
+}
+
+pub fn has_trait(name: &str, wanted: KernelTrait) -> bool {
+    /// In the order of [`KernelTrait`].
+    const WORDS: [&str; 11] = [
+        "tf32|xf32|tensorop|1688|16816|nvjet|wgmma",
+        "sgemm|scudnn|_ffma|f32f32_f32f32|_f32_aligned|tf32|^cijk_[a-z]+_[a-z]+_sb?_",
+        "align[ac]?[12]($|[^0-9])",
+        "nchwtonhwc|nhwctonchw|batched_transpose",
+        "nhwc|channels_last",
+        "softmax",
+        "^triton_",
+        "fused",
+        "dtoh|d2h|devicetohost",
+        "htod|h2d|hosttodevice",
+        "pageable",
+    ];
+    static RULES: LazyLock<[Rules; WORDS.len()]> = LazyLock::new(|| WORDS.map(|words| Rules::new([words])));
+    RULES[wanted as usize].first(name).is_some()
 }
 
 /// For a slice on a stream.

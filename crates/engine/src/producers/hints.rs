@@ -1,5 +1,6 @@
 //! The few arguments that say what a slice is. They have the same names in every timeline format.
 
+use super::onnx::KERNEL_TIME;
 use super::tensorflow::{is_framework_op, is_iterator};
 use crate::profile::{StrId, Strings};
 use crate::timeline::Label;
@@ -7,6 +8,10 @@ use crate::timeline::Label;
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Hint {
     Correlation,
+    /// What an autograd node shares with its forward op.
+    Sequence,
+    /// The type of one of ONNX's nodes.
+    NodeType,
     Step,
     /// The framework op, or text that may be one.
     FrameworkOp,
@@ -30,6 +35,8 @@ impl Hint {
     pub fn named(name: &[u8]) -> Option<Self> {
         Some(match name {
             b"correlation" | b"correlation_id" => Self::Correlation,
+            b"Sequence number" => Self::Sequence,
+            b"op_name" => Self::NodeType,
             b"step_num" => Self::Step,
             b"tf_op" | b"level 0" => Self::FrameworkOp,
             b"long_name" | b"long name" => Self::LongName,
@@ -48,6 +55,9 @@ impl Hint {
         })
     }
 }
+
+/// Set in [`Described::correlation`] where that is a sequence number.
+pub const SEQUENCE: u64 = 1 << 63;
 
 /// A label in the making. Hints can come in any order.
 #[derive(Clone, Copy)]
@@ -80,6 +90,12 @@ impl Described {
             Hint::FrameworkOp => &mut label.framework_op,
             Hint::LongName if text.starts_with('%') => &mut label.expression,
             Hint::LongName if is_framework_op(text) => &mut label.framework_op,
+            Hint::NodeType => {
+                if let Some(node) = strings[label.name].strip_suffix(KERNEL_TIME) {
+                    label.framework_op = strings.intern(&format!("{}:{text}", node.trim_start_matches('/')));
+                }
+                return;
+            }
             Hint::Name => &mut self.name,
             Hint::OpType => &mut self.op_type,
             Hint::HloOp => &mut label.hlo_op,
@@ -99,7 +115,10 @@ impl Described {
     pub fn take_number(&mut self, hint: Hint, number: i128) {
         let amount = i64::try_from(number).ok().filter(|&amount| amount >= 0);
         match hint {
-            Hint::Correlation => self.correlation = (number as u64).wrapping_add(1),
+            Hint::Correlation => self.correlation = (number as u64).wrapping_add(1) & !SEQUENCE,
+            Hint::Sequence if self.correlation == 0 => {
+                self.correlation = amount.map_or(0, |number| number as u64 | SEQUENCE)
+            }
             Hint::Step => self.label.step = amount,
             Hint::ProgramId => self.label.program_id = Some(number as u64),
             Hint::Flops => self.label.flops = amount,

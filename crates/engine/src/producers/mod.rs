@@ -2,29 +2,42 @@
 //!
 //! Producers are detected for each capture, and only their rules run on it. [`crate::facts`] keeps what they say.
 
+pub mod advice;
 mod arithmetic;
+mod ascend;
 mod collectives;
 mod evidence;
+pub mod families;
 mod gpu;
 pub mod hints;
+mod onnx;
+mod peaks;
 pub mod python;
 mod pytorch;
+pub mod ranks;
 mod said;
+mod serving;
 pub mod tensorflow;
 mod threads;
 mod tsl;
 pub mod xla;
 
+pub use advice::Cause;
 pub use evidence::Evidence;
-pub use gpu::short_kernel_name;
+pub use families::Family;
+pub use gpu::{has_trait, short_kernel_name};
+pub use peaks::DataSheet;
 pub use said::*;
 
 use crate::profile::{Profile, Strings};
-use crate::timeline::{Arg, Call, Label, Process, ProducerSet, Role, Timeline};
+use crate::timeline::{Arg, Call, Host, Label, Process, ProducerSet, Role, Timeline};
 
 /// Where two have an answer, the earlier one's counts. Each is detected with those before it known.
 const PRODUCERS: &[&dyn Producer] = &[
+    &serving::Serving,
     &pytorch::PyTorch,
+    &ascend::Ascend,
+    &onnx::OnnxRuntime,
     &tsl::Tsl,
     &gpu::Gpu,
     &xla::Xla,
@@ -61,9 +74,56 @@ pub trait Producer {
         None
     }
 
-    /// Whether it runs once in each step, and so can stand for one in a job that marks none.
-    fn stands_for_step(&self, _slice: &Named) -> bool {
+    /// For a slice that runs once in each step, and so can stand for one in a job that marks none. With what to call such slices.
+    fn step_sign(&self, _title: &str) -> Option<(StepSign, &'static str)> {
+        None
+    }
+
+    /// For a slice that marks a step.
+    fn batch(&self, _title: &str) -> Option<Batch> {
+        None
+    }
+
+    fn runtime_call(&self, _title: &str) -> Option<RuntimeCall> {
+        None
+    }
+
+    /// Whether only a flow ties a kernel to the op that launched it.
+    fn launches_by_flows(&self) -> bool {
         false
+    }
+
+    /// The kernel that a launch names.
+    fn launched_kernel<'a>(&self, _args: &'a [Arg]) -> Option<&'a str> {
+        None
+    }
+
+    /// A kernel's stream, and the correlation of its launch.
+    fn queued_as(&self, _args: &[Arg]) -> Option<(i64, u64)> {
+        None
+    }
+
+    /// For a marker on the stream that waits.
+    fn stream_wait(&self, _args: &[Arg]) -> Option<StreamWait> {
+        None
+    }
+
+    /// For a slice whose purpose is [`Purpose::Communication`].
+    fn collective(&self, _title: &str, _args: &[Arg]) -> Option<Collective> {
+        None
+    }
+
+    /// `kernel` has the arguments of one of its kernels.
+    fn model(&self, _host: &Host, _process: &Process, _kernel: &[Arg]) -> Option<DeviceModel> {
+        None
+    }
+
+    fn op_shape(&self, _title: &str, _args: &[Arg]) -> Option<OpShape> {
+        None
+    }
+
+    fn advice(&self, _timeline: &Timeline, _cause: Cause) -> Option<&'static str> {
+        None
     }
 
     /// A slice's name in the trees, where that is less than its title.
@@ -136,6 +196,12 @@ impl ProducerSet {
 
     pub fn iter(self) -> impl Iterator<Item = &'static dyn Producer> {
         (0..PRODUCERS.len()).filter(move |place| self.0 >> place & 1 == 1).map(|place| PRODUCERS[place])
+    }
+
+    pub fn runtime_call(timeline: &Timeline, call: &Call) -> Option<RuntimeCall> {
+        let is_candidate = matches!(call.role, Role::Launch | Role::Runtime);
+        is_candidate
+            .then(|| Self::of_call(timeline, call).ask(|producer| producer.runtime_call(timeline.title(call))))?
     }
 
     /// The first answer.

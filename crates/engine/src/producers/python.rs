@@ -8,6 +8,16 @@ pub fn python_frame(name: &str) -> Option<(&str, i32, &str)> {
     Some((file, line.parse().ok()?, function))
 }
 
+/// Whether a frame's file is a framework's or Python's own, and so not where the user can change anything.
+pub fn is_library(file: &str) -> bool {
+    const PACKAGES: &str = "torch numpy jax jaxlib flax optax tensorflow keras triton torchvision PIL multiprocessing \
+        concurrent logging collections importlib threading.py queue.py contextlib.py functools.py runpy.py \
+        api.py pjit.py dispatch.py array.py profiler.py traceback_util.py compiler.py pxla.py";
+    let within = file.rsplit("site-packages/").next().unwrap_or(file);
+    let package = within.split('/').next().unwrap_or(within);
+    file.starts_with('<') || file.contains("torchinductor") || PACKAGES.split_whitespace().any(|known| known == package)
+}
+
 /// Whether a thread in this function is blocked, not working.
 pub fn is_waiting(name: &str) -> bool {
     const WAITS: [&str; 5] = ["wait", "sleep", "acquire", "epoll_wait", "idle"];

@@ -79,6 +79,10 @@ pub enum Purpose {
     InputWait,
     /// Preparing batches, which the step need not be waiting for.
     Prefetch,
+    /// A stage of an input pipeline. The step waits for it only on the thread that runs the step.
+    Iterating,
+    CollectingGarbage,
+    Compiling,
     /// Its thread is blocked, not working.
     Blocked,
     /// An allocation or a release.
@@ -127,6 +131,8 @@ pub struct KernelSettings {
 pub struct DeviceSheet {
     /// It runs a compiler's ops, and launches no kernels.
     pub is_tpu: bool,
+    /// The process of the chip that it is a part of.
+    pub chip: Option<String>,
     pub peak_flops: Option<f64>,
     /// Of its main memory.
     pub peak_bandwidth: Option<f64>,
@@ -159,6 +165,7 @@ impl std::ops::AddAssign for Cost {
 /// An op on inputs of one shape.
 pub struct ShapedCase {
     pub shapes: String,
+    pub precision: Option<Precision>,
     /// Of one run. `None` if the file does not say enough.
     pub cost: Option<Cost>,
 }
@@ -179,4 +186,126 @@ pub(super) fn number(args: &[crate::timeline::Arg], names: &[&str]) -> Option<f6
 /// Producers write addresses with a sign or without.
 pub(super) fn address(text: &str) -> Option<u64> {
     text.parse::<i128>().ok().map(|address| address as u64)
+}
+
+/// From the widest to the narrowest.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Precision {
+    Double,
+    Single,
+    /// 32-bit operands on tensor cores.
+    Tf32,
+    Half,
+    Byte,
+    Nibble,
+}
+
+impl Precision {
+    pub fn name(self) -> &'static str {
+        ["FP64", "FP32", "TF32", "16-bit", "8-bit", "4-bit"][self as usize]
+    }
+}
+
+/// What a call to an accelerator's runtime does.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum RuntimeCall {
+    Launch,
+    GraphLaunch,
+    Copy,
+    Sync,
+    Allocate,
+    /// It also waits for the device.
+    Free,
+    /// Until the end, launches go into a graph and do not run.
+    BeginCapture,
+    EndCapture,
+    /// It hands a program to the threads that run it on a CPU.
+    Dispatch,
+    /// It ends when such a program does.
+    Completion,
+}
+
+/// Where in a step a slice lies that runs once in each.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum StepSign {
+    Whole,
+    Start,
+    End,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Phase {
+    Prefill,
+    Decode,
+    Mixed,
+}
+
+impl Phase {
+    pub fn name(self) -> &'static str {
+        ["prefill", "decode", "mixed"][self as usize]
+    }
+}
+
+/// What one step of a serving engine works on.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Batch {
+    pub phase: Phase,
+    pub requests: u64,
+    pub tokens: Option<u64>,
+}
+
+/// Which accelerator a process is. What the file does not say is `None` or empty.
+#[derive(Clone, Default)]
+pub struct DeviceModel {
+    /// Such as `GPU 0`.
+    pub place: Option<String>,
+    pub name: String,
+    /// The file has its properties, but not its name.
+    pub is_inferred: bool,
+}
+
+/// The inputs of one run of an op.
+#[derive(Clone, Default)]
+pub struct OpShape {
+    pub tensors: Vec<Vec<i64>>,
+    pub precision: Option<Precision>,
+    pub element_bytes: f64,
+    pub cost: Option<Cost>,
+    /// Of a matrix product: its batches, rows, inner dimension and columns.
+    pub product: Option<[i64; 4]>,
+}
+
+/// One rank's part in a collective. What the file does not say is `None` or empty.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Collective {
+    /// Such as `all_reduce`.
+    pub kind: &'static str,
+    pub group: String,
+    pub group_size: Option<u32>,
+    /// The larger of what it is given and what it returns.
+    pub bytes: Option<u64>,
+}
+
+/// One stream's wait for an event on another. Its correlations are those of the two calls on the host.
+pub struct StreamWait {
+    pub stream: i64,
+    pub recorded_at: u64,
+    pub awaited_at: u64,
+}
+
+/// What a kernel's name says of how it runs.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum KernelTrait {
+    TensorCores,
+    SinglePrecision,
+    Unaligned,
+    LayoutConversion,
+    ChannelsLast,
+    Softmax,
+    /// A compiler made it, so it is as fused as that could.
+    Compiled,
+    Fused,
+    ToHost,
+    FromHost,
+    Pageable,
 }

@@ -1,9 +1,9 @@
 //! TensorFlow's ops, gradients and input pipelines.
 
 use super::tsl::Tsl;
-use super::{Evidence, Named, Pass, Producer, Purpose};
+use super::{Cause, Evidence, Named, Pass, Producer, Purpose, StepSign, advice};
 use crate::profile::{StrId, Strings};
-use crate::timeline::{Label, Role};
+use crate::timeline::{Label, Role, Timeline};
 use std::borrow::Cow;
 
 const ITERATOR: &str = "Iterator::";
@@ -52,8 +52,14 @@ impl Producer for TensorFlow {
         })
     }
 
-    fn stands_for_step(&self, slice: &Named) -> bool {
-        slice.title().trim_end() == "SessionRun"
+    fn step_sign(&self, title: &str) -> Option<(StepSign, &'static str)> {
+        (title.trim_end() == "SessionRun").then_some((StepSign::Whole, "the session's runs"))
+    }
+
+    fn advice(&self, timeline: &Timeline, cause: Cause) -> Option<&'static str> {
+        // PyTorch/XLA writes the same format.
+        advice::for_tensorflow(cause)
+            .filter(|_| timeline.labels.iter().any(|label| is_framework_op(&timeline.strings[label.name])))
     }
 
     fn pass_of_scope(&self, part: &str) -> Option<Pass> {

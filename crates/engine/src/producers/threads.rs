@@ -21,7 +21,17 @@ impl Producer for Threads {
         if slice.is_called(&["dataload", "##dataload", "loaddata"]) {
             return Some(Purpose::InputWait);
         }
-        python::is_waiting(slice.title()).then_some(Purpose::Blocked)
+        let title = slice.title();
+        // Grain's stages.
+        if title.ends_with("Iterator.__next__") && title.contains("Dataset") {
+            return Some(Purpose::Iterating);
+        }
+        if ["<built-in function collect>", "Python GC", "$gc collect", "gc.collect"].contains(&title)
+            || slice.is_in(&["python_gc"])
+        {
+            return Some(Purpose::CollectingGarbage);
+        }
+        python::is_waiting(title).then_some(Purpose::Blocked)
     }
 
     fn pass_of_scope(&self, part: &str) -> Option<Pass> {

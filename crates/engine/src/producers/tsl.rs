@@ -1,8 +1,11 @@
 //! The profiler that TensorFlow, JAX and PyTorch/XLA share: its planes, lines and stats.
 
-use super::{Allocation, DeviceSheet, Evidence, KernelSettings, Named, Producer, Purpose, TrackKind, address, number};
+use super::{
+    Allocation, DeviceModel, DeviceSheet, Evidence, KernelSettings, Named, Producer, Purpose, TrackKind, address,
+    number,
+};
 use crate::profile::{Format, StrId};
-use crate::timeline::{Arg, Process, Role, Timeline};
+use crate::timeline::{Arg, Host, Process, Role, Timeline};
 
 const ALLOCATION: &str = "MemoryAllocation";
 const RELEASE: &str = "MemoryDeallocation";
@@ -95,12 +98,19 @@ impl Producer for Tsl {
         number(args, &["device_duration_ps"])
     }
 
+    fn model(&self, _: &Host, process: &Process, _: &[Arg]) -> Option<DeviceModel> {
+        let name =
+            ["gpu_device_name", "device_type_string"].into_iter().find_map(|key| Arg::find(&process.facts, key))?;
+        Some(DeviceModel { name: name.into(), ..DeviceModel::default() })
+    }
+
     fn device(&self, _: &Timeline, process: &Process) -> Option<DeviceSheet> {
         let rate = |name, unit: f64| {
             Some(number(&process.facts, &[name])? * unit).filter(|rate| rate.is_normal() && *rate > 0.0)
         };
         Some(DeviceSheet {
             is_tpu: process.name.contains("/device:TPU"),
+            chip: process.name.split_once(" SparseCore").map(|(chip, _)| chip.into()),
             peak_flops: rate("peak_teraflops_per_second", 1e12),
             peak_bandwidth: rate("peak_hbm_bw_gigabytes_per_second", 1e9).or_else(|| rate("memory_bandwidth", 1.0)),
         })

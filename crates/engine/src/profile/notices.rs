@@ -27,6 +27,10 @@ pub enum Trouble {
     FromProducer,
     Skipped,
     OtherRuns,
+    MissingKernels,
+    UnrecordedWork,
+    GraphCapture,
+    ShiftedClock,
 }
 
 impl Trouble {
@@ -57,6 +61,18 @@ impl Trouble {
             }
             Self::FromProducer => "The profiler reported a problem",
             Self::Skipped => "Skipped",
+            Self::MissingKernels => {
+                "A launch has no kernel: the profiler lost it, or stopped before it ran. Its time counts as unrecorded, not as idle"
+            }
+            Self::UnrecordedWork => {
+                "The device was busy with work that the file does not show. That time counts as unrecorded, not as idle"
+            }
+            Self::GraphCapture => {
+                "It records the capture of graphs, and is read only to give their replayed kernels their ops"
+            }
+            Self::ShiftedClock => {
+                "Its clock disagrees with the first rank's, so it is aligned by the ends of their collectives"
+            }
             Self::OtherRuns => "The files hold several runs",
         }
     }

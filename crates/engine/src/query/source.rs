@@ -3,7 +3,7 @@
 use crate::Explorer;
 use crate::options::Options;
 use crate::profile::{Measured, Metrics, OpProfile, Profile};
-use crate::timeline::{CallTotals, Selection, Span};
+use crate::timeline::{CallTotals, NOWHERE, Selection, Span};
 use crate::tree::{Tree, View};
 use serde::{Deserialize, Serialize};
 use std::rc::Rc;
@@ -117,22 +117,20 @@ impl Profile {
     /// The time that a step covers: `None` for a negative one, and none at all for one that the timeline lacks.
     /// Where no steps are marked, `step` is ignored, like a threshold on a metric that the file lacks.
     pub fn step_span(&self, step: i64) -> Option<Span> {
-        let nowhere = Span { start: -1, end: -1 };
-        (step >= 0 && !self.timeline.steps.is_empty()).then(|| self.timeline.step(step).unwrap_or(nowhere))
+        (step >= 0 && !self.timeline.steps.is_empty()).then(|| self.timeline.step(step).unwrap_or(NOWHERE))
     }
 
     /// Each call's time in a step, or in the whole capture.
     pub fn call_totals(&self, step: i64) -> Rc<CallTotals> {
-        self.totals(&Selection { span: self.step_span(step), tracks: Vec::new() })
+        self.totals(&self.timeline.extent(step, &Selection::default()))
     }
 
     /// A view's records with their numbers. A selection narrows a timeline only, and its span overrides `step`.
     pub fn measure(&self, source: Source, view: View, step: i64, selection: &Selection) -> Measured {
         let measured = match source {
             Source::Timeline => {
-                let selection = Selection { span: selection.span.or(self.step_span(step)), ..selection.clone() };
                 let table = self.table(view);
-                let metrics = table.metrics(&self.timeline, &self.totals(&selection));
+                let metrics = table.metrics(&self.timeline, &self.totals(&self.timeline.extent(step, selection)));
                 Some(Measured { ops: table.ops.clone(), metrics })
             }
             Source::OpProfile => self.op_profile.as_ref().and_then(|profile| profile.table(view)).cloned(),

@@ -95,9 +95,7 @@ impl Profile {
                 .iter()
                 .map(|part| PartSize { name: part.name.clone(), format: part.format, bytes: part.size })
                 .collect(),
-            notices: self
-                .notices
-                .iter()
+            notices: (self.notices.iter().chain(&crate::analysis::unrecorded_work(self)))
                 .map(|notice| WordedNotice { message: notice.to_string(), notice: notice.clone() })
                 .collect(),
         }

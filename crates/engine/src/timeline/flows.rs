@@ -25,6 +25,10 @@ pub struct Flows {
 }
 
 impl Flows {
+    pub(crate) fn shift(&mut self, by: impl Fn(TrackId) -> Picos) {
+        self.points.iter_mut().for_each(|point| point.time += by(point.track));
+    }
+
     pub fn new(points: Vec<FlowPoint>) -> Self {
         Self { points, arrows: OnceCell::new() }
     }

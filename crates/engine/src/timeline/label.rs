@@ -80,7 +80,7 @@ impl Role {
 /// The slices of one process that share a label and a nesting.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Call {
-    /// The enclosing call. For a kernel, the call that launched it.
+    /// The enclosing call. For a kernel, the call that launched it, and for an autograd node its forward op's module.
     pub parent: Option<CallId>,
     pub label: LabelId,
     pub process: ProcessId,

@@ -15,6 +15,7 @@ mod flows;
 mod label;
 mod lod;
 mod program;
+mod steps;
 mod totals;
 
 pub use args::{Arg, ArgStore, ArgsCodec, ArgsId};
@@ -24,6 +25,7 @@ pub use flows::{FlowPoint, Flows};
 pub use label::{Call, CallId, Label, LabelId, Role};
 pub use lod::{Lod, Piece};
 pub use program::{Instruction, Program, SourceLine, shape_text};
+pub(crate) use steps::{Extent, NOWHERE, StepIndex, span_among};
 pub use totals::{CallTotals, Selection};
 
 use crate::flags;
@@ -85,8 +87,13 @@ pub struct Timeline {
     /// Each device slice whose launch on the host is known, as (launch, device slice), ordered by the latter.
     pub launches: Vec<(SliceId, SliceId)>,
     pub flows: Flows,
-    /// In time order.
+    /// Launches whose kernels the file lacks, ascending.
+    pub(crate) lost_launches: Vec<SliceId>,
+    /// By host: how much later it is shown than its own clock has it.
+    pub(crate) clock_shifts: Vec<Picos>,
+    /// In time order. Each reaches from its mark to the end of the work that it launched, so neighbours can overlap.
     pub steps: Vec<Step>,
+    pub(crate) step_index: StepIndex,
     pub programs: Vec<Program>,
     /// Everything. It starts at 0.
     pub span: Span,
@@ -122,7 +129,7 @@ pub struct Process {
     pub is_accelerator: bool,
     /// An XSpace plane's own stats, such as its peak rates.
     pub facts: Vec<Arg>,
-    /// As its own tracks mark them.
+    /// As its own tracks mark them. For an accelerator, when it ran the work that each launched.
     pub steps: Vec<Step>,
 }
 
@@ -198,6 +205,32 @@ impl Timeline {
         self.launches.binary_search_by_key(&kernel, |&(_, kernel)| kernel).ok().map(|place| self.launches[place].0)
     }
 
+    /// It and those that it lies in or was launched by, innermost first.
+    pub(crate) fn lineage<'a>(&'a self, call: &'a Call) -> impl Iterator<Item = &'a Call> {
+        std::iter::successors(Some(call), |call| Some(&self.calls[call.parent?.index()]))
+    }
+
+    /// The slices of its track that hold it, innermost first.
+    pub(crate) fn slices_around(&self, slice: SliceId) -> impl Iterator<Item = SliceId> {
+        let (lane, start) = (self.lane_of(slice), self.span_of(slice).start);
+        self.lanes[self.track_of(slice).lanes.start..lane].iter().rev().filter_map(move |lane| {
+            self.overlapping(lane, Span { start, end: start })
+                .next_back()
+                .filter(|&outer| self.slices.end[outer] > start)
+                .map(SliceId::new)
+        })
+    }
+
+    /// Lane by lane.
+    pub(crate) fn slices_on(&self, track: &Track) -> impl Iterator<Item = SliceId> + use<> {
+        let lanes = self.lanes_of(track);
+        lanes
+            .first()
+            .zip(lanes.last())
+            .map_or(0..0, |(first, last)| first.slices.start..last.slices.end)
+            .map(SliceId::new)
+    }
+
     /// The name that people see.
     pub fn title(&self, call: &Call) -> &str {
         &self.strings[self.label(call).title]
@@ -268,7 +301,7 @@ impl Timeline {
     }
 
     pub fn step(&self, number: i64) -> Option<Span> {
-        self.steps.iter().find(|step| step.number == number).map(|step| step.span)
+        span_among(&self.steps, number)
     }
 
     /// The compiled program that holds a label's XLA op. An id is surer than a name, which recompiling repeats.

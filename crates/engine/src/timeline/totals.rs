@@ -1,4 +1,4 @@
-use super::{Span, Timeline, TrackId};
+use super::{Extent, Span, Timeline, TrackId};
 use crate::batch::in_batches;
 use crate::units::Picos;
 use serde::{Deserialize, Serialize};
@@ -33,14 +33,20 @@ impl Timeline {
 
     /// A slice that crosses the edge of the selection gives the time inside it, and counts as a run.
     pub fn totals(&self, selection: &Selection) -> CallTotals {
+        self.totals_in(&self.extent(-1, selection))
+    }
+
+    pub(crate) fn totals_in(&self, extent: &Extent) -> CallTotals {
+        let selection = &extent.selection;
         let mut time = vec![0 as Picos; self.calls.len()];
         let mut runs = vec![0; self.calls.len()];
-        let span = selection.span.unwrap_or(Span { start: 0, end: Picos::MAX });
+
         let mut is_chosen = vec![selection.tracks.is_empty(); self.tracks.len()];
         for track in selection.tracks.iter().filter(|track| track.index() < self.tracks.len()) {
             is_chosen[track.index()] = true;
         }
         for lane in self.lanes.iter().filter(|lane| is_chosen[lane.track.index()]) {
+            let span = self.extent_on(extent, lane.track).unwrap_or(Span { start: 0, end: Picos::MAX });
             in_batches(self.overlapping(lane, span), |slices| self.add_up(slices, span, &mut time, &mut runs));
         }
         let mut self_time = time.clone();

@@ -7,10 +7,12 @@ mod search;
 
 pub use search::matching;
 
-use crate::names::color;
-use crate::protocol::{Found, SliceKey, Window};
+use crate::names::{color, color_among_families, has_families};
+use crate::protocol::{Found, SliceKey, Window, color_of};
+use opscope_engine::Explorer;
+use opscope_engine::Family;
 use opscope_engine::query::ShownSlices;
-use opscope_engine::timeline::{Lane, SliceId, Span, Timeline};
+use opscope_engine::timeline::{Call, Lane, SliceId, Span, Timeline};
 use opscope_engine::units::Picos;
 
 /// A timeline under the current filters.
@@ -22,9 +24,14 @@ pub struct Canvas<'a> {
     pub colors: &'a [u8],
 }
 
-pub fn colors(timeline: &Timeline) -> Vec<u8> {
-    let by_label: Vec<_> = timeline.labels.iter().map(|label| color(&timeline.strings[label.title])).collect();
-    timeline.calls.iter().map(|call| by_label[call.label.index()]).collect()
+pub fn colors(open: &Explorer) -> Vec<u8> {
+    let timeline = &open.profile().timeline;
+    let of_name = if has_families(open.profile()) { |name| color_among_families(None, name) } else { color };
+    let by_label: Vec<_> = timeline.labels.iter().map(|label| of_name(&timeline.strings[label.title])).collect();
+    let color = |(call, &family): (&Call, &Option<Family>)| {
+        family.filter(|&it| it != Family::Other).map_or(by_label[call.label.index()], color_of)
+    };
+    timeline.calls.iter().zip(&*open.families()).map(color).collect()
 }
 
 pub fn key_of(timeline: &Timeline, slice: SliceId) -> SliceKey {

@@ -2,9 +2,9 @@
 
 use super::MAX_LINES;
 use crate::measures::{self, amount, quantity, with_share};
-use crate::names::color;
+use crate::names::RowColors;
 use crate::protocol::Details;
-use crate::rows::{Rows, TopDown, short_name};
+use crate::rows::{TopDown, short_name};
 use crate::selected::Selected;
 use opscope_engine::Explorer;
 use opscope_engine::profile::{Metric, OpId};
@@ -13,10 +13,13 @@ use opscope_engine::units::{self, PS_PER_SECOND};
 use std::collections::HashMap;
 
 pub fn of_rows(open: &Explorer, tree: &Tree, selected: &Selected) -> Details {
-    let mut details = match selected {
-        Selected::Row(row) => of_row(tree, *row),
-        Selected::Group { members, path } => of_group(tree, members, path),
+    let (mut details, sample) = match selected {
+        Selected::Row(row) => (of_row(tree, *row), *row),
+        Selected::Group { members, path } => (of_group(tree, members, path), path[0]),
+        Selected::Layers { name, members } => (of_layers(tree, name, members), members[0]),
     };
+    details.color = RowColors::new(open).of(tree, Some(sample), short_name(tree, sample));
+    details.fact("Family", open.family_of_row(tree, sample).map_or("", |family| family.name()));
     let (timeline, is_selected) = (&open.profile().timeline, selected.calls(open));
     details.has_slices = is_selected.contains(&true);
     if details.has_slices
@@ -35,9 +38,27 @@ pub fn of_rows(open: &Explorer, tree: &Tree, selected: &Selected) -> Details {
     details
 }
 
+fn of_layers(tree: &Tree, name: &str, members: &[NodeId]) -> Details {
+    let (mut details, metric) =
+        (Details { title: name.to_owned(), ..Details::default() }, measures::primary(tree).metric);
+    let total: f64 = members.iter().map(|&row| tree.total(metric, row) as f64).sum();
+    details.fact(
+        quantity(metric).1,
+        &with_share(tree, metric, total, total / tree.total(metric, NodeId::ROOT).max(1) as f64),
+    );
+    details.fact("Rows folded", &units::count(members.len() as i64));
+    details.fact("Mean", &amount(metric, total / members.len() as f64));
+    details.heaviest(
+        "Heaviest of them",
+        metric,
+        members.iter().map(|&row| (tree.name(row), tree.total(metric, row))).collect(),
+    );
+    details
+}
+
 fn of_group(tree: &Tree, members: &[NodeId], path: &[NodeId]) -> Details {
     let (title, metric) = (short_name(tree, path[0]), measures::primary(tree).metric);
-    let mut details = Details { title: title.to_owned(), color: color(title), ..Details::default() };
+    let mut details = Details { title: title.to_owned(), ..Details::default() };
     let sum = |metric| members.iter().map(|&row| tree.own(metric, row) as f64).sum::<f64>();
     let share = sum(metric) / tree.total(metric, NodeId::ROOT).max(1) as f64;
     details.fact(&format!("{}, self", quantity(metric).1), &with_share(tree, metric, sum(metric), share));
@@ -62,8 +83,7 @@ fn of_group(tree: &Tree, members: &[NodeId], path: &[NodeId]) -> Details {
 
 fn of_row(tree: &Tree, node: NodeId) -> Details {
     let (rows, ops) = (TopDown::new(tree), tree.ops());
-    let mut details =
-        Details { title: tree.name(node).to_owned(), color: color(rows.label(node)), ..Details::default() };
+    let mut details = Details { title: tree.name(node).to_owned(), ..Details::default() };
     let time = rows.total(Metric::Time, node) as f64;
     for metric in Metric::ALL {
         let (total, own) = (rows.total(metric, node) as f64, tree.own(metric, node) as f64);

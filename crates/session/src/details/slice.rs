@@ -2,7 +2,7 @@
 
 use super::MAX_LINES;
 use crate::canvas::{self, arrows_at};
-use crate::names::color;
+use crate::names::{color, color_among_families, has_families};
 use crate::protocol::Details;
 use crate::rows::{Rows, TopDown};
 use opscope_engine::Explorer;
@@ -24,13 +24,16 @@ pub fn of_slice(open: &Explorer, slice: SliceId) -> Details {
     let (call, span, track) = (timeline.call_of(slice), timeline.span_of(slice), timeline.track_of(slice));
     let (label, title, call_index) =
         (timeline.label(call), timeline.title(call), timeline.slices.call[slice.index()].index());
-    let mut details = Details { title: title.to_owned(), color: color(title), has_slices: true, ..Details::default() };
+    let family = open.family(call);
+    let color = if has_families(profile) { color_among_families(family, title) } else { color(title) };
+    let mut details = Details { title: title.to_owned(), color, has_slices: true, ..Details::default() };
     details.fact(
         "Duration",
         &if label.is_derived && label.step.is_none() { "It never ended".into() } else { exact(span.duration()) },
     );
     details.fact("Start", &exact(span.start));
-    details.fact("Track", &format!("{} › {}", timeline.processes[track.process.index()].name, track.name));
+    details.fact("Track", &format!("{} › {}", profile.process_title(track.process), track.name));
+    details.fact("Family", family.map_or("", |family| family.name()));
     details.fact("Kind", &timeline.strings[label.category]);
     if !open.slices().shown.contains(slice.index()) {
         details.fact("Filters", "They hide this slice");

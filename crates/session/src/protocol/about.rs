@@ -42,6 +42,9 @@ pub struct PartInfo {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct ProcessInfo {
     pub name: String,
+    /// Its name for people.
+    pub title: String,
+    pub is_accelerator: bool,
     pub tracks: Vec<TrackInfo>,
     pub counters: Vec<CounterInfo>,
 }
@@ -52,6 +55,8 @@ pub struct TrackInfo {
     pub name: String,
     pub first_lane: u32,
     pub lane_count: u32,
+    /// It only waits, so it is folded and listed last.
+    pub is_asleep: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -74,6 +79,10 @@ pub struct Status {
     /// A remark for a field, such as that it is ignored.
     pub hints: Vec<(Field, String)>,
     pub corrections: Vec<Correction>,
+    /// Whether the view's repeated layers are one row.
+    pub is_folded: bool,
+    /// Why the patterns of families are not in force.
+    pub family_error: Option<String>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]

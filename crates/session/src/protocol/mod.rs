@@ -8,12 +8,12 @@ pub use about::*;
 pub use timeline::*;
 pub use tree::*;
 
-use opscope_engine::Names;
 use opscope_engine::analysis::{Description, Outcome, Parameters, Table};
 use opscope_engine::options::{Field, Options, OutputKind};
 use opscope_engine::query::Source;
 use opscope_engine::timeline::Selection;
 use opscope_engine::tree::View;
+use opscope_engine::{Folding, Names};
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 pub use serde_bytes::ByteBuf;
 
@@ -29,12 +29,24 @@ pub struct Query {
     pub is_bottom_up: bool,
     /// An order that `order_by` cannot express.
     pub sort: Option<Sort>,
+    pub folding: Folding,
+    /// Each is `FAMILY=REGEX`.
+    pub families: Vec<String>,
 }
 
 impl Default for Query {
     fn default() -> Self {
         let options = Options { order_by: String::new(), select: Vec::new(), ..Options::default() };
-        Self { view: None, source: None, options, selection: Selection::default(), is_bottom_up: false, sort: None }
+        Self {
+            view: None,
+            source: None,
+            options,
+            selection: Selection::default(),
+            is_bottom_up: false,
+            sort: None,
+            folding: Folding::Many,
+            families: Vec::new(),
+        }
     }
 }
 
@@ -108,6 +120,8 @@ questions! {
     GetMatch { search: Search, from: Whence, is_backward: bool } -> Matches;
     GetAnalysis { analysis: Analysis } -> Outcome;
     GetAdvice {} -> Outcome;
+/// Against the baseline. Empty if neither has steps.
+GetStepChange {} -> Outcome;
     GetCsv { table: Table } -> ByteBuf;
     /// Every row of a table, or of the first. `sorts` are by table.
     GetTableCsv { analysis: Analysis, table: Option<String>, sorts: Vec<(String, Sort)> } -> ByteBuf;
@@ -138,8 +152,8 @@ pub enum Command {
     Tree,
     Analysis(Analysis),
     Advise,
-    /// With the baseline's name.
-    Diff(String),
+    /// With the baseline's name, and its run.
+    Diff(String, Option<String>),
 }
 
 /// A message from the page. Files travel beside it, as the browser's own objects or as addresses.

@@ -1,9 +1,30 @@
 use super::ByteBuf;
+use opscope_engine::Family;
 use opscope_engine::timeline::Span;
 use serde::{Deserialize, Serialize};
 
 /// How many colours names are spread over. Colours count from 1.
 pub const COLORS: u8 = 24;
+
+/// Colours beyond those are greys, for what is in no family where others are.
+pub const GREYS: u8 = 4;
+
+/// The same in the tree, the timeline and every chart.
+pub fn color_of(family: Family) -> u8 {
+    match family {
+        Family::Matmul => 14,
+        Family::Attention => 22,
+        Family::Convolution => 12,
+        Family::Norm => 4,
+        Family::Elementwise => 8,
+        Family::Reduction => 2,
+        Family::Indexing => 24,
+        Family::Optimizer => 17,
+        Family::Communication => 19,
+        Family::Copy => 11,
+        _ => COLORS + 1,
+    }
+}
 
 /// A painted pixel is its colour and these flags. 0 is an empty pixel.
 pub mod paint {
@@ -44,6 +65,14 @@ pub enum Direction {
 pub struct Search {
     pub text: String,
     pub is_regex: bool,
+    /// The slices of the critical path stand in for matches.
+    pub is_critical_path: bool,
+}
+
+impl Search {
+    pub fn is_empty(&self) -> bool {
+        self.text.is_empty() && !self.is_critical_path
+    }
 }
 
 /// Where a search goes on from.

@@ -68,6 +68,10 @@ impl Rows for BottomUp<'_> {
             self.children(node).into_iter().find(|&child| fingerprint(0, self.name(child)) == hash)
         })
     }
+    fn sample(&self, node: NodeId) -> Option<NodeId> {
+        Some(self.group(node).sample)
+    }
+
     fn node_count(&self) -> usize {
         self.callers.borrow().groups().len()
     }

@@ -33,6 +33,10 @@ impl Rows for Compared<'_> {
     fn find(&self, key: &RowKey) -> Option<NodeId> {
         super::find(self, key)
     }
+    fn sample(&self, node: NodeId) -> Option<NodeId> {
+        self.0.sources(node)[1]
+    }
+
     fn node_count(&self) -> usize {
         self.0.node_count()
     }

@@ -1,6 +1,6 @@
 use super::Rows;
 use super::order::order_of;
-use crate::names::{color, shortened};
+use crate::names::shortened;
 use crate::protocol::{Flame, FlameBox};
 use opscope_engine::batch::in_batches;
 use opscope_engine::tree::NodeId;
@@ -12,7 +12,7 @@ const MAX_DEPTH: u32 = 200;
 const MAX_ANCESTORS: usize = 12;
 
 /// The boxes of at least a pixel, with `focus` at full width below its nearest ancestors.
-pub fn flame(rows: &dyn Rows, focus: NodeId, width: u32) -> Flame {
+pub fn flame(rows: &dyn Rows, focus: NodeId, width: u32, color: &dyn Fn(NodeId) -> u8) -> Flame {
     let placed = |node: NodeId, depth, left: f64, width: f64| FlameBox {
         node: node.index() as u32,
         depth,
@@ -20,7 +20,7 @@ pub fn flame(rows: &dyn Rows, focus: NodeId, width: u32) -> Flame {
         width: width as f32,
         label: shortened(rows.label(node)),
         value: rows.measure(node).1,
-        color: color(rows.label(node)),
+        color: color(node),
         change: rows.change(node),
         key: rows.key(node),
     };

@@ -6,6 +6,7 @@ mod compared;
 mod flame;
 mod folds;
 mod hot_path;
+mod layered;
 mod listing;
 mod order;
 mod outline;
@@ -15,6 +16,7 @@ pub use bottom_up::BottomUp;
 pub use callers::{Callers, short_name};
 pub use compared::Compared;
 pub use flame::flame;
+pub use layered::{Layered, Layers};
 pub use order::walk;
 pub use outline::Outline;
 pub use top_down::TopDown;
@@ -60,6 +62,9 @@ pub trait Rows {
     fn hot_path(&self) -> Vec<NodeId>;
     fn key(&self, node: NodeId) -> RowKey;
     fn find(&self, key: &RowKey) -> Option<NodeId>;
+    /// A row of the open profile's tree that it stands for.
+    fn sample(&self, node: NodeId) -> Option<NodeId>;
+
     fn change(&self, _node: NodeId) -> Option<f32> {
         None
     }

@@ -4,7 +4,7 @@ use super::folds::Folds;
 use super::listing::Listing;
 use super::order::{Order, order_of};
 use super::{NAME_COLUMN, Rows, column};
-use crate::names::{color, shortened};
+use crate::names::shortened;
 use crate::protocol::{Fold, FoldKind, GetRows, RowAction, RowSetting, RowWindow, Sort, TreeColumn, TreeRow};
 use opscope_engine::export::csv_text;
 use opscope_engine::tree::NodeId;
@@ -115,7 +115,13 @@ impl Outline {
         }
     }
 
-    pub fn window(&mut self, rows: &dyn Rows, sort: Option<&Sort>, ask: &GetRows) -> RowWindow {
+    pub fn window(
+        &mut self,
+        rows: &dyn Rows,
+        sort: Option<&Sort>,
+        ask: &GetRows,
+        color: &dyn Fn(NodeId) -> u8,
+    ) -> RowWindow {
         let (order, &GetRows { first, count, .. }) = (order_of(rows, sort), ask);
         if let Some(setting) = &ask.setting {
             self.restore(rows, &order, setting);
@@ -131,7 +137,7 @@ impl Outline {
         let row = |&(node, depth): &(NodeId, u32)| TreeRow {
             name: rows.name(node).to_owned(),
             label: shortened(rows.label(node)),
-            color: color(rows.label(node)),
+            color: color(node),
             depth,
             is_expanded: rows.has_children(node).then(|| listing.is_open(node)),
             cells: (0..columns.len()).map(|column| rows.cell(column, node)).collect(),

@@ -89,6 +89,32 @@ impl<'a> TopDown<'a> {
         entries.into_iter().filter(|entry| !entry.is_empty()).take(20).collect::<Vec<_>>().join(" | ")
     }
 
+    /// Of several rows together.
+    pub fn value_of(&self, column: usize, nodes: &[NodeId]) -> Option<f64> {
+        let sum = |metric| nodes.iter().map(|&node| self.total(metric, node) as f64).sum::<f64>();
+        match self.kinds[column] {
+            Kind::Utilisation(metric) => Some(sum(metric) / sum(Metric::Time)).filter(|share| share.is_finite()),
+            _ => nodes.iter().filter_map(|&node| self.value(column, node)).reduce(|a, b| a + b),
+        }
+    }
+
+    /// A column of text has that of `node`.
+    pub fn cell_of(&self, column: usize, node: NodeId, value: Option<f64>) -> Cell {
+        let text = match (self.kinds[column], value) {
+            (Kind::Text(word), _) => self.text(word, node),
+            (_, None | Some(0.0)) => String::new(),
+            (Kind::Total(statistic) | Kind::Own(statistic), Some(value)) => amount(statistic.metric, value),
+            (Kind::Running, Some(value)) => amount(self.primary.metric, value),
+            (Kind::Count, Some(value)) => amount(Metric::Runs, value),
+            (Kind::Share | Kind::Utilisation(_), Some(value)) => units::bounded_percent(value),
+        };
+        Cell {
+            text,
+            value,
+            bar: value.filter(|_| self.kinds[column] == Kind::Share).map(|share| share.min(1.0) as f32),
+        }
+    }
+
     fn describe(&self, kind: Kind) -> TreeColumn {
         let ordering = |word: &str, column: TreeColumn| {
             let is_ascending = (self.tree.options().order_by == word).then_some(false);
@@ -167,6 +193,10 @@ impl Rows for TopDown<'_> {
         // A row at the top is in sight anyway.
         if path.len() > 1 { path } else { hot_path::descending(self, |node| self.total(metric, node) as f64) }
     }
+    fn sample(&self, node: NodeId) -> Option<NodeId> {
+        Some(node)
+    }
+
     fn node_count(&self) -> usize {
         self.tree.node_count()
     }
@@ -238,20 +268,7 @@ impl Rows for TopDown<'_> {
     }
 
     fn cell(&self, column: usize, node: NodeId) -> Cell {
-        let value = self.value(column, node);
-        let text = match (self.kinds[column], value) {
-            (Kind::Text(word), _) => self.text(word, node),
-            (_, None | Some(0.0)) => String::new(),
-            (Kind::Total(statistic) | Kind::Own(statistic), Some(value)) => amount(statistic.metric, value),
-            (Kind::Running, Some(value)) => amount(self.primary.metric, value),
-            (Kind::Count, Some(value)) => amount(Metric::Runs, value),
-            (Kind::Share | Kind::Utilisation(_), Some(value)) => units::bounded_percent(value),
-        };
-        Cell {
-            text,
-            value,
-            bar: value.filter(|_| self.kinds[column] == Kind::Share).map(|share| share.min(1.0) as f32),
-        }
+        self.cell_of(column, node, self.value(column, node))
     }
 
     fn is_by_name(&self) -> bool {

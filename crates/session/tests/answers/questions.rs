@@ -67,7 +67,7 @@ fn of_the_timeline() {
     let second = asker.ask(GetNeighbour { of: first.key, direction: Direction::Next });
     assert_eq!(second.as_ref().unwrap().key.span.start as f64, 50.0 * US);
     assert_eq!(asker.ask(GetPlace { pick: inner() }), second);
-    let search = Search { text: "inn".into(), is_regex: false };
+    let search = Search { text: "inn".into(), ..Search::default() };
     assert_eq!(
         asker.ask(GetMatch { search, from: Whence::Slice(first.key), is_backward: false }).found,
         second.map(|it| (2, it))

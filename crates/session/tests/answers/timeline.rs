@@ -66,7 +66,7 @@ proptest! {
         }
         let (mut session, mut from) = (session(events), Whence::Time(0));
         for (start, place) in expected {
-            let question = GetMatch { search: Search { text: "A".into(), is_regex: false }, from, is_backward };
+            let question = GetMatch { search: Search { text: "A".into(), ..Search::default() }, from, is_backward };
             let (found_place, found) = ask(&mut session, &Query::default(), question).found.unwrap();
             prop_assert_eq!((found_place, found.key.span.start), (place, start));
             from = Whence::Slice(found.key);
@@ -85,7 +85,7 @@ fn a_bad_regex_does_no_harm_to_a_file_of_counters_alone() {
 fn a_search_begins_where_the_view_does() {
     let mut session = session(&[(0, 5, true), (10, 5, true), (20, 5, true)]);
     let mut place_from = |micros: i64, is_backward| {
-        let (search, from) = (Search { text: "a".into(), is_regex: false }, Whence::Time(micros * 1_000_000));
+        let (search, from) = (Search { text: "a".into(), ..Search::default() }, Whence::Time(micros * 1_000_000));
         ask(&mut session, &Query::default(), GetMatch { search, from, is_backward }).found.unwrap().0
     };
     assert_eq!(

@@ -6,6 +6,7 @@ use crate::viewer::Viewer;
 use crate::views::follow;
 use crate::widgets::{Tip, tooltip};
 use opscope_engine::analysis::{Axis, Chart, ChartKind, Point, Series, Value};
+use opscope_engine::names::shortened;
 use plotters::prelude::*;
 use plotters_canvas::CanvasBackend;
 use std::ops::Range;
@@ -103,7 +104,7 @@ fn draw(canvas: &HtmlCanvasElement, chart: &Chart) -> Option<Vec<Spot>> {
 
     let mut spots = Vec::new();
     for (number, (series, shapes)) in chart.series.iter().zip(&shapes).enumerate() {
-        let (ink, area) = (color(palette.series(number)), plot.plotting_area());
+        let (ink, area) = (color(palette.named_series(&series.name, number)), plot.plotting_area());
         if chart.kind == ChartKind::StackedBars {
             shapes.iter().try_for_each(|&corners| area.draw(&Rectangle::new(corners, ink.filled()))).ok()?;
         } else if series.is_line || chart.kind == ChartKind::Steps {
@@ -120,7 +121,29 @@ fn draw(canvas: &HtmlCanvasElement, chart: &Chart) -> Option<Vec<Spot>> {
             shapes.iter().enumerate().map(|(index, corners)| (number, index, corners.map(on_screen).map(in_css))),
         );
     }
+    if is_log {
+        label_first_points(canvas, chart, &spots, ratio, palette.text);
+    }
     Some(spots)
+}
+
+/// The points that matter most come first. A label that would cover another is left out.
+fn label_first_points(canvas: &HtmlCanvasElement, chart: &Chart, spots: &[Spot], ratio: f64, ink: Rgb) {
+    const LABELLED: usize = 8;
+    const ROOM: (f64, f64) = (190.0, 13.0);
+    let (pen, mut placed) = (pen(canvas), Vec::<(f64, f64)>::new());
+    pen.set_font(&format!("{}px {FONT}", 11.0 * ratio));
+    pen.set_fill_style_str(&css(ink));
+    pen.set_text_align("right");
+    pen.set_text_baseline("middle");
+    for &(series, index, [(x, y), _]) in spots.iter().filter(|spot| spot.1 < LABELLED && !chart.series[spot.0].is_line)
+    {
+        if placed.iter().all(|other| (other.0 - x).abs() > ROOM.0 || (other.1 - y).abs() > ROOM.1) {
+            let label = &chart.series[series].points[index].label;
+            _ = pen.fill_text(&shortened(label.rsplit('/').next().unwrap_or(label), 36), (x - 7.0) * ratio, y * ratio);
+            placed.push((x, y));
+        }
+    }
 }
 
 fn nearest(spots: &[Spot], (x, y): (f64, f64)) -> Option<&Spot> {
@@ -152,7 +175,7 @@ pub fn ChartView(Props { viewer, title, chart }: &Props) -> Html {
     });
     let palette = Palette::current();
     let key = |(number, series): (usize, &Series)| {
-        html! { <span><i class="swatch" style={format!("background:{}", css(palette.series(number)))} />{ &series.name }</span> }
+        html! { <span><i class="swatch" style={format!("background:{}", css(palette.named_series(&series.name, number)))} />{ &series.name }</span> }
     };
     html! {
         <figure>

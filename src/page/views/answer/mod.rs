@@ -11,7 +11,7 @@ use crate::viewer::{Viewer, ViewerProps, use_answer};
 use crate::widgets::{DataTable, empty};
 use chart::ChartView;
 use opscope_engine::analysis::{Block, Body, Description, Fact, Link, Outcome, Section};
-use opscope_session::protocol::{GetAdvice, GetAnalysis};
+use opscope_session::protocol::{GetAdvice, GetAnalysis, GetStepChange};
 use peak::{Peak, PeakBox};
 use std::rc::Rc;
 use web_sys::Element;
@@ -47,6 +47,27 @@ pub fn AnalysisView(Props { viewer, analysis }: &Props) -> Html {
 pub fn AdviceView(ViewerProps { viewer }: &ViewerProps) -> Html {
     let answered = use_answer(viewer, Some(GetAdvice {}), true);
     use_sections(viewer, answered.as_ref().map(|answered| &answered.answer))
+}
+
+/// The step time against the baseline's, with what the change is made of a click away.
+#[component]
+pub fn StepChangeView(ViewerProps { viewer }: &ViewerProps) -> Html {
+    let answered = use_answer(viewer, Some(GetStepChange {}), false);
+    let Some(Ok(Outcome { blocks, .. })) = answered.as_ref().map(|answered| &answered.answer) else {
+        return Html::default();
+    };
+    match &blocks[..] {
+        [Block::Section(Section { body: Body::Missing(problem), .. }), ..] => {
+            html! { <p class="note" data-section="step">{ problem }</p> }
+        }
+        [Block::Section(Section { body: Body::Findings(lead), .. }), rest @ ..] => html! {
+            <details class="step-change" data-section="step">
+                <summary>{ for lead.iter().map(|finding| &finding.text) }</summary>
+                <div class="answer">{ for rest.iter().map(|part| block(viewer, part)) }</div>
+            </details>
+        },
+        _ => Html::default(),
+    }
 }
 
 /// They open where the user left them.

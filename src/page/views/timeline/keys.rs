@@ -1,9 +1,9 @@
 //! What the keys and the toolbar's buttons do.
 
-use super::{TimelineView, picked, whole_view};
+use super::{Message, TimelineView, picked, whole_view};
 use crate::views::show_in_timeline;
 use opscope_engine::timeline::Selection;
-use opscope_session::protocol::{Direction, GetNeighbour, GetSliceAt, Pick};
+use opscope_session::protocol::{Direction, GetNeighbour, GetSliceAt, Pick, Search};
 use yew::prelude::*;
 
 const ZOOM_PER_KEY: f64 = 1.3;
@@ -20,6 +20,7 @@ pub enum Command {
     FrameSelection,
     FrameEverything,
     Measure,
+    CriticalPath,
     NextMatch {
         is_backward: bool,
     },
@@ -38,6 +39,7 @@ impl Command {
             "f" => Self::FrameSelection,
             "0" => Self::FrameEverything,
             "m" => Self::Measure,
+            "c" => Self::CriticalPath,
             "n" => Self::NextMatch { is_backward: event.shift_key() },
             "arrowleft" => Self::Select(Direction::Previous),
             "arrowright" => Self::Select(Direction::Next),
@@ -69,6 +71,10 @@ impl TimelineView {
                 let of_slice = picked(viewer).map(|slice| slice.span).filter(|span| span.duration() > 0);
                 let span = of_slice.or(Some(viewport.span()));
                 viewer.change(move |state| state.query.selection = Selection { span, tracks: Vec::new() });
+            }
+            Command::CriticalPath => {
+                let is_critical_path = !viewer.state.search.is_critical_path;
+                context.link().send_message(Message::Search(Search { is_critical_path, ..Search::default() }));
             }
             Command::NextMatch { is_backward } => self.find(context, picked(viewer), is_backward),
             Command::Select(direction) => self.select_neighbour(context, direction),

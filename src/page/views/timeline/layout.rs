@@ -28,6 +28,7 @@ pub struct Row {
     /// Empty unless it is a track.
     pub lanes: Range<u32>,
     pub can_collapse: bool,
+    pub is_collapsed: bool,
     pub is_pinned: bool,
     /// A counter's highest value.
     pub peak: f64,
@@ -83,19 +84,27 @@ impl Layout {
             band: 0.0..0.0,
             lanes: 0..0,
             can_collapse: false,
+            is_collapsed: arrangement.collapsed.contains(&id),
             is_pinned: arrangement.pinned.contains(&id),
             peak: 0.0,
         };
-        for (process, number) in about.processes.iter().zip(0..) {
-            let tracks = process.tracks.iter().filter_map(|track| {
+        let on_side =
+            |is_accelerator| about.processes.iter().zip(0..).filter(move |it| it.0.is_accelerator == is_accelerator);
+        for (process, number) in on_side(true).chain(on_side(false)) {
+            let tracks = [false, true]
+                .into_iter()
+                .flat_map(|is_asleep| process.tracks.iter().filter(move |it| it.is_asleep == is_asleep));
+            let tracks = tracks.filter_map(|track| {
                 let id = Id::Track(track.id);
                 let least = picked_in(id).map_or(0, |slice| slice.depth.saturating_add(1).min(track.lane_count));
                 let depth = Some(least.max(*depths.get(track.id as usize)?)).filter(|&depth| depth > 0)?;
-                let shown = if arrangement.collapsed.contains(&id) { 1 } else { depth };
+                let is_collapsed = arrangement.collapsed.contains(&id) != track.is_asleep;
+                let shown = if is_collapsed { 1 } else { depth };
                 let height = f64::from(shown) * LANE_HEIGHT + TRACK_PADDING;
                 Some(Row {
                     lanes: track.first_lane..track.first_lane + shown,
                     can_collapse: depth > 1,
+                    is_collapsed,
                     ..row(id, &track.name, height)
                 })
             });
@@ -104,11 +113,12 @@ impl Layout {
                 ..row(Id::Counter(counter.id), &counter.name, COUNTER_HEIGHT)
             });
             let mut heading =
-                Some(Row { can_collapse: true, ..row(Id::Process(number), &process.name, PROCESS_HEIGHT) });
+                Some(Row { can_collapse: true, ..row(Id::Process(number), &process.title, PROCESS_HEIGHT) });
             for member in tracks.chain(counters) {
                 if member.is_pinned {
-                    stack(&mut layout.pinned, Row { name: format!("{} · {}", member.name, process.name), ..member });
+                    stack(&mut layout.pinned, Row { name: format!("{} · {}", member.name, process.title), ..member });
                 } else if arrangement.lists(&process.name)
+                    || arrangement.lists(&process.title)
                     || arrangement.lists(&member.name)
                     || picked_in(member.id).is_some()
                 {

@@ -74,9 +74,10 @@ impl TimelineView {
     }
 
     fn toolbar(&self, viewer: &Viewer, link: &Scope<Self>, lanes: Option<&Lanes>) -> Html {
-        let Search { text, is_regex } = viewer.state.search.clone();
-        let oninput =
-            link.callback(move |event: InputEvent| Message::Search(Search { text: value_of(&event), is_regex }));
+        let Search { text, is_regex, is_critical_path } = viewer.state.search.clone();
+        let oninput = link.callback(move |event: InputEvent| {
+            Message::Search(Search { text: value_of(&event), is_regex, is_critical_path: false })
+        });
         let onkeydown = link.batch_callback(|event: KeyboardEvent| match event.key().as_str() {
             "Enter" => Some(Message::Command(Command::NextMatch { is_backward: event.shift_key() })),
             "Escape" => {
@@ -85,7 +86,7 @@ impl TimelineView {
             }
             _ => None,
         });
-        let switched = Search { text: text.clone(), is_regex: !is_regex };
+        let switched = Search { text: text.clone(), is_regex: !is_regex, is_critical_path };
         let on_tracks = viewer.handler(|viewer, event: InputEvent| {
             let filter = value_of(&event);
             viewer.amend(|state| state.arrangement.filter = filter)
@@ -110,6 +111,9 @@ impl TimelineView {
             <div class="tools bar">
                 <input name="search" placeholder="Search slices" aria-label="Search slices" value={text} autocomplete="off" spellcheck="false" {oninput} {onkeydown} />
                 { toggle("Regex", "Search by regex", is_regex, link.callback(move |_| Message::Search(switched.clone()))) }
+                if viewer.about().analyses.iter().any(|name| name == "why") {
+                    { toggle("Critical path", "Bring out what the step time depends on (C). N walks it", is_critical_path, obey(Command::CriticalPath)) }
+                }
                 { button("‹", "Previous match", obey(Command::NextMatch { is_backward: true })) }
                 { button("›", "Next match", obey(Command::NextMatch { is_backward: false })) }
                 { matches }
@@ -131,7 +135,7 @@ fn label(viewer: &Viewer, row: &Row, shift: f64) -> Html {
     // A tall track keeps its label in view.
     let (seen, name) = (row.visible(), shortened(&row.name));
     let is_process = matches!(row.id, Id::Process(_));
-    let is_open = !viewer.state.arrangement.collapsed.contains(&row.id);
+    let is_open = !row.is_collapsed;
     html! {
         <div key={format!("{:?}", row.id)} class={classes!("label", is_process.then_some("process"))} title={row.name.clone()}
             style={format!("top:{}px;height:{}px", seen.start + shift, (seen.end - seen.start).max(0.0))}>

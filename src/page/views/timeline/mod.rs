@@ -200,7 +200,7 @@ impl Component for TimelineView {
                 if let Ok(Matches { found: Some((_, found)), .. }) = &matches {
                     viewer.select_slice(found.key);
                 }
-                self.matches = Some(matches).filter(|_| !viewer.state.search.text.is_empty());
+                self.matches = Some(matches).filter(|_| !viewer.state.search.is_empty());
             }
         }
         true
@@ -316,8 +316,8 @@ impl TimelineView {
     /// Counts the search's matches again, and leaves the selection alone.
     fn recount(&mut self, context: &Context<Self>) {
         let (viewer, link) = (&context.props().viewer, context.link().clone());
-        self.matches.take_if(|_| viewer.state.search.text.is_empty());
-        if !viewer.state.search.text.is_empty() {
+        self.matches.take_if(|_| viewer.state.search.is_empty());
+        if !viewer.state.search.is_empty() {
             let asked =
                 viewer.ask(GetMatch { search: viewer.state.search.clone(), from: Whence::Time(0), is_backward: false });
             let counted = async { asked.await.map(|matches| Matches { found: None, ..matches }) };

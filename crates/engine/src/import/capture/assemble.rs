@@ -2,24 +2,30 @@
 
 use super::clock::Rebase;
 use super::nest::{Nester, Placed};
-use super::{Capture, RawProcess, Tables, detect, landmarks};
+use super::{Capture, RawProcess, Tables, detect, graphs, landmarks, launches, merged};
 use crate::batch::in_batches;
 use crate::import::Fault;
-use crate::producers::TrackKind;
+use crate::producers::{Named, TrackKind};
 use crate::profile::{Notices, Trouble};
-use crate::timeline::{CallId, Counter, FlowPoint, Flows, Process, ProcessId, Slices, Timeline, Track, TrackId};
+use crate::timeline::{
+    CallId, Counter, FlowPoint, Flows, LabelId, Process, ProcessId, Role, Slices, Timeline, Track, TrackId,
+};
 use crate::units::{PS_PER_SECOND, Picos};
 
 /// Captures of one job begin within moments of each other.
 const MAX_CLOCK_GAP: i128 = 600 * PS_PER_SECOND as i128;
 
-pub fn assemble(tables: Tables, mut captures: Vec<Capture>) -> Result<(Timeline, Notices), Fault> {
+pub fn assemble(tables: Tables, captures: Vec<Capture>) -> Result<(Timeline, Notices), Fault> {
     let (strings, labels, mut args, mut notices) = tables.into_parts();
     args.seal();
     let mut timeline = Timeline { strings, labels, args, ..Timeline::default() };
 
+    let mut captures: Vec<_> =
+        captures.into_iter().flat_map(|capture| merged::ranks(capture, &timeline.args)).collect();
     captures.sort_by_key(|capture| capture.host.rank);
     detect::producers(&mut timeline, &captures);
+    let recipes = graphs::take_recipes(&mut timeline, &mut captures, &mut notices);
+    let files: Vec<_> = captures.iter().map(|capture| capture.file.clone()).collect();
     let rebases = align(&captures, &mut notices);
     let slice_count = captures.iter().map(Capture::slice_count).sum::<u64>() as usize;
     let has_many_hosts = captures.len() > 1;
@@ -33,17 +39,54 @@ pub fn assemble(tables: Tables, mut captures: Vec<Capture>) -> Result<(Timeline,
     let (mut on_host, mut on_device) = (Vec::new(), Vec::new());
     for track in tracks {
         let has_kernels = nester.has_kernels(&timeline, &track);
-        timeline.processes[track.process.index()].is_accelerator |= has_kernels;
+
         if has_kernels { &mut on_device } else { &mut on_host }.push(track);
     }
+    part_devices_from_hosts(&mut timeline, &on_host, &mut on_device);
+    on_device.iter().for_each(|track| timeline.processes[track.process.index()].is_accelerator = true);
+    nester.put_modules_first(&mut on_host);
     timeline.slices = blank_slices(slice_count);
     for track in on_host.into_iter().chain(on_device) {
         nester.lay_out(&mut timeline, track)?;
     }
+    let without_kernels = nester.calls_without_kernels(&timeline.lanes);
     timeline.launches = nester.launches(&timeline.lanes);
     timeline.launches.sort_unstable_by_key(|&(_, kernel)| kernel);
+    launches::follow_flows(&mut timeline);
+    graphs::give_ops(&mut timeline, &recipes);
+    timeline.lost_launches = launches::lost(&timeline, without_kernels);
+    for &launch in &timeline.lost_launches {
+        notices.file.clone_from(&files[timeline.host_of(timeline.call_of(launch))]);
+        notices.add(Trouble::MissingKernels, None);
+    }
     landmarks::find(&mut timeline);
     Ok((timeline, notices))
+}
+
+/// In a container the host's process id can be a GPU's number. That GPU's streams get a process of their own.
+fn part_devices_from_hosts(timeline: &mut Timeline, on_host: &[Placed], on_device: &mut [Placed]) {
+    let launches = |track: &&Placed| {
+        track.kind.1 == TrackKind::Thread
+            && track
+                .raw
+                .slices()
+                .any(|slice| slice.spare.correlation() != 0 && is_runtime_call(timeline, track, slice.label))
+    };
+    let has_streams = |track: &&Placed| on_device.iter().any(|stream| stream.process == track.process);
+    let mut shared: Vec<_> = on_host.iter().filter(has_streams).filter(launches).map(|track| track.process).collect();
+    shared.dedup();
+    for process in shared {
+        let (own, both) = (ProcessId::new(timeline.processes.len()), &timeline.processes[process.index()]);
+        timeline.processes.push(Process { name: format!("{} (device)", both.name), ..both.clone() });
+        for stream in on_device.iter_mut().filter(|stream| stream.process == process) {
+            (stream.process, timeline.tracks[stream.id.index()].process) = (own, own);
+        }
+    }
+}
+
+fn is_runtime_call(timeline: &Timeline, track: &Placed, label: LabelId) -> bool {
+    let named = Named::new(&timeline.labels[label.index()], &timeline.strings);
+    track.kind.0.role(track.kind.1, &named, true) == Role::Launch
 }
 
 fn blank_slices(count: usize) -> Slices {

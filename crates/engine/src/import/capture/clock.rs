@@ -15,6 +15,7 @@ const MAX_ERAS: usize = 15;
 #[derive(Clone, Copy, Debug)]
 pub struct Stamp(u64);
 
+#[derive(Clone)]
 struct Era {
     /// The time that offset 0 stands for.
     first: i128,
@@ -32,7 +33,7 @@ impl Era {
     }
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Clock {
     eras: Vec<Era>,
 }

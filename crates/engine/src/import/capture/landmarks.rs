@@ -1,8 +1,7 @@
 //! Finds a timeline's extent, its steps, and where its work lies.
 
-use crate::producers::Named;
-use crate::timeline::{Bits, Call, ProducerSet, Role, SliceId, Span, Step, Timeline};
-use std::collections::BTreeMap;
+use super::steps;
+use crate::timeline::{SliceId, Span, Timeline};
 
 const SAMPLES: usize = 2000;
 /// A slice is a stray if it lies farther from the bulk than this many times the bulk's length.
@@ -14,14 +13,7 @@ pub fn find(timeline: &mut Timeline) {
     let counter_ends = timeline.counters.iter().filter_map(|counter| counter.times.last().copied());
     timeline.span = Span { start: 0, end: slice_ends.chain(counter_ends).max().unwrap_or(0) };
     timeline.activity = activity(timeline).unwrap_or(timeline.span);
-    let marks = step_marks(timeline);
-    timeline.steps = merged(marks.concat());
-    timeline.processes.iter_mut().zip(marks).for_each(|(process, marks)| process.steps = merged(marks));
-}
-
-fn slices_where(timeline: &Timeline, passes: impl Fn(&Call) -> bool) -> Option<Bits> {
-    let passing: Vec<_> = timeline.calls.iter().map(passes).collect();
-    passing.contains(&true).then(|| timeline.slices_of(&passing))
+    steps::find(timeline);
 }
 
 fn activity(timeline: &Timeline) -> Option<Span> {
@@ -39,40 +31,4 @@ fn activity(timeline: &Timeline) -> Option<Span> {
         work.next().into_iter().chain(work.next_back())
     });
     edges.map(|slice| timeline.span_of(slice)).reduce(Span::union)
-}
-
-/// By process. A device's own `Steps` track is the best witness, then the host's marks, then TensorFlow 1's session runs.
-fn step_marks(timeline: &Timeline) -> Vec<Vec<Step>> {
-    let on_steps_track = |call: &Call| call.role == Role::DeviceStep && timeline.label(call).step.is_none();
-    let markers = slices_where(timeline, on_steps_track)
-        .or_else(|| slices_where(timeline, |call| call.role == Role::Step))
-        .or_else(|| slices_where(timeline, |call| call.role == Role::DeviceStep))
-        .or_else(|| {
-            slices_where(timeline, |call| {
-                let named = Named::new(timeline.label(call), &timeline.strings);
-                ProducerSet::of_call(timeline, call).iter().any(|producer| producer.stands_for_step(&named))
-            })
-        });
-    let Some(markers) = markers else { return Vec::new() };
-    let mut marks = vec![Vec::new(); timeline.processes.len()];
-    for lane in &timeline.lanes {
-        for (position, slice) in (0..).zip(markers.members_in(lane.slices.clone()).map(SliceId::new)) {
-            let (call, span) = (timeline.call_of(slice), timeline.span_of(slice));
-            let named = || timeline.title(call).rsplit(' ').next()?.parse().ok().filter(|&number| number >= 0);
-            let number = timeline.label(call).step.or_else(named).unwrap_or(position);
-            marks[call.process.index()].push(Step { number, span });
-        }
-    }
-    marks
-}
-
-/// One step for each number, in time order.
-fn merged(marks: Vec<Step>) -> Vec<Step> {
-    let mut spans = BTreeMap::<i64, Span>::new();
-    for Step { number, span } in marks {
-        spans.entry(number).and_modify(|known| *known = known.union(span)).or_insert(span);
-    }
-    let mut steps: Vec<_> = spans.into_iter().map(|(number, span)| Step { number, span }).collect();
-    steps.sort_by_key(|step| step.span.start);
-    steps
 }

@@ -3,15 +3,21 @@
 mod assemble;
 mod clock;
 mod detect;
+mod graphs;
 mod landmarks;
 mod lanes;
+mod launches;
+mod merged;
 mod nest;
 mod order;
+mod shift;
 mod spare;
+mod steps;
 mod tables;
 
 pub use assemble::assemble;
 pub use clock::{Clock, Stamp};
+pub use shift::align_by_collectives;
 pub use spare::Spare;
 pub use tables::Tables;
 

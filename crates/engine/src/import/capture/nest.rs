@@ -6,7 +6,7 @@ use super::order::TimeOrder;
 use super::{RawSlice, RawTrack, Spare};
 use crate::HashMap;
 use crate::import::{Fault, limits};
-use crate::producers::{Named, TrackKind};
+use crate::producers::{Named, Pass, TrackKind};
 use crate::profile::{IdIndex, RowHash};
 use crate::timeline::{Call, CallId, LabelId, Lane, ProcessId, ProducerSet, Role, SliceId, Slices, Timeline, TrackId};
 use crate::units::{PS_PER_US, Picos};
@@ -35,9 +35,20 @@ pub struct Nester {
     /// For each label, its role where it was last seen.
     roles: Vec<Option<(Setting, bool, Role)>>,
     /// By host and correlation id. These seats count lanes through the whole timeline.
-    launches: HashMap<(usize, u64), (CallId, Seat)>,
+    launches: HashMap<(usize, u64), Launch>,
+    /// By host and sequence number: the module in which the forward op ran.
+    modules: HashMap<(usize, u64), Option<CallId>>,
+    /// By label: whether it is an autograd node.
+    is_backward: Vec<Option<bool>>,
+    has_modules: bool,
     /// Each launch with a slice that it launched.
     launched: Vec<[Seat; 2]>,
+}
+
+struct Launch {
+    call: CallId,
+    seat: Seat,
+    has_kernel: bool,
 }
 
 /// How far one track has been nested.
@@ -52,6 +63,9 @@ struct Open {
     end: Picos,
     call: CallId,
     lane: u32,
+    /// The innermost module, itself included.
+    module: Option<CallId>,
+    is_backward: bool,
 }
 
 /// A nested slice needs its label and its correlation no more, and keeps its call and its seat in their place. New
@@ -70,7 +84,11 @@ impl RawSlice {
 
 impl Nester {
     pub fn new(timeline: &Timeline) -> Self {
-        Self { roles: vec![None; timeline.labels.len()], ..Self::default() }
+        Self {
+            roles: vec![None; timeline.labels.len()],
+            is_backward: vec![None; timeline.labels.len()],
+            ..Self::default()
+        }
     }
 
     #[inline(always)]
@@ -96,6 +114,16 @@ impl Nester {
         track.raw.chunks.iter().any(|slices| self.any_on_device(timeline, track.kind, slices))
     }
 
+    /// To be asked once [`Self::has_kernels`] has seen every track. Forward passes must be nested before their gradients.
+    pub fn put_modules_first(&self, tracks: &mut [Placed]) {
+        let is_module = |role: &Option<(Setting, bool, Role)>| role.is_some_and(|(.., role)| role == Role::Module);
+        if self.roles.iter().any(is_module) {
+            tracks.sort_by_cached_key(|track| {
+                !track.raw.slices().any(|slice| is_module(&self.roles[slice.label.index()]))
+            });
+        }
+    }
+
     /// The timeline's columns have their full length already. Tracks with launches must come before those with their kernels.
     #[inline(never)]
     pub fn lay_out(&mut self, timeline: &mut Timeline, mut track: Placed) -> Result<(), Fault> {
@@ -116,6 +144,12 @@ impl Nester {
             write(&mut timeline.slices, &timeline.lanes[first_lane..], &slices, track.rebase);
         }
         Ok(())
+    }
+
+    /// The calls to the runtime that have a correlation, and no slice on a device with it.
+    pub fn calls_without_kernels(&self, lanes: &[Lane]) -> Vec<SliceId> {
+        let alone = self.launches.values().filter(|launch| !launch.has_kernel);
+        alone.map(|launch| SliceId::new(row_of(lanes, launch.seat))).collect()
     }
 
     /// Each launch with a slice that it launched, once every track is laid out.
@@ -142,27 +176,51 @@ impl Nester {
                 None
             };
             let encloser = stack.last().map(|open| open.call);
-            let parent = launch.or(encloser);
+            let (module, mut is_backward) = stack.last().map_or((None, false), |open| (open.module, open.is_backward));
+            let mut parent = launch.or(encloser);
+            if let Some(sequence) = slice.spare.sequence().filter(|_| self.has_modules && !is_backward) {
+                is_backward = self.is_backward(timeline, track.kind.0, slice.label);
+                if is_backward {
+                    parent = self.modules.get(&(track.host, sequence)).copied().flatten().or(parent);
+                } else {
+                    // Ops that need no gradient have the number of the next one that does.
+                    self.modules.insert((track.host, sequence), module);
+                }
+            }
+            self.has_modules |= role == Role::Module;
             let wanted =
                 Call { parent, label: slice.label, process: track.process, role, depth: stack.len() as u32 + 1 };
             let call = self.call(timeline, (wanted, encloser), *previous);
             *previous = Some(call);
             if role == Role::Launch && slice.spare.correlation() != 0 {
-                self.launches.entry((track.host, slice.spare.correlation())).or_insert((call, in_timeline));
+                self.launches.entry((track.host, slice.spare.correlation())).or_insert(Launch {
+                    call,
+                    seat: in_timeline,
+                    has_kernel: false,
+                });
             }
             slice.settle(call, seat);
             // Kernels that overlap ran side by side.
             if !role.is_on_device() || track.kind.1 == TrackKind::XlaOps {
-                stack.push(Open { end, call, lane: seat.lane });
+                let module = if role == Role::Module { Some(call) } else { module };
+                stack.push(Open { end, call, lane: seat.lane, module, is_backward });
             }
         }
     }
 
+    fn is_backward(&mut self, timeline: &Timeline, producers: ProducerSet, label: LabelId) -> bool {
+        *self.is_backward[label.index()].get_or_insert_with(|| {
+            let title = &timeline.strings[timeline.labels[label.index()].title];
+            producers.ask(|producer| producer.pass_of_scope(title)) == Some(Pass::Backward)
+        })
+    }
+
     /// Ties a kernel to its launch, and returns the launch's call.
     fn link(&mut self, correlation: (usize, u64), kernel: Seat) -> Option<CallId> {
-        let &(call, launch) = self.launches.get(&correlation)?;
-        self.launched.push([launch, kernel]);
-        Some(call)
+        let launch = self.launches.get_mut(&correlation)?;
+        launch.has_kernel = true;
+        self.launched.push([launch.seat, kernel]);
+        Some(launch.call)
     }
 
     /// Programs repeat themselves, so what followed the previous call last time usually spares the look-up.

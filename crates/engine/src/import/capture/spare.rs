@@ -1,4 +1,5 @@
 use super::lanes::Seat;
+use crate::producers::hints::SEQUENCE;
 
 /// Eight bytes that each stage of an import leaves with a slice for the next.
 ///
@@ -22,7 +23,12 @@ impl Spare {
     }
 
     pub fn correlation(self) -> u64 {
-        self.0
+        if self.0 & SEQUENCE == 0 { self.0 } else { 0 }
+    }
+
+    /// What an op has in a correlation's place: the number that its autograd node shares with it.
+    pub fn sequence(self) -> Option<u64> {
+        (self.0 & SEQUENCE != 0).then_some(self.0)
     }
 
     /// From nesting to writing the columns.

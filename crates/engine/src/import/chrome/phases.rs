@@ -182,11 +182,17 @@ impl<'a> Phases<'a> {
         if event.hints.is_empty() {
             return (self.tables.plain_label(name, category), 0);
         }
-        let mut described = Described::new(Label { name, title: name, category, ..Label::default() });
+        let plain = Label { name, title: name, category, ..Label::default() };
+        let mut described = Described::new(plain);
         for &(hint, value) in &event.hints {
             described.take(&mut self.tables.strings, hint, &value.unescaped());
         }
-        (self.tables.label(described.label), described.correlation)
+        let label = if described.label == plain {
+            self.tables.plain_label(name, category)
+        } else {
+            self.tables.label(described.label)
+        };
+        (label, described.correlation)
     }
 
     #[inline(always)]

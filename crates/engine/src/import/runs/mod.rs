@@ -8,7 +8,7 @@ pub use paths::{is_clutter, step_numbers};
 
 use super::archive::{self, ZIP_MAGIC};
 use super::stream::{Input, Reader};
-use super::{Fault, ImportError};
+use super::{Fault, ImportError, tar};
 use crate::HashMap;
 use crate::names::{natural_order, without_endings};
 use crate::profile::Format;
@@ -45,6 +45,10 @@ pub async fn plan(given: Vec<Input>, run: Option<&str>) -> Result<Plan, ImportEr
             for entry in archive::entries(input, reader).await.map_err(named)? {
                 files.push(Witness::of(entry).await);
             }
+        } else if tar::is_tar(reader.want(tar::TELLING_BYTES).await.map_err(named)?) {
+            for entry in tar::entries(&input.name, reader).await.map_err(named)? {
+                files.push(Witness::of(entry).await);
+            }
         } else if is_alone {
             // Opening can take a browser a tenth of a second.
             return Ok(Plan { inputs: vec![input.resuming(reader)], runs: Vec::new(), run: None });
@@ -62,6 +66,10 @@ pub async fn plan(given: Vec<Input>, run: Option<&str>) -> Result<Plan, ImportEr
     }
     drop_what_adds_nothing(&mut files);
 
+    // The capture of a job's graphs goes with each run that may replay them.
+    let is_companion = |file: &mut Witness| paths::names_a_graph_capture(&file.input.name);
+    let has_others = files.iter_mut().any(|file| file.format.is_ok() && !is_companion(file));
+    let companions: Vec<_> = files.extract_if(.., |file| has_others && is_companion(file)).collect();
     let runs = grouping::runs(&files);
     let (run, members) = match run {
         Some(ALL_RUNS) => (Some(ALL_RUNS.to_owned()), (0..files.len()).collect()),
@@ -75,8 +83,10 @@ pub async fn plan(given: Vec<Input>, run: Option<&str>) -> Result<Plan, ImportEr
         return Err(ImportError { file: first_name, cause: Fault::NoProfile });
     }
     let is_of_named_files = runs.len() == 1 && files.iter().all(|file| file.input.folder.is_none());
+    let ranks: Vec<_> = members.iter().map(|&member| files[member].rank).collect();
+    let companions = companions.into_iter().filter(|file| ranks.contains(&file.rank)).map(|file| file.input);
     Ok(Plan {
-        inputs: members.into_iter().map(|member| files[member].input.clone()).collect(),
+        inputs: members.into_iter().map(|member| files[member].input.clone()).chain(companions).collect(),
         runs: if runs.len() > 1 { runs.into_iter().map(|run| run.name).collect() } else { Vec::new() },
         run: run.filter(|_| !is_of_named_files),
     })

@@ -55,3 +55,9 @@ pub fn step_numbers<'a>(names: impl ExactSizeIterator<Item = &'a str>) -> Vec<i6
     let named: Option<Vec<i64>> = names.map(number).collect();
     named.filter(|_| count > 1).unwrap_or_else(|| (0..count as i64).collect())
 }
+
+/// As vLLM and SGLang name theirs.
+pub fn names_a_graph_capture(path: &str) -> bool {
+    let name = path.rsplit('/').next().unwrap_or(path).to_lowercase().replace(['-', '_'], "");
+    name.contains("graphcapture") || path.contains("capture_traces/")
+}

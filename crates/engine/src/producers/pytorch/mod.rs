@@ -2,7 +2,9 @@
 
 mod shapes;
 
-use super::{Allocation, Evidence, Named, Pass, Producer, Purpose, ShapedRuns, address, number};
+use super::{
+    Allocation, Cause, Evidence, Named, OpShape, Pass, Producer, Purpose, ShapedRuns, StepSign, address, advice, number,
+};
 use crate::profile::Strings;
 use crate::timeline::{Arg, Label, Role, Timeline};
 
@@ -48,10 +50,27 @@ impl Producer for PyTorch {
     fn purpose(&self, slice: &Named) -> Option<Purpose> {
         Some(match () {
             _ if slice.title() == "[memory]" => Purpose::MemoryEvent,
-            _ if slice.is_called(&["c10d::"]) => Purpose::Communication,
+            _ if slice.is_called(&["c10d::", "recordparamcomms"]) => Purpose::Communication,
+            _ if slice.title().ends_with("(dynamo_timed)")
+                || slice.is_called(&["entireframecompile", "entirebackwardcompile"]) =>
+            {
+                Purpose::Compiling
+            }
             _ if slice.is_called(&["enumerate(dataloader)"]) => Purpose::InputWait,
             _ => return None,
         })
+    }
+
+    fn step_sign(&self, title: &str) -> Option<(StepSign, &'static str)> {
+        title.starts_with("Optimizer.step#").then_some((StepSign::End, "the optimizer's steps"))
+    }
+
+    fn op_shape(&self, title: &str, args: &[Arg]) -> Option<OpShape> {
+        shapes::of_op(title, args)
+    }
+
+    fn advice(&self, _: &Timeline, cause: Cause) -> Option<&'static str> {
+        advice::for_pytorch(cause)
     }
 
     fn row_name<'a>(&self, role: Role, title: &'a str) -> Option<&'a str> {

@@ -2,8 +2,8 @@
 
 use crate::HashMap;
 use crate::groups::Groups;
-use crate::producers::arithmetic::{convolution_flops, element_bytes, elements};
-use crate::producers::{Cost, ShapedCase, ShapedRuns};
+use crate::producers::arithmetic::{convolution_flops, element_bytes, elements, precision};
+use crate::producers::{Cost, OpShape, Precision, ShapedCase, ShapedRuns};
 use crate::timeline::{Arg, Timeline};
 
 /// Each holds the positions of its tensors among the op's inputs.
@@ -36,10 +36,34 @@ struct Inputs {
     /// The values of those that are not tensors, as Python prints them. Recorded since PyTorch 2.1.
     values: Vec<String>,
     element_bytes: f64,
+    precision: Option<Precision>,
 }
 
 /// From a convolution's input and filter dimensions to its output's size.
 type Outputs = HashMap<(Vec<i64>, Vec<i64>), f64>;
+
+fn texts(args: &[Arg]) -> [String; 3] {
+    ["Input Dims", "Concrete Inputs", "Input type"].map(|name| Arg::find(args, name).unwrap_or_default().to_owned())
+}
+
+pub fn of_op(title: &str, args: &[Arg]) -> Option<OpShape> {
+    let (inputs, kind) = (Inputs::new(&texts(args)), kind(title));
+    let product = || {
+        let Kind::Product { left } = kind? else { return None };
+        let ([batches @ .., rows, inner], columns) = (inputs.tensor(left)?, *inputs.tensor(left + 1)?.last()?) else {
+            return None;
+        };
+        Some([elements(batches) as i64, *rows, *inner, columns])
+    };
+    let shape = OpShape {
+        product: product(),
+        cost: kind.and_then(|kind| inputs.cost(kind, &Outputs::default())),
+        precision: inputs.precision,
+        element_bytes: inputs.element_bytes,
+        tensors: inputs.dimensions.into_iter().filter(|dimensions| !dimensions.is_empty()).collect(),
+    };
+    (!shape.tensors.is_empty()).then_some(shape)
+}
 
 pub fn runs(timeline: &Timeline) -> ShapedRuns {
     // A convolution can be made of matrix products, which must not count again.
@@ -52,9 +76,7 @@ pub fn runs(timeline: &Timeline) -> ShapedRuns {
     }
     let (mut cases, mut runs) = (Groups::new(), Vec::new());
     for (slice, (kind, label)) in timeline.slices_with(&kinds) {
-        let args = timeline.args_of(slice);
-        let texts = ["Input Dims", "Concrete Inputs", "Input type"]
-            .map(|name| Arg::find(&args, name).unwrap_or_default().to_owned());
+        let texts = texts(&timeline.args_of(slice));
         runs.push((slice, cases.place((label, texts.clone()), || (kind, Inputs::new(&texts))) as u32));
     }
     // Older traces omit strides, but a backward pass shows how large the output was.
@@ -63,18 +85,25 @@ pub fn runs(timeline: &Timeline) -> ShapedRuns {
         Some(((inputs.tensor(input)?.to_vec(), inputs.tensor(2)?.to_vec()), elements(inputs.tensor(gradient)?)))
     });
     let outputs: Outputs = outputs.collect();
-    let case =
-        |(kind, inputs): &(Kind, Inputs)| ShapedCase { shapes: inputs.text(), cost: inputs.cost(*kind, &outputs) };
+    let case = |(kind, inputs): &(Kind, Inputs)| ShapedCase {
+        shapes: inputs.text(),
+        precision: inputs.precision,
+        cost: inputs.cost(*kind, &outputs),
+    };
     ShapedRuns { cases: cases.items.iter().map(case).collect(), runs }
 }
 
 impl Inputs {
     fn new([dimensions, values, types]: &[String; 3]) -> Self {
         let strings = |text| serde_json::from_str::<Vec<String>>(text).unwrap_or_default();
+        let first_type = strings(types).into_iter().next().unwrap_or_default();
+        // An op on a list of tensors has a list of dimensions there.
+        let dimensions: Vec<serde_json::Value> = serde_json::from_str(dimensions).unwrap_or_default();
         Self {
-            dimensions: serde_json::from_str(dimensions).unwrap_or_default(),
+            dimensions: dimensions.into_iter().map(|sizes| serde_json::from_value(sizes).unwrap_or_default()).collect(),
             values: strings(values),
-            element_bytes: element_bytes(strings(types).first().map_or("", String::as_str)).unwrap_or(0.0),
+            element_bytes: element_bytes(&first_type).unwrap_or(0.0),
+            precision: precision(&first_type),
         }
     }
 

@@ -6,10 +6,13 @@ mod records;
 pub use cost::cost;
 pub use records::{category_from_name, operands_in, program_id_in, shape_in, split_location};
 
+use super::arithmetic::precision;
 use super::tsl::Tsl;
-use super::{Evidence, Named, Pass, Producer, Purpose};
+use super::{Cause, Evidence, Named, Pass, Precision, Producer, Purpose, RuntimeCall, StepSign, advice};
 use crate::profile::{StrId, Strings};
-use crate::timeline::{Label, Role};
+use crate::timeline::{Label, Role, Timeline};
+
+const JIT_CALL: &str = "PjitFunction(";
 
 const TRANSFORMS: [&str; 5] = ["transpose(", "jvp(", "vmap(", "remat(", "checkpoint("];
 
@@ -46,13 +49,48 @@ impl Producer for Xla {
     }
 
     fn purpose(&self, slice: &Named) -> Option<Purpose> {
-        let collectives = ["crossreplicasum", "raggedalltoall", "asynccollective", "senddone", "recvdone", "megascale"];
+        let collectives = [
+            "crossreplicasum",
+            "raggedalltoall",
+            "asynccollective",
+            "senddone",
+            "recvdone",
+            "megascale",
+            "psum",
+            "ppermute",
+        ];
         Some(match () {
             _ if slice.is_called(&collectives) => Purpose::Communication,
             _ if slice.hlo_category().ends_with("infeed") => Purpose::InputWait,
+            _ if slice.is_called(&["backendcompile", "pjrtclientcompile", "xlacompile"]) => Purpose::Compiling,
+            _ if ["cache_miss", "trace_to_jaxpr_dynamic", "lower_sharding_computation"]
+                .iter()
+                .any(|name| slice.title().ends_with(name)) =>
+            {
+                Purpose::Compiling
+            }
             _ if slice.is_called(&["copystart", "copydone", "asynccopy", "outfeed"]) => Purpose::Transfer,
             _ => return None,
         })
+    }
+
+    fn step_sign(&self, title: &str) -> Option<(StepSign, &'static str)> {
+        title.starts_with(JIT_CALL).then_some((StepSign::Start, "the calls of the costliest jitted function"))
+    }
+
+    fn runtime_call(&self, title: &str) -> Option<RuntimeCall> {
+        match title {
+            "ThunkExecutor::Execute (wait for completion)" => Some(RuntimeCall::Completion),
+            _ => title.contains("Executable::ExecuteHelper").then_some(RuntimeCall::Dispatch),
+        }
+    }
+
+    fn advice(&self, timeline: &Timeline, cause: Cause) -> Option<&'static str> {
+        let is_jax = |label: &Label| {
+            timeline.strings[label.name].starts_with(JIT_CALL)
+                || timeline.strings[label.framework_op].starts_with("jit(")
+        };
+        advice::for_jax(cause).filter(|_| timeline.labels.iter().any(is_jax))
     }
 
     fn pass_of_scope(&self, part: &str) -> Option<Pass> {
@@ -67,4 +105,11 @@ impl Producer for Xla {
         }
         if name.starts_with("jit(") || name.starts_with("pjit(") { Some("") } else { (name != part).then_some(name) }
     }
+}
+
+/// The narrowest floating-point type in an instruction. XLA multiplies 32-bit operands as TF32 unless it is asked not to.
+pub fn precision_in(expression: &str) -> Option<Precision> {
+    let types = expression.split('[').filter_map(|before| before.rsplit([' ', '(']).next());
+    let narrowest = types.filter(|name| name.starts_with(['f', 'b'])).filter_map(precision).max();
+    narrowest.map(|found| if found == Precision::Single { Precision::Tf32 } else { found })
 }

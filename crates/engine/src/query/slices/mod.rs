@@ -7,7 +7,7 @@ use crate::flags;
 use crate::memo::Memo;
 use crate::options::{Options, OptionsError, Patterns, UNLIMITED_DEPTH};
 use crate::profile::{OpId, Profile};
-use crate::timeline::{Bits, Call, Lane, Role, Selection, Span, Timeline};
+use crate::timeline::{Bits, Call, Extent, Role, Selection, Timeline};
 use crate::tree::{NodeId, Tree, View};
 use crate::units::{PS_PER_US, Picos};
 use calls::CallFilter;
@@ -43,9 +43,8 @@ impl Profile {
                 self.derived.get::<SliceCache>().long_enough.get(least, || timeline.slices_lasting(least));
             bits.iter_mut().for_each(|bits| bits.intersect(&long_enough));
         }
-        if let Some(step) = self.step_span(options.step) {
-            bits.iter_mut().for_each(|bits| keep_within(timeline, step, bits));
-        }
+        let extent = timeline.extent(options.step, &Selection::default());
+        bits.iter_mut().for_each(|bits| keep_selected(timeline, &extent, bits));
         let [shown, context] = bits;
         Ok(ShownSlices { shown, context })
     }
@@ -125,18 +124,14 @@ fn context_of(timeline: &Timeline, is_shown: &[bool]) -> Vec<bool> {
     holds_shown
 }
 
-/// Drops the slices that are on other tracks, or that lie outside the range.
-pub(crate) fn keep_selected(timeline: &Timeline, selection: &Selection, bits: &mut Bits) {
-    if let Some(span) = selection.span {
-        keep_within(timeline, span, bits);
-    }
-    let is_left_out = |lane: &&Lane| !selection.tracks.is_empty() && !selection.tracks.contains(&lane.track);
-    timeline.lanes.iter().filter(is_left_out).for_each(|lane| bits.clear(lane.slices.clone()));
-}
-
-fn keep_within(timeline: &Timeline, step: Span, bits: &mut Bits) {
-    let slices = &timeline.slices;
+/// Drops the slices that are on other tracks, or that lie outside the range or the step.
+pub(crate) fn keep_selected(timeline: &Timeline, extent: &Extent, bits: &mut Bits) {
+    let (slices, tracks) = (&timeline.slices, &extent.selection.tracks);
     for lane in &timeline.lanes {
+        if !tracks.is_empty() && !tracks.contains(&lane.track) {
+            bits.clear(lane.slices.clone());
+        }
+        let Some(step) = timeline.extent_on(extent, lane.track) else { continue };
         let mut inside = timeline.overlapping(lane, step);
         // What only touches the step belongs to its neighbour.
         let only_touches = |&slice: &usize| slices.end[slice] == step.start && slices.start[slice] < step.start;

@@ -16,8 +16,9 @@ pub fn build(timeline: &Timeline, xla: &XlaOps) -> Table {
     // For each call, the record and the Python frame that the calls in it go under.
     let mut enclosing: Vec<(Option<OpId>, Option<FrameId>)> = Vec::with_capacity(timeline.calls.len());
     let mut assigned = Vec::with_capacity(timeline.calls.len());
-    for call in &timeline.calls {
-        let (parent, mut frame) = call.parent.map(|parent| enclosing[parent.index()]).unwrap_or_default();
+    for (call, &encloser) in timeline.calls.iter().zip(&timeline.enclosers) {
+        let outer = if call.role.is_on_device() { call.parent } else { encloser };
+        let (parent, mut frame) = outer.map(|parent| enclosing[parent.index()]).unwrap_or_default();
         if !counts(call.role) {
             enclosing.push((parent, frame));
             assigned.push(None);

@@ -7,7 +7,7 @@ mod xla_ops;
 
 use crate::memo::Memo;
 use crate::profile::{OpId, Ops, Profile, StrId};
-use crate::timeline::{CallTotals, Role, Selection, Timeline};
+use crate::timeline::{CallTotals, Extent, Role, Timeline};
 use crate::tree::View;
 use std::cell::OnceCell;
 use std::rc::Rc;
@@ -31,7 +31,7 @@ struct TableCache {
     xla_ops: OnceCell<XlaOps>,
     supported: OnceCell<[bool; View::ALL.len()]>,
     whole: OnceCell<Rc<CallTotals>>,
-    last: Memo<Selection, CallTotals>,
+    last: Memo<Extent, CallTotals>,
 }
 
 impl Profile {
@@ -65,12 +65,12 @@ impl Profile {
         })[View::ALL.iter().position(|&known| known == view).unwrap_or(0)]
     }
 
-    pub(crate) fn totals(&self, selection: &Selection) -> Rc<CallTotals> {
+    pub(crate) fn totals(&self, extent: &Extent) -> Rc<CallTotals> {
         let (timeline, cache) = (&self.timeline, self.derived.get::<TableCache>());
-        if *selection == Selection::default() {
-            return cache.whole.get_or_init(|| Rc::new(timeline.totals(selection))).clone();
+        if *extent == Extent::default() {
+            return cache.whole.get_or_init(|| Rc::new(timeline.totals_in(extent))).clone();
         }
-        cache.last.get(selection.clone(), || timeline.totals(selection))
+        cache.last.get(extent.clone(), || timeline.totals_in(extent))
     }
 }
 

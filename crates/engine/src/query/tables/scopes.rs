@@ -11,7 +11,7 @@
 use super::xla_ops::XlaOps;
 use super::{Table, copied, counts, or_unnamed};
 use crate::HashMap;
-use crate::facts::{ANNOTATION, Facts, MODULE, row_name};
+use crate::facts::{ANNOTATION, Facts, MODULE, RuntimeCall, row_name};
 use crate::producers::short_kernel_name;
 use crate::producers::tensorflow::scope_path_and_type;
 use crate::profile::{MAX_SCOPE_DEPTH, Op, OpId, Ops, StrId, XlaOp};
@@ -44,7 +44,7 @@ pub fn build(timeline: &Timeline, facts: Facts, xla: &XlaOps) -> Table {
     let mut builder = Builder { timeline, ops, known: HashMap::default(), known_xla: HashMap::default(), devices };
     // Where nothing is known as an op, every slice is one.
     let is_generic = !timeline.has_ops();
-    let counts = counts(timeline);
+    let (counts, has_xla) = (counts(timeline), xla.all().next().is_some());
     // Where the host shows an op running, its kernels are parts of those runs.
     let on_host =
         timeline.calls.iter().filter(|call| call.role == Role::Op).map(|call| timeline.label(call).framework_op);
@@ -69,6 +69,9 @@ pub fn build(timeline: &Timeline, facts: Facts, xla: &XlaOps) -> Table {
             (Role::Op, _) => Some(builder.nested(call, &mut context, title, title)),
             (Role::Annotation, _) => Some(builder.nested(call, &mut context, title, ANNOTATION)),
             (Role::Module, _) => Some(builder.nested(call, &mut context, row_name(timeline, call), MODULE)),
+            (Role::Launch, _) if !in_op && !has_xla && facts.runtime_call(call) == Some(RuntimeCall::GraphLaunch) => {
+                Some(builder.nested(call, &mut context, title, ANNOTATION))
+            }
             (Role::Kernel | Role::Transfer, _) if !in_op => {
                 Some(builder.nested(call, &mut context, short_kernel_name(title), short_kernel_name(title)))
             }

@@ -1,0 +1,159 @@
+//! When each device computed, communicated, copied and waited.
+
+use super::activity::{self, Activity};
+use super::intervals::{Intervals, clipped};
+use super::split::{COMMUNICATION, COMPUTE, IDLE, INPUT_WAIT, Split, TRANSFER, UNRECORDED};
+use super::{Query, unrecorded};
+use crate::timeline::{NOWHERE, ProcessId, Span, Step, span_among};
+
+/// An accelerator, or a host that has none.
+pub struct Device {
+    pub name: String,
+    pub host: usize,
+    /// `None` for a host.
+    pub process: Option<ProcessId>,
+    /// When it ran anything of its own.
+    pub busy: Intervals,
+    /// Hidden behind compute or not.
+    pub communication: Intervals,
+    pub unrecorded: Intervals,
+    /// When it worked on each.
+    pub steps: Vec<Step>,
+    /// Parts in order of precedence, each with its own moments and those of all before it.
+    layers: Vec<(usize, Intervals)>,
+}
+
+const ACTIVITIES: usize = Activity::Enclosing as usize + 1;
+
+/// What a device is made from.
+struct Moments<'a> {
+    own: [Intervals; ACTIVITIES],
+    busy: Intervals,
+    unrecorded: Intervals,
+    host_waits: &'a Intervals,
+}
+
+impl Device {
+    fn new(query: &Query, name: String, host: usize, process: Option<ProcessId>, moments: Moments) -> Self {
+        let Moments { own: [compute, communication, transfer, input, enclosing], busy, unrecorded, host_waits } =
+            moments;
+        let input = input.union(host_waits);
+        let mut order = [
+            (COMPUTE, &compute),
+            (COMMUNICATION, &communication),
+            (TRANSFER, &transfer),
+            (UNRECORDED, &unrecorded),
+            (INPUT_WAIT, &input),
+            (COMPUTE, &enclosing),
+        ];
+        if process.is_none() {
+            // On a host the op that runs a whole function goes on while that function waits for its batch.
+            order[..5].rotate_right(1);
+        }
+        let mut layers: Vec<(usize, Intervals)> = Vec::new();
+        for (part, own) in order.into_iter().filter(|(_, own)| own.extent().is_some()) {
+            layers.push((part, layers.last().map_or_else(|| own.clone(), |(_, below)| below.union(own))));
+        }
+        let (timeline, marks) = (query.timeline, &query.timeline.step_index.by_host[host]);
+        let own = process.map(|process| &timeline.processes[process.index()]);
+        let of_host = || {
+            timeline
+                .processes
+                .iter()
+                .find(|other| other.host == host && !other.is_accelerator && !other.steps.is_empty())
+        };
+        let steps = own
+            .or_else(of_host)
+            .map(|process| &process.steps)
+            .filter(|steps| !steps.is_empty())
+            .unwrap_or(marks)
+            .clone();
+        Self { name, host, process, busy, communication, unrecorded, steps, layers }
+    }
+
+    pub fn split(&self, span: Span) -> Split {
+        let (mut split, mut claimed) = (Split::default(), 0);
+        for (part, layer) in &self.layers {
+            let length = layer.length_within(span);
+            split.0[*part] += (length - claimed) as f64;
+            claimed = length;
+        }
+        split.0[IDLE] = (span.duration() - claimed) as f64;
+        split
+    }
+
+    /// The chosen step, or those that lie wholly in the chosen range.
+    pub fn chosen_steps(&self, query: &Query) -> impl Iterator<Item = Step> {
+        self.steps.iter().copied().filter(|step| match (query.extent.selection.span, query.extent.step) {
+            (Some(range), _) => range.union(step.span) == range,
+            (_, chosen) => chosen.is_none_or(|chosen| chosen == step.number),
+        })
+    }
+
+    /// The chosen range, the chosen step on this device, or all of the timeline.
+    pub fn window(&self, query: &Query) -> Span {
+        query.extent.step.map_or(query.window(), |step| span_among(&self.steps, step).unwrap_or(NOWHERE))
+    }
+
+    /// From its first work to its last, within the chosen step.
+    pub fn active_span(&self, query: &Query) -> Option<Span> {
+        clipped(self.busy.extent()?, self.window(query))
+    }
+}
+
+pub fn find(query: &Query) -> Vec<Device> {
+    let timeline = query.timeline;
+    let mut has_accelerator = vec![false; timeline.hosts.len()];
+    timeline.processes.iter().for_each(|process| has_accelerator[process.host] |= process.is_accelerator);
+    // Accelerators have their chip's place, and hosts come after all processes.
+    let chips: Vec<_> =
+        (0..timeline.processes.len()).map(|process| query.facts.chip_of(ProcessId::new(process))).collect();
+    let activities = activity::of_calls(query, &has_accelerator);
+    let places = timeline.calls.iter().zip(&activities).zip(&timeline.enclosers).map(|((call, &activity), outer)| {
+        let is_repeat = outer.is_some_and(|outer| activities[outer.index()] == activity);
+        let place = if call.role.is_on_device() {
+            chips[call.process.index()].index()
+        } else {
+            chips.len() + timeline.host_of(call)
+        };
+        activity.filter(|_| !is_repeat).map(|activity| (place, activity))
+    });
+    let mut spans = vec![<[Vec<Span>; ACTIVITIES]>::default(); chips.len() + timeline.hosts.len()];
+    for (slice, (place, activity)) in timeline.slices_with(&places.collect::<Vec<_>>()) {
+        spans[place][activity as usize].push(timeline.span_of(slice));
+    }
+
+    let mut own: Vec<_> = spans.into_iter().map(|spans| spans.map(Intervals::new)).collect();
+    let waits: Vec<_> =
+        own[chips.len()..].iter_mut().map(|own| std::mem::take(&mut own[Activity::InputWait as usize])).collect();
+    let busy: Vec<_> =
+        own.iter().map(|own| Intervals::new(own.iter().flat_map(Intervals::spans).copied().collect())).collect();
+    let unrecorded = unrecorded::of_processes(query, &busy[..chips.len()])
+        .into_iter()
+        .chain(std::iter::repeat_with(Intervals::default));
+    let mut devices = Vec::new();
+    for (place, ((own, busy), unrecorded)) in
+        own.into_iter().zip(busy).zip(unrecorded).enumerate().filter(|(_, ((_, busy), _))| busy.extent().is_some())
+    {
+        let (name, host, process) = match timeline.processes.get(place) {
+            // A process without a name of its own has only a number.
+            Some(it) if it.name.contains("Process ") => {
+                (query.profile.process_title(ProcessId::new(place)), it.host, Some(ProcessId::new(place)))
+            }
+            Some(it) => (it.name.clone(), it.host, Some(ProcessId::new(place))),
+            None if timeline.hosts.len() > 1 => {
+                (format!("{}: CPU", query.host_name(place - chips.len())), place - chips.len(), None)
+            }
+            None => ("CPU".into(), 0, None),
+        };
+        devices.push(Device::new(
+            query,
+            name,
+            host,
+            process,
+            Moments { own, busy, unrecorded, host_waits: &waits[host] },
+        ));
+    }
+    devices.sort_by_key(|device| device.host);
+    devices
+}

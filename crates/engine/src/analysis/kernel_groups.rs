@@ -1,0 +1,108 @@
+//! Kernels added up by their name, op, shapes, family or layer.
+
+use super::build::Listing;
+use super::{Query, Section, Setting, Unit};
+use crate::facts::Family;
+use crate::groups::Groups;
+use crate::timeline::{Call, SliceId};
+use crate::tree::View;
+
+pub const BY: Setting = Setting {
+    name: "by",
+    label: "Group by",
+    form: "GROUPING",
+    help: "What the first table adds kernels up by",
+    choices: &["kernel", "op", "shape", "family", "layer"],
+};
+
+struct Group {
+    name: String,
+    family: Option<Family>,
+    time: f64,
+    runs: usize,
+    longest: (i64, SliceId),
+}
+
+/// The tables by name and by family, and before them the one that was asked for.
+pub fn sections(query: &Query, kernels: &[SliceId]) -> Vec<Section> {
+    let (timeline, scopes) = (query.timeline, query.profile.table(View::Scope));
+    let record =
+        |slice: SliceId| scopes.records[timeline.slices.call[slice.index()].index()].map(|record| &scopes.ops[record]);
+    let op = |slice| record(slice).map_or("", |op| &scopes.ops.strings[op.kind]).to_owned();
+    let layer = |slice| {
+        let op = record(slice)?;
+        let path =
+            query.explorer.shown_name(&scopes.ops, op.xla().map_or(Some(op.name), |_| scopes.ops.scope_of(op.name))?);
+        Some(query.facts.scopes().scope_of(path)).filter(|scope| !scope.is_empty())
+    };
+    let shape = |slice| {
+        let stated = query.facts.ops_of(slice).find_map(|op| query.facts.op_shape(op));
+        let stated = stated.map(|shape| {
+            shape.tensors.iter().map(|sizes| format!("{sizes:?}").replace(' ', "")).collect::<Vec<_>>().join(" ")
+        });
+        let shapes = stated.or_else(|| Some(record(slice)?.xla()?.shape.clone()));
+        format!("{} {}", op(slice), shapes.as_deref().unwrap_or("(no shapes recorded)"))
+    };
+    let family = |call: &Call| query.explorer.family(call).unwrap_or(Family::Other).name().to_owned();
+    let by = query.settings(BY.name).last().unwrap_or_default();
+    let table =
+        |ids, by_call, name: &dyn Fn(SliceId) -> String| table(query, ids, &grouped(query, kernels, by_call, name));
+    let names = table(["names", "By kernel", "kernel", "Kernel"], true, &|slice| {
+        timeline.title(timeline.call_of(slice)).into()
+    });
+    let families = table(["families", "By family", "family", "Family"], true, &|slice| family(timeline.call_of(slice)));
+    match by {
+        "op" => vec![table(["groups", "By op", "op", "Op"], true, &op), families, names],
+        "shape" => {
+            vec![table(["groups", "By op and shapes", "shape", "Op and shapes"], false, &shape), families, names]
+        }
+        "layer" => vec![
+            table(["groups", "By layer", "layer", "Layer"], true, &|slice| layer(slice).unwrap_or("(no layer)".into())),
+            families,
+            names,
+        ],
+        "family" => vec![families, names],
+        _ => vec![names, families],
+    }
+}
+
+/// With `by_call`, all slices of one call have one name.
+fn grouped(query: &Query, kernels: &[SliceId], by_call: bool, name: &dyn Fn(SliceId) -> String) -> Vec<Group> {
+    let (timeline, families, mut groups) = (query.timeline, query.explorer.families(), Groups::new());
+    let mut places = vec![None; timeline.calls.len()];
+    for &slice in kernels {
+        let (call, length) = (timeline.slices.call[slice.index()].index(), timeline.span_of(slice).duration());
+        let place = places[call].filter(|_| by_call).unwrap_or_else(|| {
+            let name = name(slice);
+            groups.place(name.clone(), || Group {
+                name,
+                family: families[call],
+                time: 0.0,
+                runs: 0,
+                longest: (length, slice),
+            })
+        });
+        places[call] = Some(place);
+        let group = &mut groups.items[place];
+        (group.time, group.runs) = (group.time + query.time_of(slice) as f64, group.runs + 1);
+        if length > group.longest.0 {
+            (group.longest, group.family) = ((length, slice), families[call]);
+        }
+    }
+    groups.ranked(|group| group.time)
+}
+
+fn table(query: &Query, [id, title, column, heading]: [&str; 4], groups: &[Group]) -> Section {
+    let total: f64 = groups.iter().map(|group| group.time).sum();
+    let mut listing = Listing::new(&groups[..groups.len().min(query.max_rows())]).out_of(groups.len());
+    listing = listing.text(column, heading, "Over all layers and devices.", |group| group.name.as_str());
+    if column == "kernel" {
+        listing = listing.text("family", "Family", "That of its longest run.", |group| group.family.map(Family::name));
+    }
+    (listing.time("time", "Time", "Its runs' durations added up.", |group| group.time))
+        .column("share", "Share", Unit::Fraction, "Of the time of all kernels listed.", |group| group.time / total)
+        .column("runs", "Runs", Unit::Count, "On all devices.", |group| group.runs)
+        .time("mean", "Mean", "Time over runs.", |group| group.time / group.runs as f64)
+        .links(|group| Some(group.longest.1))
+        .section(id, title)
+}

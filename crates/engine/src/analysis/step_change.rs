@@ -1,0 +1,151 @@
+//! How a step changed between two profiles, and what that change is made of.
+
+use super::build::{Listing, rank};
+use super::split::{self, COMMUNICATION, COMPUTE, Split, TRANSFER, UNRECORDED};
+use super::{Finding, Outcome, Parameters, Query, Section, Unit, families};
+use crate::Explorer;
+use crate::groups::Groups;
+use crate::units::duration;
+
+const LISTED_KERNELS: usize = 10;
+
+/// The step time of a baseline and of the profile that is judged, in picoseconds.
+#[non_exhaustive]
+pub struct StepChange {
+    pub before: f64,
+    pub after: f64,
+    /// Twice the standard error of the difference, from the spread between steps. 0 for single steps.
+    pub noise: f64,
+    /// A sentence with the two times.
+    pub headline: String,
+    /// The headline, then the change by part of the step and by kernel.
+    pub outcome: Outcome,
+}
+
+/// One profile's mean step.
+struct Side {
+    time: f64,
+    variance_of_mean: f64,
+    split: Split,
+    /// By name: time and runs in a step, on one device.
+    kernels: Vec<(String, [f64; 2])>,
+}
+
+impl Side {
+    fn new(explorer: &Explorer) -> Option<Self> {
+        let parameters = Parameters::default();
+        let query = Query::new(explorer, &parameters);
+        let (devices, timeline) = (query.devices(), query.timeline);
+        let all = split::steps(&query, &devices);
+        // The first step also fills the device's queue.
+        let (times, steps) =
+            if all.len() > 1 { (split::periods(&all), &all[1..]) } else { (vec![all.first()?.split.wall()], &all[..]) };
+        let (count, is_work) = (times.len() as f64, families::is_work(&query));
+        let time = times.iter().sum::<f64>() / count;
+        let variance = times.iter().map(|own| (own - time).powi(2)).sum::<f64>() / (count - 1.0).max(1.0);
+        let (mut kernels, mut samples) = (Groups::new(), 0.0);
+        for (_, totals) in families::sample(&query, steps) {
+            samples += devices.len() as f64;
+            for (index, call) in
+                timeline.calls.iter().enumerate().filter(|&(index, call)| is_work(call.role) && totals.runs[index] > 0)
+            {
+                let (_, sums) = kernels.entry(timeline.title(call), || (timeline.title(call).to_owned(), [0.0; 2]));
+                *sums = [sums[0] + totals.self_time[index] as f64, sums[1] + totals.runs[index] as f64];
+            }
+        }
+        kernels.items.iter_mut().for_each(|(_, sums)| *sums = sums.map(|sum| sum / samples));
+        Some(Self {
+            time,
+            variance_of_mean: variance / count,
+            split: Split::mean(steps.iter().map(|step| step.split)),
+            kernels: kernels.items,
+        })
+    }
+
+    fn parts(&self) -> [f64; 4] {
+        let own =
+            [self.split.0[COMPUTE] + self.split.0[TRANSFER], self.split.0[COMMUNICATION], self.split.0[UNRECORDED]];
+        [own[0], own[1], (self.time - own.iter().sum::<f64>()).max(0.0), own[2]]
+    }
+}
+
+impl StepChange {
+    /// `None` if neither has steps. An error says why the two cannot be compared step for step.
+    pub fn new(before: &Explorer, after: &Explorer) -> Option<Result<Self, String>> {
+        let step = after.options().step;
+        let sides = match [before, after].map(Side::new) {
+            [Some(before), Some(after)] => [before, after],
+            [None, None] => return None,
+            [earlier, _] => {
+                let (who, lacks) = if earlier.is_none() { ("The baseline", before) } else { ("The profile", after) };
+                return Some(Err(match lacks.profile().timeline.steps.is_empty() {
+                    true => format!(
+                        "{who} has no steps and the other has, so their totals may cover different amounts of work."
+                    ),
+                    false => format!("{who} has no step {step}."),
+                }));
+            }
+        };
+        let [earlier, later] = sides.each_ref().map(|side| side.time);
+        let noise = 2.0 * (sides[0].variance_of_mean + sides[1].variance_of_mean).sqrt();
+        let verdict = match (later - earlier).abs() {
+            _ if noise == 0.0 => String::new(),
+            change if change > noise => format!(", beyond the noise of ±{}", duration(noise)),
+            _ => format!(", within the noise of ±{}", duration(noise)),
+        };
+        let is_inferred = [before, after].iter().any(|side| side.profile().timeline.step_index.inferred_from.is_some());
+        let step = if is_inferred { "step time (steps inferred)" } else { "step time" };
+        let headline = format!(
+            "{step}: {} to {}, {:+.1}%{verdict}",
+            duration(earlier),
+            duration(later),
+            100.0 * (later / earlier - 1.0)
+        );
+        let finding = Finding { text: headline.clone(), link: None };
+        let outcome = vec![Section::findings("step", "Step", vec![finding]), parts(&sides), kernels(&sides)].into();
+        Some(Ok(Self { before: earlier, after: later, noise, headline, outcome }))
+    }
+
+    /// Whether a step grew by more than this share, and by more than the noise.
+    pub fn exceeds(&self, share: f64) -> bool {
+        self.after - self.before > (self.before * share).max(self.noise)
+    }
+}
+
+fn parts(sides: &[Side; 2]) -> Section {
+    let [before, after] = sides.each_ref().map(Side::parts);
+    let names = ["Kernels", "Communication", "Idle", "Unrecorded"].into_iter().enumerate();
+    let rows: Vec<_> = names.filter(|&(part, _)| part < 3 || before[part] + after[part] > 0.0).collect();
+    Listing::new(&rows)
+        .text("part", "Part", "Idle includes waiting for input, and the time between steps.", |row| row.1)
+        .time("before", "Before", "In the baseline's mean step.", |row| before[row.0])
+        .time("after", "After", "In this profile's mean step.", |row| after[row.0])
+        .time("change", "Change", "After minus before.", |row| after[row.0] - before[row.0])
+        .section("step_parts", "Parts of a step")
+}
+
+fn kernels(sides: &[Side; 2]) -> Section {
+    let mut both = Groups::new();
+    for (place, side) in sides.iter().enumerate() {
+        side.kernels.iter().for_each(|(name, sums)| both.entry(name, || (name, [[0.0; 2]; 2])).1[place] = *sums);
+    }
+    let change = |[before, after]: [[f64; 2]; 2]| after[0] - before[0];
+    // At the time that a call took before; a new kernel is all calls.
+    let from_calls = |[before, after]: [[f64; 2]; 2]| {
+        if before[1] > 0.0 { (after[1] - before[1]) * before[0] / before[1] } else { after[0] }
+    };
+    rank(&mut both.items, |row| change(row.1).abs());
+    both.items.retain(|row| change(row.1) != 0.0);
+    Listing::new(&both.items[..both.items.len().min(LISTED_KERNELS)])
+        .text("kernel", "Kernel", "On a CPU, an op.", |row| row.0.as_str())
+        .time("change", "Change", "In one step, on one device.", |row| change(row.1))
+        .time("from_calls", "From calls", "The part that is due to more or fewer calls.", |row| from_calls(row.1))
+        .time("from_speed", "From each call", "The part that is due to slower or quicker calls.", |row| {
+            change(row.1) - from_calls(row.1)
+        })
+        .column("calls_before", "Calls before", Unit::Plain, "In a step.", |row| row.1[0][1])
+        .column("calls_after", "Calls after", Unit::Plain, "In a step.", |row| row.1[1][1])
+        .time("each_before", "Each before", "The mean call.", |row| row.1[0][0] / row.1[0][1])
+        .time("each_after", "Each after", "The mean call.", |row| row.1[1][0] / row.1[1][1])
+        .section("step_kernels", "Kernels that changed most")
+}
