@@ -103,6 +103,13 @@ mod tests {
     use super::*;
 
     #[test]
+    fn a_folded_row_stands_for_each_of_its_layers() {
+        let rows = regex::Regex::new(&format!("^{}$", unfolded("Net/Block ×3/Linear_0"))).unwrap();
+        let names = ["Net/Block_2/Linear_7", "jvp(Net)/Block_0/Linear_0", "Net/Block_2/Norm_7", "Net/Block/Linear_0"];
+        assert_eq!(names.map(|name| rows.is_match(name)), [true, true, false, false]);
+    }
+
+    #[test]
     fn a_kernel_keeps_its_functor() {
         let name = "void at::native::(anonymous namespace)::elementwise<4, at::native::CUDAFunctor_add<float> >(int)";
         assert_eq!(shortened(name, 160), "elementwise<4, CUDAFunctor_add<float> >(int)");

@@ -1,18 +1,24 @@
 //! The analyses, on small traces whose answers can be worked out by hand, and against xprof's answers.
 
+mod collectives;
 mod costs;
 mod memory;
+mod model;
 mod narrowed;
+mod planted;
 mod producers;
 mod references;
 mod reports;
 mod sketch;
+mod steps;
 #[path = "../support/mod.rs"]
 mod support;
 mod time;
+mod why;
 
 use opscope_engine::analysis::{self, Analysis, Answer, Body, Link, Peaks, Section, Table, Value};
-use opscope_engine::{import, options::Options, profile::Profile};
+use opscope_engine::analysis::{Description, Parameters};
+use opscope_engine::{Explorer, import, options::Options, profile::Profile};
 use std::{fs, path::Path, path::PathBuf};
 
 const US: f64 = 1e6;
@@ -36,9 +42,22 @@ fn ask(profile: &Profile, analysis: Analysis) -> Asked {
     ask_with(profile, analysis, &Options::default(), Peaks::default())
 }
 
-/// Also checks what every answer promises to whoever shows it.
 fn ask_with(profile: &Profile, analysis: Analysis, options: &Options, peaks: Peaks) -> Asked {
-    let answer = analysis::answer(profile, analysis, options, peaks).unwrap();
+    checked(profile, analysis::answer(profile, analysis, options, peaks).unwrap())
+}
+
+fn ask_by_name(profile: &Profile, name: &str) -> Asked {
+    checked(profile, analyse(&Explorer::of(profile), name, &[]).unwrap().0)
+}
+
+fn analyse(explorer: &Explorer, name: &str, settings: &[(&str, &str)]) -> Result<Asked, String> {
+    let settings = settings.iter().map(|&(name, value)| (name.into(), value.into())).collect();
+    let outcome = explorer.analyse(Description::named(name).unwrap(), &Parameters { settings, ..Parameters::default() });
+    outcome.map(|outcome| Asked(outcome.into_answer())).map_err(|error| error.to_string())
+}
+
+/// Checks what every answer promises to whoever shows it.
+fn checked(profile: &Profile, answer: Answer) -> Asked {
     assert!(!answer.sections.is_empty());
     for section in &answer.sections {
         assert_eq!(answer.sections.iter().filter(|other| other.id == section.id).count(), 1, "{}", section.id);
@@ -121,7 +140,6 @@ impl Asked {
     }
 }
 
-#[track_caller]
 #[test]
 fn no_answer_depends_on_what_was_asked_before() {
     let narrow = Options { show_name_regexes: vec![".*(conv|dot).*".into()], step: 2, ..Options::default() };
@@ -137,6 +155,7 @@ fn no_answer_depends_on_what_was_asked_before() {
     }
 }
 
+#[track_caller]
 fn assert_near(actual: f64, expected: f64, tolerance: f64) {
     assert!((actual - expected).abs() <= expected.abs() * tolerance, "{actual} is not {expected}");
 }

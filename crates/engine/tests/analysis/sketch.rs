@@ -4,11 +4,14 @@ use opscope_engine::{import, profile::Profile};
 use serde_json::{Value, json};
 
 #[derive(Default)]
-pub struct Sketch(Vec<Value>);
+pub struct Sketch {
+    pub events: Vec<Value>,
+    pub gpu: Option<&'static str>,
+}
 
 impl Sketch {
     pub fn slice(&mut self, [pid, tid]: [u32; 2], category: &str, name: &str, [start, end]: [u32; 2], args: Value) {
-        self.0.push(json!({
+        self.events.push(json!({
             "ph": "X", "pid": pid, "tid": tid, "cat": category, "name": name,
             "ts": start, "dur": end - start, "args": args,
         }));
@@ -22,9 +25,27 @@ impl Sketch {
         self.slice([100, 1], "user_annotation", name, times, json!({}));
     }
 
+    pub fn runtime(&mut self, name: &str, times: [u32; 2]) {
+        self.slice([100, 1], "cuda_runtime", name, times, json!({"correlation": self.events.len() + 1}));
+    }
+
+    pub fn python(&mut self, name: &str, times: [u32; 2]) {
+        self.slice([100, 1], "python_function", name, times, json!({}));
+    }
+
+    /// Four marked steps of `period` each. `step` is given each one's start.
+    pub fn of_steps(period: u32, mut step: impl FnMut(&mut Self, u32)) -> Self {
+        let mut trace = Self::default();
+        for number in 0..4 {
+            trace.mark(&format!("ProfilerStep#{number}"), [number * period, (number + 1) * period]);
+            step(&mut trace, number * period);
+        }
+        trace
+    }
+
     /// Its launch begins at `launch` and takes 1 µs.
     pub fn kernel(&mut self, name: &str, launch: u32, stream: u32, times: [u32; 2]) {
-        let correlation = self.0.len() + 1;
+        let correlation = self.events.len() + 1;
         self.slice(
             [100, 1],
             "cuda_runtime",
@@ -40,7 +61,7 @@ impl Sketch {
     }
 
     pub fn memory(&mut self, time: u32, args: Value) {
-        self.0.push(json!({"ph": "i", "pid": 100, "tid": 1, "name": "[memory]", "ts": time, "args": args}));
+        self.events.push(json!({"ph": "i", "pid": 100, "tid": 1, "name": "[memory]", "ts": time, "args": args}));
     }
 
     pub fn open(self) -> Profile {
@@ -49,8 +70,10 @@ impl Sketch {
 }
 
 pub fn ranks(sketches: impl IntoIterator<Item = Sketch>) -> Profile {
+    
     let inputs = sketches.into_iter().enumerate().map(|(rank, sketch)| {
-        let trace = json!({"distributedInfo": {"rank": rank}, "traceEvents": sketch.0});
+        let gpus = Vec::from_iter(sketch.gpu.map(|name| json!({"id": 0, "name": name})));
+        let trace = json!({"distributedInfo": {"rank": rank}, "deviceProperties": gpus, "traceEvents": sketch.events});
         import::Input::from_bytes(format!("rank{rank}.json"), trace.to_string().into_bytes())
     });
     pollster::block_on(import::open(inputs.collect(), None)).unwrap()

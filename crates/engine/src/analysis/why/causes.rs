@@ -162,8 +162,13 @@ fn dispatch(query: &Query, model: &Model) -> Option<Found> {
             duration(work / count)
         ),
     };
-    let gain = model
-        .gain(&Change { launches_are_free: true, ..model.cutting(0.0, |host| host.threads.dispatch.clone()) }, 0.0);
+    // What a busy device hides is no cost of launching. Cutting it too would credit this fix with hiding other causes.
+    let devices = query.devices();
+    let exposed = |host: &Host| {
+        let own = devices.iter().filter(|device| device.host == host.index && device.process.is_some());
+        own.fold(host.threads.dispatch.clone(), |left, device| left.without(&device.busy))
+    };
+    let gain = model.gain(&Change { launches_are_free: true, ..model.cutting(0.0, exposed) }, 0.0);
     let link = Some(host.marks[host.marks.len() / 2].span.into());
     Some(Found { cause: Cause::Launch, gain, place: "the whole step".into(), evidence, link })
 }
