@@ -31,6 +31,11 @@ pub fn unfolded(escaped: &str) -> String {
     escaped.split('/').map(part).collect::<Vec<_>>().join("/")
 }
 
+/// Whether a cell is prose, which is wrapped, and not a name, which is shortened.
+pub fn is_sentence(text: &str) -> bool {
+    text.ends_with('.') && text.contains(' ') && text.len() < 1000
+}
+
 /// Puts `step2` before `step10`.
 pub(crate) fn natural_order(a: &str, b: &str) -> Ordering {
     fn parts(name: &str) -> impl Iterator<Item = (u128, &[u8])> {

@@ -51,7 +51,8 @@ pub fn DataTable(Props { viewer, name, table }: &Props) -> Html {
     let row = |row: &Row| {
         let cell = |(index, (value, column)): (usize, (&Value, &Column))| {
             let (text, is_number) = (column.unit.format(value), column.unit != Unit::Text);
-            let short = names::shortened(&text, CELL_CHARACTERS);
+            let is_prose = names::is_sentence(&text);
+            let short = if is_prose { text.clone() } else { names::shortened(&text, CELL_CHARACTERS) };
             let share = value
                 .number()
                 .filter(|_| column.unit == Unit::Fraction)
@@ -61,7 +62,7 @@ pub fn DataTable(Props { viewer, name, table }: &Props) -> Html {
             } else {
                 html! { short }
             };
-            html! { <td class={classes!(is_number.then_some("number"), share.is_some().then_some("bar"))} style={share.clone()} title={(!is_number).then_some(text)}>{ content }</td> }
+            html! { <td class={classes!(is_prose.then_some("prose"), is_number.then_some("number"), share.is_some().then_some("bar"))} style={share.clone()} title={(!is_number).then_some(text)}>{ content }</td> }
         };
         let onclick = row.link.clone().map(|link| viewer.handler(move |viewer, _| follow(viewer, &link)));
         html! { <tr class={onclick.is_some().then_some("linked")} {onclick}>{ for row.cells.iter().zip(&table.columns).enumerate().map(cell) }</tr> }

@@ -1,7 +1,7 @@
 //! An answer for a terminal. Charts are left out, as a table beside each has its numbers.
 
-use opscope_engine::analysis::{Answer, Body, Table, Unit};
-use opscope_engine::names::shortened;
+use opscope_engine::analysis::{Answer, Body, Row, Table, Unit};
+use opscope_engine::names::{is_sentence, shortened};
 
 const MAX_CELL_CHARS: usize = 56;
 
@@ -31,12 +31,24 @@ fn table_lines(table: &Table, max_rows: usize) -> Vec<String> {
     if table.rows.is_empty() {
         return Vec::new();
     }
-    let units: Vec<_> = table.columns.iter().map(|column| column.unit).collect();
-    let header = table.columns.iter().map(|column| column.title.clone()).collect();
-    let rows = table.rows.iter().take(max_rows);
-    let rows =
-        rows.map(|row| row.cells.iter().zip(&units).map(|(cell, unit)| on_one_line(&unit.format(cell))).collect());
-    let mut lines = aligned([header].into_iter().chain(rows).collect(), &units);
+    let rows = &table.rows[..table.rows.len().min(max_rows)];
+    let text = |row: &Row, column: usize| table.columns[column].unit.format(&row.cells[column]);
+    // Sentences go below their row, whole.
+    let (prose, columns): (Vec<_>, Vec<_>) = (0..table.columns.len())
+        .partition(|&column| column > 0 && rows.iter().all(|row| is_sentence(&text(row, column))));
+    let units: Vec<_> = columns.iter().map(|&column| table.columns[column].unit).collect();
+    let header = columns.iter().map(|&column| table.columns[column].title.clone()).collect();
+    let cells = rows.iter().map(|row| columns.iter().map(|&column| on_one_line(&text(row, column))).collect());
+    let mut lines = Vec::new();
+    for (line, row) in aligned([header].into_iter().chain(cells).collect(), &units)
+        .into_iter()
+        .zip([None].into_iter().chain(rows.iter().map(Some)))
+    {
+        lines.push(line);
+        lines.extend(
+            row.into_iter().flat_map(|row| prose.iter().map(move |&column| format!("    {}", text(row, column)))),
+        );
+    }
     if table.rows.len() > max_rows {
         lines.push(format!("… and {} more: see --rows, --csv or --json", table.rows.len() - max_rows));
     }

@@ -43,3 +43,44 @@ fn a_dangling_link_costs_a_folder_nothing() {
     std::os::unix::fs::symlink("gone", folder.0.path().join("logs/latest")).unwrap();
     assert!(folder.run("ops logs").expect(0, "logs/latest").stdout.contains("work"));
 }
+
+/// Two steps, each of a kernel of 400 µs and then a stall.
+fn steps_of(micros: u32) -> String {
+    let step = |number: u32| {
+        let at = number * micros;
+        json!([
+            {"ph": "X", "name": format!("ProfilerStep#{number}"), "cat": "user_annotation", "pid": 1, "ts": at, "dur": micros},
+            {"ph": "X", "name": "cudaLaunchKernel", "cat": "cuda_runtime", "pid": 1, "ts": at + 1, "dur": 5, "args": {"correlation": number}},
+            {"ph": "X", "name": "gemm", "cat": "kernel", "pid": 0, "ts": at + 10, "dur": 400, "args": {"correlation": number}},
+        ])
+    };
+    Value::from_iter((0..3).flat_map(|number| step(number).as_array().unwrap().clone())).to_string()
+}
+
+#[test]
+fn a_slower_step_fails_the_gate_though_no_kernel_changed() {
+    let folder = Folder::new();
+    folder.write("before.json", &steps_of(1000));
+    folder.write("after.json", &steps_of(1500));
+    let text = folder.run("diff before.json after.json --fail-above 5%").expect(3, "1.00 ms to 1.50 ms, +50.0%").stdout;
+    assert!(text.lines().any(|line| line.split_whitespace().eq("Idle 600 µs 1.10 ms 500 µs".split(' '))), "{text}");
+    folder.run("diff after.json before.json --fail-above 5%").expect(0, "");
+}
+
+#[test]
+fn a_baseline_without_the_step_is_explained() {
+    let folder = Folder::new();
+    folder.write("steps.json", &steps_of(1000));
+    folder.write("plain.json", r#"[{"ph": "X", "name": "gemm", "cat": "kernel", "ts": 0, "dur": 400}]"#);
+    folder.run("diff plain.json steps.json").expect(0, "The baseline has no steps");
+    folder.run("diff plain.json steps.json --step 1").expect(1, "The baseline has no steps");
+}
+
+#[test]
+fn why_takes_a_what_if_and_prints_its_sentences_whole() {
+    let folder = Folder::new();
+    folder.write("run.json", &steps_of(5000));
+    let text = folder.run("why run.json --faster gemm=2").expect(0, "").stdout;
+    assert!(text.contains("Predicted step time") && text.contains("\n      The host spends"), "{text}");
+    folder.run("why run.json --faster gemm").expect(2, "--faster");
+}

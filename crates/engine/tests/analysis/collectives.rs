@@ -40,7 +40,10 @@ fn waiting_is_apart_from_transfer_whatever_the_clocks_say() {
         assert_near(asked.numbers("collectives", "bus_bytes_per_second")[0], 4e6 * 1.5 / 1e-3, 1e-9);
         assert_eq!(asked.micros("ranks", "clock_offset"), [0.0, f64::from(ahead), 0.0, 0.0]);
         let finding = asked.says("findings");
-        assert!(finding.starts_with("The others wait for rank 2") && finding.contains("waiting for input"), "{finding}");
+        assert!(
+            finding.starts_with("The others wait for rank 2") && finding.contains("waiting for input"),
+            "{finding}"
+        );
 
         let why = ask_by_name(&job, "why");
         let place = why.texts("causes", "cause").iter().position(|&cause| cause == "straggler").unwrap();

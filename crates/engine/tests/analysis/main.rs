@@ -51,8 +51,9 @@ fn ask_by_name(profile: &Profile, name: &str) -> Asked {
 }
 
 fn analyse(explorer: &Explorer, name: &str, settings: &[(&str, &str)]) -> Result<Asked, String> {
-    let settings = settings.iter().map(|&(name, value)| (name.into(), value.into())).collect();
-    let outcome = explorer.analyse(Description::named(name).unwrap(), &Parameters { settings, ..Parameters::default() });
+    let mut parameters = Parameters::default();
+    parameters.settings = settings.iter().map(|&(name, value)| (name.into(), value.into())).collect();
+    let outcome = explorer.analyse(Description::named(name).unwrap(), &parameters);
     outcome.map(|outcome| Asked(outcome.into_answer())).map_err(|error| error.to_string())
 }
 

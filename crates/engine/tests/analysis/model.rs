@@ -111,7 +111,10 @@ fn a_host_whose_process_id_is_a_gpus_number_is_no_gpu() {
     trace.slice([1, 1], "cuda_runtime", "cudaLaunchKernel", [1, 2], json!({"correlation": 1}));
     trace.slice([1, 7], "kernel", "gemm", [10, 30], json!({"correlation": 1}));
     let overview = ask(&trace.open(), Analysis::Overview);
-    assert_eq!((overview.micros("devices", "compute"), overview.texts("top_ops", "op")), (vec![20.0], vec!["aten::mm"]));
+    assert_eq!(
+        (overview.micros("devices", "compute"), overview.texts("top_ops", "op")),
+        (vec![20.0], vec!["aten::mm"])
+    );
 }
 
 #[test]
@@ -127,7 +130,10 @@ fn onnx_runtimes_nodes_are_ops_and_its_runs_steps() {
     };
     let overview = ask(&open(json!([run(0), run(100)].concat())), Analysis::Overview);
     assert_eq!(overview.micros("steps", "time"), [90.0; 2]);
-    assert_eq!((overview.texts("top_ops", "type"), overview.micros("top_ops", "self_time")), (vec!["Conv"], vec![120.0]));
+    assert_eq!(
+        (overview.texts("top_ops", "type"), overview.micros("top_ops", "self_time")),
+        (vec!["Conv"], vec![120.0])
+    );
 }
 
 #[test]

@@ -70,7 +70,6 @@ impl Sketch {
 }
 
 pub fn ranks(sketches: impl IntoIterator<Item = Sketch>) -> Profile {
-    
     let inputs = sketches.into_iter().enumerate().map(|(rank, sketch)| {
         let gpus = Vec::from_iter(sketch.gpu.map(|name| json!({"id": 0, "name": name})));
         let trace = json!({"distributedInfo": {"rank": rank}, "deviceProperties": gpus, "traceEvents": sketch.events});

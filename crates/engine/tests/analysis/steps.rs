@@ -63,7 +63,9 @@ fn serving_engines_marks_are_steps_with_their_batches() {
 
 #[test]
 fn without_marks_steps_are_inferred_and_say_so() {
-    for (last, source) in [("Optimizer.step#SGD.step", "the optimizer's steps"), ("update", "a repeating run of kernels")] {
+    for (last, source) in
+        [("Optimizer.step#SGD.step", "the optimizer's steps"), ("update", "a repeating run of kernels")]
+    {
         let mut trace = Sketch::default();
         for at in [0, 100, 200] {
             trace.op("aten::mm", [at, at + 20], json!({}));
@@ -79,7 +81,8 @@ fn without_marks_steps_are_inferred_and_say_so() {
 
 #[test]
 fn a_device_that_keeps_queued_work_waiting_is_not_idle() {
-    let profile = Sketch::of_steps(10_000, |trace, at| trace.kernel("gemm", at + 999, 1, [at + 7000, at + 10_000])).open();
+    let profile =
+        Sketch::of_steps(10_000, |trace, at| trace.kernel("gemm", at + 999, 1, [at + 7000, at + 10_000])).open();
     let overview = ask(&profile, Analysis::Overview);
     assert_eq!(["unrecorded", "idle"].map(|part| overview.micros("steps", part)[2]), [6000.0, 1000.0]);
     assert!(notices(&profile).contains("does not show"));

@@ -130,3 +130,21 @@ fn run_metadata_files_are_numbered_by_their_names() {
         assert_eq!([Source::Graph, Source::Timeline].map(|source| profile.steps(source)), [steps; 2], "{names:?}");
     }
 }
+
+#[test]
+fn a_tar_gives_its_files_and_a_cut_one_what_it_has() {
+    let mut archive = tar::Builder::new(Vec::new());
+    let long_folder = "long".repeat(40);
+    for (name, text) in
+        [("a.json", event("first", 0, 5)), (".hidden.json", event("no", 0, 5)), ("b.json", event("second", 0, 5))]
+    {
+        let (text, mut header) = (trace(&[text]), tar::Header::new_gnu());
+        header.set_size(text.len() as u64);
+        archive.append_data(&mut header, format!("{long_folder}/{name}"), text.as_bytes()).unwrap();
+    }
+    let archive = archive.into_inner().unwrap();
+    for bytes in [archive.clone(), gzip(&archive)] {
+        assert_eq!(open(bytes).files, ["a", "b"].map(|name| format!("file/{long_folder}/{name}.json")));
+    }
+    assert_eq!(open(&archive[..3072]).event_count(), 1);
+}

@@ -111,6 +111,10 @@ impl Builder<'_> {
         self.graph.edges.push(Edge { from, to, weight, kind, host: self.host as u32 });
     }
 
+    fn pin(&mut self, from: Node, to: Node) {
+        self.edge(from, to, self.graph.time(to) - self.graph.time(from), Kind::Unrecorded);
+    }
+
     fn add_host(
         &mut self,
         devices: &[Device],
@@ -122,6 +126,7 @@ impl Builder<'_> {
         let whole = steps.iter().chain(&marks).map(|step| step.span).reduce(Span::union)?;
         let length = (steps[steps.len() - 1].span.end - steps[0].span.start) / steps.len() as i64;
         threads.divide(query, devices, Span { start: whole.start, end: marks[marks.len() - 1].span.end }, length);
+        threads.count_first_runs_as_compiling(&marks);
         let (chain, first_edge) = (self.chain(&threads, &marks), self.graph.edges.len());
         for (place, pair) in chain.times.windows(2).enumerate() {
             if threads.waits.binary_search_by_key(&pair[0], |wait| wait.span.start).is_err() {
@@ -135,8 +140,13 @@ impl Builder<'_> {
             streams.iter().map(|(_, kernels)| kernels.iter().map(|&kernel| self.place(kernel)).collect()).collect();
         let mut by_end = placed.concat();
         by_end.sort_by_key(|kernel| kernel.span.end);
-        // Nothing is known of when a long stretch of unrecorded work began, so nothing that came before it can move it.
+        // Nothing is known of when a long stretch of unrecorded work began, so all since the kernel before it stays.
         let is_pinned = |span: Span| devices.iter().any(|device| device.unrecorded.length_within(span) > length / 10);
+        let before_unrecorded = |span: Span| {
+            let stretches = devices.iter().filter_map(|device| device.unrecorded.within(span).next());
+            let start = stretches.map(|stretch| stretch.start).min().unwrap_or(span.start);
+            by_end[..by_end.partition_point(|kernel| kernel.span.end <= start)].last().map_or(ORIGIN, |it| it.start + 1)
+        };
         let stated = query.facts.stream_waits(&streams.iter().map(|(_, kernels)| &kernels[..]).collect::<Vec<_>>());
         let ends: HashMap<_, _> = (streams.iter().flat_map(|(_, kernels)| kernels).zip(placed.iter().flatten()))
             .filter(|_| !stated.is_empty())
@@ -148,11 +158,9 @@ impl Builder<'_> {
             for (&kernel, &own) in kernels.iter().zip(placed) {
                 let awaited = stated.get(&kernel).and_then(|other| ends.get(other)).copied();
                 self.add_start((number, kernel, own), previous, awaited, &by_end, (&chain, &threads));
-                if is_pinned(Span {
-                    start: previous.map_or(0, |it| it.span.end).min(own.span.start),
-                    end: own.span.start,
-                }) {
-                    self.edge(ORIGIN, own.start, own.span.start - self.offset, Kind::Unrecorded);
+                let gap = Span { start: previous.map_or(0, |it| it.span.end).min(own.span.start), end: own.span.start };
+                if is_pinned(gap) {
+                    self.pin(before_unrecorded(gap), own.start);
                 }
                 previous = previous.filter(|previous| previous.span.end > own.span.end).or(Some(own));
                 number += 1;
@@ -179,7 +187,7 @@ impl Builder<'_> {
                 self.edge(awaited.start + 1, from + 1, if blocked.is_some() { lag } else { lag.min(HAND_OVER) }, kind);
             }
             if is_pinned(wait.span) {
-                self.edge(ORIGIN, from + 1, end - self.offset, Kind::Unrecorded);
+                self.pin(before_unrecorded(wait.span), from + 1);
             }
         }
 

@@ -59,8 +59,9 @@ pub fn all(query: &Query, model: &Model) -> Vec<Found> {
 
 fn pause(query: &Query, model: &Model, place: usize) -> Option<Found> {
     let (timeline, cause) = (query.timeline, PAUSES[place]);
-    let time = Some(model.per_step(|host| host.threads.paused[place].length_within(on_threads(host)) as f64))
-        .filter(|&time| time > 0.0)?;
+    let time_on = |host: &Host| host.threads.paused[place].length_within(on_threads(host)) as f64 / host.step_count();
+    let host =
+        model.hosts.iter().max_by(|a, b| time_on(a).total_cmp(&time_on(b))).filter(|host| time_on(host) > 0.0)?;
     let mut change = model.cutting(0.0, |host| host.threads.paused[place].clone());
     if cause == Cause::Compile {
         // A compiler tries kernels out.
@@ -72,14 +73,16 @@ fn pause(query: &Query, model: &Model, place: usize) -> Option<Found> {
         };
         change.kernels = model.kernels.iter().map(|kernel| if is_tried(kernel) { 0.0 } else { 1.0 }).collect();
     }
-    let count = model.per_step(|host| host.threads.paused[place].within(on_threads(host)).count() as f64);
+    let count = host.threads.paused[place].within(on_threads(host)).count() as f64 / host.step_count();
+    let who =
+        if model.hosts.len() > 1 { format!("At worst, {}", query.host_name(host.index)) } else { "The host".into() };
     let what = match cause {
         Cause::Input => "waits for a batch",
         Cause::Gc => "stops to collect garbage",
         Cause::Compile => "stops to compile",
         _ => "allocates or frees device memory",
     };
-    let evidence = format!("The host {what} {}, for {} each time.", how_often(count), duration(time / count));
+    let evidence = format!("{who} {what} {}, for {} each time.", how_often(count), duration(time_on(host) / count));
     let slice = weightiest(query, model.hosts.iter().flat_map(|host| &host.threads.pauses[place]).copied());
     Some(Found::at(query, cause, model.gain(&change, 0.0), slice, evidence))
 }
@@ -204,7 +207,10 @@ fn transfer(query: &Query, model: &Model) -> Option<Found> {
     let (change, time, slice) = hiding(query, model, |call| is_upload(call) || is_download(call))?;
     // From pinned memory the same copy takes a fraction of the time.
     let is_pageable = facts.has_trait(query.timeline.call_of(slice), KernelTrait::Pageable);
-    let remark = if is_pageable { " They use pageable memory, which is slow and blocks the host." } else { "" };
+    let blocked = model.per_step(|host| waits(host, Wait::Copy).map(|wait| wait.span.duration() as f64).sum());
+    let mut remark =
+        if blocked > 0.0 { format!(" The host waits {} for them.", duration(blocked)) } else { String::new() };
+    remark += if is_pageable { " They use pageable memory, which is slow." } else { "" };
     let gain = model.gain(&Change { waits: Some(Wait::Copy), ..change }, if is_pageable { 0.0 } else { time });
     Some(Found::at(
         query,

@@ -144,8 +144,11 @@ impl<'a> Kernels<'a> {
         let sheet = self.query.facts.data_sheet()?.1?;
         let left = |group: &Group| {
             let (_, op, _) = self.shapes(Some(group).filter(|group| group.family.multiplies())?);
-            let stated =
-                op.precision.or_else(|| self.query.facts.instruction_precision(self.query.timeline.label(group.call)));
+            // The first input of any other op says nothing of the products that it launches.
+            let stated = op
+                .cost
+                .and(op.precision)
+                .or_else(|| self.query.facts.instruction_precision(self.query.timeline.label(group.call)));
             let now = match stated.or(self.has(group, KernelTrait::SinglePrecision).then_some(Precision::Single))? {
                 Precision::Single if self.has(group, KernelTrait::TensorCores) => Precision::Tf32,
                 now @ (Precision::Single | Precision::Tf32) => now,

@@ -38,7 +38,7 @@ pub enum Kind {
     Arrive {
         is_last: bool,
     },
-    /// Work that the file does not show ends no sooner than it did.
+    /// Work that the file does not show takes no less than it did.
     Unrecorded,
     /// It only ties two moments together.
     Tie,

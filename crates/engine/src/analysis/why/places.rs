@@ -23,7 +23,8 @@ pub fn of_slice(query: &Query, slice: SliceId) -> String {
     let name = |call| {
         let name = row_name(timeline, call);
         let name = if call.role == Role::Kernel { short_kernel_name(name) } else { name };
-        shortened(name.split(" object at 0x").next().unwrap_or(name), NAME_CHARACTERS)
+        let without_address = name.split_once(" object at 0x").map(|(method, _)| format!("{method}>"));
+        shortened(without_address.as_deref().unwrap_or(name), NAME_CHARACTERS)
     };
     let mut parts: Vec<_> = frame.into_iter().chain(layer.into_iter().chain(own).map(name)).collect();
     parts.dedup();

@@ -4,7 +4,7 @@ use super::graph::Wait;
 use crate::analysis::device::Device;
 use crate::analysis::{Intervals, Query};
 use crate::facts::{Cause, KernelTrait, Purpose, RuntimeCall};
-use crate::timeline::{Call, Role, SliceId, Span, TrackId};
+use crate::timeline::{Call, Role, SliceId, Span, Step, TrackId};
 use crate::units::{PS_PER_US, Picos};
 
 /// A stretch of host work is long from this on, and from a twentieth of a step.
@@ -175,6 +175,19 @@ impl Threads {
         self.waits.retain(|wait| wait.span.duration() > 0);
         self.waits.sort_by_key(|wait| (wait.span.start, -wait.span.end));
         self.waits.dedup_by(|next, kept| next.span.start < kept.span.end);
+    }
+
+    /// Libraries set themselves up when new code first runs. That shows as stretches which only follow compiling.
+    pub fn count_first_runs_as_compiling(&mut self, marks: &[Step]) {
+        let Some(compiling) = PAUSES.iter().position(|&cause| cause == Cause::Compile) else { return };
+        let first_pause = |mark: &Step| self.paused[compiling].within(mark.span).next();
+        let longest = |mark: &Step| self.stretches.within(mark.span).map(Span::duration).max().unwrap_or(0);
+        let Some(usual) = marks.iter().filter(|mark| first_pause(mark).is_none()).map(longest).max() else { return };
+        let after_pauses = marks.iter().filter_map(|mark| Some(Span { end: mark.span.end, ..first_pause(mark)? }));
+        let stretches = after_pauses.flat_map(|rest| self.stretches.within(rest));
+        let first_runs = Intervals::new(stretches.filter(|span| span.duration() > 2 * usual).collect());
+        self.stretches = self.stretches.without(&first_runs);
+        self.paused[compiling] = self.paused[compiling].union(&first_runs);
     }
 
     /// Divides what is left of `whole` into long stretches and dispatching.
