@@ -8,12 +8,14 @@ TRUNK_VERSION=0.21.14
 BINARYEN_VERSION=121
 RUFF_VERSION=0.14.0
 MYPY_VERSION=1.18.2
+MATURIN_VERSION=1.9.6
+export PYTHON_TESTS=$CACHE/python-tests
 # The tool and the crate have to be the same version.
 BINDGEN_VERSION=$(sed -n '/^name = "wasm-bindgen"$/{n;s/^version = "\(.*\)"/\1/p;}' Cargo.lock)
 BINDGEN_ROOT=$CACHE/wasm-bindgen-$BINDGEN_VERSION
 
 export PATH=$BINDGEN_ROOT/bin:$CACHE/toolchain/bin:$PATH
-for tool in trunk binaryen shellcheck actionlint python; do
+for tool in trunk binaryen shellcheck actionlint python clang; do
   PATH=$PATH:$CACHE/$tool/bin
 done
 
@@ -61,7 +63,10 @@ need_build_tools() {
     has trunk || conda_install trunk "trunk=$TRUNK_VERSION"
     # Without it Trunk downloads wasm-opt from GitHub, which a machine with only a package mirror cannot reach.
     has wasm-opt || conda_install binaryen "binaryen=$BINARYEN_VERSION"
+    # They compile SQLite for WebAssembly.
+    { has clang && has llvm-ar; } || conda_install clang clang llvm-tools
   fi
+  { has clang && has llvm-ar; } || system_install clang llvm
   if ! has trunk; then
     say "Installing trunk $TRUNK_VERSION with cargo into $CACHE/trunk. This takes several minutes"
     cargo install --locked --version "$TRUNK_VERSION" --root "$CACHE/trunk" trunk
@@ -72,17 +77,29 @@ need_build_tools() {
   fi
 }
 
+need_python_tools() {
+  if ! has ruff || ! has mypy || ! has maturin; then
+    say "Installing ruff, mypy and maturin with pip into $CACHE/python"
+    python3 -m venv "$CACHE/python"
+    "$CACHE/python/bin/pip" install --quiet "ruff==$RUFF_VERSION" "mypy==$MYPY_VERSION" "maturin==$MATURIN_VERSION"
+  fi
+}
+
+need_python_tests() {
+  if [ ! -x "$PYTHON_TESTS/bin/jupyter-lab" ]; then
+    say "Installing pytest, pandas and JupyterLab with pip into $PYTHON_TESTS"
+    python3 -m venv "$PYTHON_TESTS"
+    "$PYTHON_TESTS/bin/pip" install --quiet 'pytest>=8' 'pandas>=2' 'jupyterlab>=4,<5'
+  fi
+}
+
 need_linters() {
   if has micromamba; then
     has shellcheck || conda_install shellcheck shellcheck
     has actionlint || conda_install actionlint actionlint
   fi
   has shellcheck || system_install shellcheck
-  if ! has ruff || ! has mypy; then
-    say "Installing ruff and mypy with pip into $CACHE/python"
-    python3 -m venv "$CACHE/python"
-    "$CACHE/python/bin/pip" install --quiet "ruff==$RUFF_VERSION" "mypy==$MYPY_VERSION"
-  fi
+  need_python_tools
   has actionlint || fail "Install actionlint (https://github.com/rhysd/actionlint), or micromamba, and try again"
 }
 

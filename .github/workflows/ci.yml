@@ -30,7 +30,12 @@ jobs:
             /usr/local/cargo/registry
           key: opscope-${{ hashFiles('Cargo.lock', 'scripts/tools.sh') }}
           restore-keys: opscope-
+      - run: apt-get update && apt-get install --yes python3-venv
       - run: .ci/run
+      - uses: actions/upload-artifact@v4
+        with:
+          name: site
+          path: dist
       - uses: actions/upload-pages-artifact@v3
         with:
           path: dist
@@ -49,3 +54,24 @@ jobs:
     steps:
       - id: deploy
         uses: actions/deploy-pages@v4
+
+  wheel:
+    needs: test
+    strategy:
+      matrix:
+        os: [ubuntu-latest, macos-latest, windows-latest]
+    runs-on: ${{ matrix.os }}
+    steps:
+      - uses: actions/checkout@v4
+      - uses: actions/download-artifact@v4
+        with:
+          name: site
+          path: dist
+      - uses: PyO3/maturin-action@v1
+        with:
+          args: --release --out packages
+          manylinux: auto
+      - uses: actions/upload-artifact@v4
+        with:
+          name: wheel-${{ matrix.os }}
+          path: packages

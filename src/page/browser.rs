@@ -60,7 +60,8 @@ pub fn value_of(event: &Event) -> String {
 pub fn is_taken(event: &KeyboardEvent) -> bool {
     // A picker keeps the focus after a choice, and has no use for letters.
     let is_letter = matches!(event.key().as_bytes(), [b'A'..=b'z' | b'/' | b'?']);
-    let takers = if is_letter { "input, dialog, [role=menu]" } else { "input, select, dialog, [role=menu]" };
+    let takers =
+        if is_letter { "input, textarea, dialog, [role=menu]" } else { "input, textarea, select, dialog, [role=menu]" };
     let within = event.target_dyn_into::<Element>().and_then(|target| target.closest(takers).ok()?);
     within.is_some() || event.ctrl_key() || event.meta_key() || event.alt_key() || event.default_prevented()
 }

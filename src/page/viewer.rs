@@ -22,6 +22,8 @@ pub struct Open {
     /// With its name.
     pub baseline: Option<(String, Rc<About>)>,
     pub places: Rc<Places>,
+    /// The last query that the user ran on it, and so may run again unasked.
+    pub allowed_sql: Rc<RefCell<Option<String>>>,
 }
 
 /// Where the user left each list, to come back to: how far it was scrolled, or how many rows it showed.

@@ -9,10 +9,11 @@ use crate::{
 };
 use anyhow::{Result, ensure};
 use opscope_engine::{
-    analysis::StepChange,
+    Explorer,
+    analysis::{MemoryChange, StepChange},
     compare::{self, Comparison, Side},
     export::Kind,
-    options::Field,
+    options::{Field, Options},
     tree::{NodeId, View},
 };
 use std::{path::PathBuf, slice};
@@ -39,6 +40,9 @@ pub struct Args {
     /// How to group the ops
     #[arg(long, default_value = "scope", value_parser = named(View::ALL.map(View::name), View::from_name))]
     view: View,
+    /// Compare the peaks of memory, and not the times [default: where the files have no times]
+    #[arg(long)]
+    memory: bool,
     /// Exit with status 3 if the total grew by more than this, such as 5%, or the step time did beyond its noise
     #[arg(long, alias = "fail_above", value_name = "PERCENT", value_parser = percentage)]
     fail_above: Option<f64>,
@@ -51,11 +55,52 @@ fn percentage(text: &str) -> Result<f64, &'static str> {
     number.filter(|number| number.is_finite()).ok_or("expected a percentage, such as 5%")
 }
 
+fn judge_memory(change: &MemoryChange, options: &Options, inputs: &[PathBuf], limit: Option<f64>) -> Result<()> {
+    const LISTED_OWNERS: usize = 15;
+    let written = tree::write(options, inputs, |kind| match kind {
+        Kind::Text => Ok(text::of_outcome(&change.outcome, LISTED_OWNERS).into()),
+        Kind::Json => {
+            let all = serde_json::json!({"before_bytes": change.before, "after_bytes": change.after, "sections": json::of(&change.outcome)});
+            Ok(format!("{all:#}\n").into())
+        }
+        Kind::Csv => Ok(change
+            .outcome
+            .clone()
+            .into_answer()
+            .table(None)
+            .map(|(_, table)| table.to_csv())
+            .unwrap_or_default()
+            .into()),
+        Kind::Timeline | Kind::Pprof => Err(failure::usage("diff writes text, JSON or CSV")),
+    });
+    match limit.filter(|limit| 100.0 * (change.after - change.before) > limit * change.before) {
+        Some(limit) => Err(Failure {
+            status: REGRESSION,
+            message: format!("{}, which is above the limit of {limit}%", change.headline),
+        }
+        .into()),
+        None => written,
+    }
+}
+
 pub fn run(args: Args) -> Result<()> {
     let filters = args.filters.check()?;
     let before = input::load(slice::from_ref(&args.before), args.before_run.as_deref())?;
     let after = input::load(slice::from_ref(&args.after), args.run.as_deref())?;
     let options = filters.over(compare::default_options(&before, &after))?;
+    if args.memory || (before.sources().is_empty() && after.sources().is_empty()) {
+        let [mut earlier, mut later] = [&before, &after].map(Explorer::of);
+        earlier.set_options(options.clone()).and(later.set_options(options.clone()))?;
+        match MemoryChange::new(&earlier, &later) {
+            Some(change) => return judge_memory(&change, &options, &[args.before, args.after], args.fail_above),
+            None => ensure!(
+                !args.memory,
+                "{} and {} do not both record memory",
+                args.before.display(),
+                args.after.display()
+            ),
+        }
+    }
     let (earlier, later) =
         (focus::explore(&before, args.view, &options)?, focus::explore(&after, args.view, &options)?);
     let comparison =
@@ -77,7 +122,7 @@ pub fn run(args: Args) -> Result<()> {
     };
     let written = tree::write(&options, &[args.before, args.after], |kind| match kind {
         Kind::Text => {
-            let lead = step.as_ref().map(|step| text::of(&step.outcome.clone().into_answer(), usize::MAX) + "\n");
+            let lead = step.as_ref().map(|step| text::of_outcome(&step.outcome, usize::MAX) + "\n");
             Ok((lead.unwrap_or_default() + &comparison.to_text()).into())
         }
         Kind::Json => {

@@ -1,7 +1,7 @@
 //! How an error becomes a message and an exit status.
 
 use crate::terminal;
-use std::{fmt, io, process::ExitCode};
+use std::{fmt, io};
 
 const BAD_INPUT: u8 = 1;
 const BAD_USAGE: u8 = 2;
@@ -26,11 +26,11 @@ pub fn usage(message: impl fmt::Display) -> anyhow::Error {
     Failure { status: BAD_USAGE, message: message.to_string() }.into()
 }
 
-pub fn report(error: &anyhow::Error) -> ExitCode {
+pub fn report(error: &anyhow::Error) -> u8 {
     // A reader such as `head` has seen all that it wants.
     if error.downcast_ref::<io::Error>().is_some_and(|error| error.kind() == io::ErrorKind::BrokenPipe) {
-        return ExitCode::SUCCESS;
+        return 0;
     }
     terminal::note(&format!("opscope: {error:#}"));
-    ExitCode::from(error.downcast_ref::<Failure>().map_or(BAD_INPUT, |failure| failure.status))
+    error.downcast_ref::<Failure>().map_or(BAD_INPUT, |failure| failure.status)
 }

@@ -29,7 +29,7 @@ impl Files {
     }
 }
 
-pub fn load(paths: &[PathBuf], run: Option<&str>) -> anyhow::Result<Profile> {
+pub fn open(paths: &[PathBuf], run: Option<&str>) -> anyhow::Result<Profile> {
     // indicatif draws nothing unless standard error is a terminal.
     let bar = ProgressBar::new(0)
         .with_style(ProgressStyle::with_template("Reading {wide_bar} {decimal_bytes}/{decimal_total_bytes}")?);
@@ -45,7 +45,12 @@ pub fn load(paths: &[PathBuf], run: Option<&str>) -> anyhow::Result<Profile> {
     }
     let profile = pollster::block_on(import::open(inputs, run));
     bar.finish_and_clear();
-    let profile = profile?;
+    Ok(profile?)
+}
+
+/// As [`open`], and tells the user the notices and the other runs.
+pub fn load(paths: &[PathBuf], run: Option<&str>) -> anyhow::Result<Profile> {
+    let profile = open(paths, run)?;
     tell_notices(&profile);
     if run.is_none() && !profile.runs.is_empty() {
         let latest = &profile.runs[profile.runs.len().saturating_sub(LISTED_RUNS)..];

@@ -1,6 +1,11 @@
 //! `opscope report`
 
-use crate::{destination::Destination, input, listing, site::SiteArgs, terminal};
+use crate::{
+    destination::Destination,
+    input, listing,
+    site::{Site, SiteArgs},
+    terminal,
+};
 use anyhow::{Context, Result};
 use opscope_engine::{
     import::{self, Input},
@@ -30,13 +35,6 @@ pub struct Args {
 pub fn run(args: Args) -> Result<()> {
     let destination = Destination::new(args.output, args.force)?;
     let site = args.site.load()?;
-    let assets = Assets {
-        style: site.file("style.css")?,
-        page_js: site.file("page.js")?,
-        page_wasm: site.file("page_bg.wasm")?,
-        worker_js: site.file("worker.js")?,
-        worker_wasm: site.file("worker_bg.wasm")?,
-    };
     let files = read(&args.files)?;
     // Better to hear now that the files do not open than from whoever is sent the report. The page goes by the same names.
     let as_input = |(name, bytes): &(String, Rc<[u8]>)| {
@@ -45,14 +43,25 @@ pub fn run(args: Args) -> Result<()> {
     };
     input::tell_notices(&pollster::block_on(import::open(files.iter().map(as_input).collect(), None))?);
 
-    let html = standalone::html(&assets, &files, args.state.unwrap_or_default().trim_start_matches('#'));
+    let html = html(&site, &files, &args.state.unwrap_or_default())?;
     destination.write(html.as_bytes())?;
     terminal::note(&format!("Saved {} ({})", destination.path().display(), units::bytes(html.len() as f64)));
     Ok(())
 }
 
+pub fn html(site: &Site, files: &[(String, Rc<[u8]>)], state: &str) -> Result<String> {
+    let assets = Assets {
+        style: site.file("style.css")?,
+        page_js: site.file("page.js")?,
+        page_wasm: site.file("page_bg.wasm")?,
+        worker_js: site.file("worker.js")?,
+        worker_wasm: site.file("worker_bg.wasm")?,
+    };
+    Ok(standalone::html(&assets, files, state.trim_start_matches('#')))
+}
+
 /// Each file's name and content.
-fn read(paths: &[PathBuf]) -> Result<Vec<(String, Rc<[u8]>)>> {
+pub fn read(paths: &[PathBuf]) -> Result<Vec<(String, Rc<[u8]>)>> {
     let (mut files, mut listed) = (Vec::new(), Vec::new());
     for path in paths {
         let Some(pipe) = input::as_pipe(path)? else {

@@ -9,7 +9,7 @@ use std::{borrow::Cow, collections::HashMap, fs, path::PathBuf};
 #[allow_missing = true]
 struct Embedded;
 
-#[derive(clap::Args)]
+#[derive(clap::Args, Default)]
 pub struct SiteArgs {
     /// A built site to use in place of the one in this command
     #[arg(long, value_name = "DIR")]
@@ -26,7 +26,7 @@ impl SiteArgs {
             let site = Site(files.collect());
             ensure!(
                 site.0.contains_key("index.html"),
-                "this build of opscope has no page in it. Either run `./run build` in a checkout and use \
+                "this build of opscope has no page in it. Either install it with pip, or run `./run build` in a checkout and use \
                  target/release/opscope, or unpack the site's archive and pass its folder as --site"
             );
             return Ok(site);

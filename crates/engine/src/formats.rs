@@ -24,6 +24,13 @@ macro_rules! with_formats {
             MemoryProfile "memory_profile" "Memory profile" message "tensorflow.profiler.MemoryProfile";
             /// The JSON in which TensorBoard's pages get a report: `cols` and `rows`.
             ReportTable "report_table" "Report table";
+            /// What `torch.cuda.memory._dump_snapshot` writes.
+            MemorySnapshot "memory_snapshot" "Memory snapshot", read by snapshot told by is_pickle;
+            HloProto "hlo_proto" "HLO proto" message "xla.HloProto", read by hlo;
+            HloText "hlo_text" "HLO text", read by hlo_text told by is_dump;
+            Nsight "nsight" "Nsight Systems export", read by nsight told by is_database;
+            Perfetto "perfetto" "Perfetto trace", read by perfetto told by is_trace;
+            Rocprof "rocprofv3" "rocprofv3 JSON", read by rocprof told by is_results;
         }
     };
 }

@@ -44,6 +44,7 @@ pub mod proto;
 pub mod query;
 #[doc(hidden)]
 pub mod sort;
+pub mod sql;
 pub mod standalone;
 pub mod timeline;
 pub mod tree;

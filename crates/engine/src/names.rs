@@ -52,7 +52,20 @@ pub fn file_stem(path: &str) -> &str {
 }
 
 pub(crate) fn without_endings(path: &str) -> &str {
-    let endings = [".zip", ".gz", ".json", ".pb", ".xplane", ".trace", ".pt", ".response"];
+    let endings = [
+        ".zip",
+        ".gz",
+        ".zst",
+        ".sqlite",
+        ".pftrace",
+        ".pickle",
+        ".json",
+        ".pb",
+        ".xplane",
+        ".trace",
+        ".pt",
+        ".response",
+    ];
     endings.into_iter().fold(path, |path, ending| path.strip_suffix(ending).unwrap_or(path))
 }
 

@@ -1,8 +1,8 @@
 //! The slices that a search or a selected row brings out. Finding them takes longer than filtering them anew.
 
-use crate::canvas;
 use crate::protocol::Search;
 use crate::selected::Selected;
+use crate::{canvas, filtered::Filtered, sql::Sql};
 use opscope_engine::Explorer;
 use opscope_engine::timeline::Bits;
 
@@ -33,10 +33,14 @@ impl Emphasis {
         self.shown.as_ref()
     }
 
-    pub fn set(&mut self, subject: Option<Subject>, open: &Explorer) -> Result<(), String> {
+    pub fn set(
+        &mut self,
+        subject: Option<Subject>,
+        Filtered { explorer: open, sql, .. }: &Filtered,
+    ) -> Result<(), String> {
         if self.found.as_ref().map(|(known, _)| known) != subject.as_ref() {
             *self = Self::default();
-            self.found = subject.map(|subject| subject.slices(open).map(|bits| (subject, bits))).transpose()?;
+            self.found = subject.map(|subject| subject.slices(open, sql).map(|bits| (subject, bits))).transpose()?;
         }
         if let Some((_, all)) = self.found.as_ref().filter(|_| self.shown.is_none()) {
             self.shown.insert(all.clone()).intersect(&open.slices().shown);
@@ -51,8 +55,9 @@ impl Subject {
         (!search.is_empty()).then(|| Self::Search(search.clone()))
     }
 
-    fn slices(&self, open: &Explorer) -> Result<Bits, String> {
+    fn slices(&self, open: &Explorer, sql: &Sql) -> Result<Bits, String> {
         match self {
+            Self::Search(search) if !search.sql.is_empty() => sql.slices(&search.sql),
             Self::Search(search) if search.is_critical_path => Ok(open.critical_path()),
             Self::Search(search) => canvas::matching(open.profile(), search),
             Self::Rows(rows) => Ok(open.profile().timeline.slices_of(&rows.calls(open))),

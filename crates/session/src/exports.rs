@@ -78,6 +78,9 @@ pub fn command_line(explorer: &Explorer, query: &Query, ask: &GetCommandLine) ->
                 focus(View::Scope).into_iter().chain(peaks).chain(settings).chain(families).chain(layers).collect();
             options.to_command(&analysis.name, &ask.files, &flags)
         }
+        Command::Sql(sql) => {
+            Options::command_without_options("sql", &[std::slice::from_ref(sql), &ask.files].concat(), &run)
+        }
         Command::Advise => Options::command_without_options("advise", &ask.files, &run),
         Command::Diff(baseline, its_run) => {
             let flags = [

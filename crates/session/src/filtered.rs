@@ -1,6 +1,7 @@
 //! An explorer that follows the page's queries, bad ones too.
 
 use crate::protocol::{Query, Status};
+use crate::sql::Sql;
 use opscope_engine::options::{Field, Options, OptionsError};
 use opscope_engine::profile::Profile;
 use opscope_engine::tree::{NodeId, Tree, View};
@@ -19,6 +20,7 @@ pub enum Change {
 
 pub struct Filtered {
     pub explorer: Explorer<'static>,
+    pub sql: Sql,
     errors: Vec<OptionsError>,
     family_error: Option<String>,
     asked: Option<Query>,
@@ -26,7 +28,14 @@ pub struct Filtered {
 
 impl Filtered {
     pub fn new(profile: Profile) -> Self {
-        Self { explorer: Explorer::new(profile), errors: Vec::new(), family_error: None, asked: None }
+        let profile = std::rc::Rc::new(profile);
+        Self {
+            sql: Sql::new(profile.clone()),
+            explorer: Explorer::sharing(profile),
+            errors: Vec::new(),
+            family_error: None,
+            asked: None,
+        }
     }
 
     pub fn update(&mut self, query: &Query) -> Change {
@@ -67,7 +76,7 @@ impl Filtered {
 
     pub fn status(&self, names: Names) -> Status {
         let (explorer, options) = (&self.explorer, self.explorer.options());
-        let Ok(tree) = explorer.tree() else { return Status::default() };
+        let Ok(tree) = explorer.tree() else { return Status { errors: self.errors.clone(), ..Status::default() } };
         let ignored =
             tree.ignored_fields().into_iter().map(|field| (field, "Ignored: this file does not record that."));
         let corrections = explorer.corrections(names);

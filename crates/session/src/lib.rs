@@ -17,6 +17,7 @@ pub mod rehearsal;
 mod rows;
 mod selected;
 mod session;
+mod sql;
 mod trees;
 
 pub use session::Session;

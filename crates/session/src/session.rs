@@ -68,6 +68,10 @@ impl Session {
             Request::GetMatch(ask) => reply(ask, self.next_match(ask)?),
             Request::GetAnalysis(ask) => reply(ask, ask.analysis.run(open)?),
             Request::GetStepChange(ask) => reply(ask, self.trees.step_change(open, query)?),
+            Request::GetMemoryChange(ask) => reply(ask, self.trees.memory_change(open, query)?),
+            Request::GetSchema(ask) => reply(ask, crate::sql::schema()),
+            Request::GetSql(ask) => reply(ask, self.open.sql.first_rows(&ask.sql)?),
+            Request::GetSqlCsv(ask) => reply(ask, bytes(self.open.sql.csv(&ask.sql)?)),
             Request::GetAdvice(ask) => reply(ask, advice::answer(open.profile()).sections.into()),
             Request::GetCsv(ask) => reply(ask, bytes(ask.table.to_csv())),
             Request::GetTableCsv(ask) => reply(ask, bytes(exports::table_csv(open, ask)?)),
@@ -126,7 +130,7 @@ impl Session {
             _ => None,
         });
         // A bad regex is explained where matches are asked for. Here it only brings nothing out.
-        self.emphasis.set(subject, &self.open.explorer).ok();
+        self.emphasis.set(subject, &self.open).ok();
         let mut frame = self.canvas().frame(ask.window, &ask.lanes, &ask.counters, self.emphasis.slices());
         if let Some(Pick::Slice(key)) = ask.pick
             && let Some(picked) = canvas::find(self.timeline(), key)
@@ -142,7 +146,7 @@ impl Session {
             Pick::Slice(key) => canvas::find(self.timeline(), *key),
             Pick::Row(key) => {
                 let subject = self.row_subject(key);
-                self.emphasis.set(subject, &self.open.explorer)?;
+                self.emphasis.set(subject, &self.open)?;
                 self.emphasis.slices().and_then(|bits| self.canvas().longest(bits))
             }
             Pick::Counter(..) => None,
@@ -151,7 +155,7 @@ impl Session {
     }
 
     fn next_match(&mut self, ask: &GetMatch) -> Result<Matches, String> {
-        self.emphasis.set(Subject::searched(&ask.search), &self.open.explorer)?;
+        self.emphasis.set(Subject::searched(&ask.search), &self.open)?;
         let (Some(matches), canvas) = (self.emphasis.slices(), self.canvas()) else { return Ok(Matches::default()) };
         Ok(match ask.from {
             Whence::Slice(key) => canvas.next_match(matches, canvas::find(self.timeline(), key), ask.is_backward),

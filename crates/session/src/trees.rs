@@ -5,7 +5,7 @@ use crate::names::RowColors;
 use crate::protocol::{Flame, GetFlame, GetRows, GetRowsCsv, Query, RowKey, RowWindow};
 use crate::rows::{self, BottomUp, Callers, Compared, Layered, Layers, Outline, Rows, TopDown};
 use crate::selected::Selected;
-use opscope_engine::analysis::{Body, Outcome, Section, StepChange};
+use opscope_engine::analysis::{Body, MemoryChange, Outcome, Section, StepChange};
 use opscope_engine::compare::{Comparison, Side};
 use opscope_engine::profile::Profile;
 use opscope_engine::tree::{NodeId, Tree};
@@ -142,6 +142,12 @@ impl Trees {
                 }
             }
         })
+    }
+
+    pub fn memory_change(&mut self, open: &Explorer, query: &Query) -> Result<Outcome, String> {
+        let baseline = self.baseline.as_mut().ok_or("Open a baseline to compare with.")?;
+        baseline.update(&baseline_query(open, &query.families));
+        Ok(MemoryChange::new(&baseline.explorer, open).map_or(Vec::new().into(), |change| change.outcome))
     }
 
     pub fn step_change(&mut self, open: &Explorer, query: &Query) -> Result<Outcome, String> {

@@ -129,7 +129,7 @@ impl App {
         }
         let origin = if let Origin::Dropped(_) = origin { Origin::Files(files.clone()) } else { origin };
         let (about, places) = (Rc::new(about), Rc::default());
-        let open = Open { worker, about, origin, files, names, baseline: None, places };
+        let open = Open { worker, about, origin, files, names, baseline: None, places, allowed_sql: Rc::default() };
         self.arrive(Some(open), state, is_new_step);
     }
 

@@ -35,6 +35,8 @@ pub enum Message {
     Gathered(u32, Gathered, Rc<Worker>),
     Loaded(u32, Result<Box<About>, String>),
     Cancel,
+    /// A busy worker hears nothing, so it is ended, and the profile is opened again.
+    Interrupt,
     Worker(WorkerEvent),
     Spare(Rc<Worker>),
     Served(Vec<server::Entry>),
@@ -125,6 +127,11 @@ impl Component for App {
             Message::Loaded(number, outcome) if number == self.loads => self.finish(outcome.map(|about| *about)),
             Message::Gathered(..) | Message::Loaded(..) => return false,
             Message::Cancel => self.cancel(),
+            Message::Interrupt => {
+                let Some(open) = self.open.clone() else { return false };
+                open.worker.stop();
+                self.start(context, open.origin.clone(), Purpose::Recovery);
+            }
             Message::Worker(WorkerEvent::Progress { bytes_read, fetched_size }) => {
                 let Some(load) = &mut self.load else { return false };
                 (load.shown.bytes_read, load.shown.size) = (bytes_read, load.shown.size.max(fetched_size));

@@ -70,6 +70,10 @@ fn describe(viewer: &Viewer, details: &Details, pick: &Pick) -> Html {
                 <h3>{ flows_heading(details) }</h3>
                 <ul class="flows">{ for details.flows.iter().map(flow) }</ul>
             }
+            if !details.instruction.is_empty() {
+                <h3>{ "Expression" }</h3>
+                { crate::views::lines(viewer, "Expression", &details.instruction) }
+            }
             { for details.lists.iter().map(list) }
             { for details.blocks.iter().map(|(title, text)| html! { <><h3>{ title }</h3><pre>{ text }</pre></> }) }
         </>

@@ -8,7 +8,7 @@ use crate::widgets::Item;
 use opscope_engine::options::OutputKind;
 use opscope_engine::standalone;
 use opscope_session::protocol::{
-    ByteBuf, Command, ExportForm, GetCommandLine, GetExport, GetReport, GetRowsCsv, GetTableCsv, Question,
+    ByteBuf, Command, ExportForm, GetCommandLine, GetExport, GetReport, GetRowsCsv, GetSqlCsv, GetTableCsv, Question,
 };
 
 fn download<Q: Question<Answer = ByteBuf> + Clone + 'static>(
@@ -48,6 +48,7 @@ pub fn items(viewer: &Viewer) -> Vec<Item> {
             let question = GetTableCsv { analysis: state.analysis(analysis), table: None, sorts: state.sorts.clone() };
             download(viewer, "View as CSV", &format!("{}.csv", analysis.name), question)
         }
+        Tab::Query => download(viewer, "View as CSV", "query.csv", GetSqlCsv { sql: state.sql.clone() }),
         _ if rows.is_comparison => download(viewer, "View as CSV", "diff.csv", rows),
         _ => download(viewer, if is_tree { "View as CSV" } else { "Tree as CSV" }, "csv", rows),
     };
@@ -65,6 +66,7 @@ pub fn items(viewer: &Viewer) -> Vec<Item> {
     let command = match state.tab {
         Tab::Analysis(analysis) => Command::Analysis(state.analysis(analysis)),
         Tab::Advice => Command::Advise,
+        Tab::Query => Command::Sql(state.sql.clone()),
         _ => baseline.map_or(Command::Tree, |name| {
             let about = viewer.open.baseline.as_ref().map(|(_, about)| about).filter(|about| !about.runs.is_empty());
             Command::Diff(name, about.and_then(|about| about.run.clone()))
@@ -80,7 +82,12 @@ pub fn items(viewer: &Viewer) -> Vec<Item> {
     ];
     let shared =
         [Item("Save report".into(), viewer.handler(save_report)), Item("Copy link".into(), viewer.handler(copy_link))];
-    shared.into_iter().chain([csv]).chain(files).chain(code).collect()
+    shared
+        .into_iter()
+        .chain([csv])
+        .chain(files.into_iter().filter(|_| !viewer.about().sources.is_empty()))
+        .chain(code)
+        .collect()
 }
 
 fn copy_link(viewer: &Viewer, (): ()) {

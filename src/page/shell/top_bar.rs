@@ -90,7 +90,10 @@ pub fn visible_tabs(viewer: &Viewer) -> Vec<Tab> {
     let is_visible = |tab: &Tab| match tab {
         _ if *tab == viewer.state.tab => true,
         Tab::Analysis(analysis) => viewer.about().analyses.iter().any(|name| name == analysis.name),
-        _ => true,
+        Tab::Contents => true,
+        Tab::Compare | Tab::Query if viewer.about().has_memory() => true,
+        Tab::Timeline | Tab::Query if !viewer.about().processes.is_empty() => true,
+        _ => !viewer.about().sources.is_empty(),
     };
     Tab::all().filter(is_visible).collect()
 }

@@ -33,7 +33,7 @@ pub fn welcome(app: &Callback<Message>, served: &[Entry], awaited: &[String]) ->
             <div class="target">
                 if awaited.is_empty() {
                     <h1>{ "Drop a profile here" }</h1>
-                    <p>{ "A ProfileResponse, op_profile, .xplane.pb, PyTorch or Chrome trace, or tfprof file. Gzipped, zipped or a whole log folder works too." }</p>
+                    <p>{ "A PyTorch trace or memory snapshot, an .xplane.pb, a ProfileResponse, an op_profile, an HLO dump, or a profile of Nsight, Perfetto, rocprofv3 or tfprof. Packed files and whole log folders work too." }</p>
                 } else {
                     <h1>{ format!("Drop {} here", awaited.join(" and ")) }</h1>
                     <p>{ "This link is to a view of that profile, and a link holds no files. Open it, and the view comes back as it was." }</p>

@@ -19,7 +19,8 @@ pub fn Workspace(ViewerProps { viewer }: &ViewerProps) -> Html {
         _ => Names::Rows,
     };
     let question = GetStatus { names };
-    let status = use_answer(viewer, Some(question), viewer.about().sources.is_empty());
+    let status =
+        use_answer(viewer, Some(question), viewer.about().sources.is_empty() && viewer.about().analyses.is_empty());
     let status = Rc::new(status.and_then(|status| status.answer.clone().ok()).unwrap_or_default());
     let (tab, keyed) = (viewer.state.tab, viewer.clone());
     use_memo(super::top_bar::visible_tabs(viewer), move |tabs| {
@@ -35,12 +36,15 @@ pub fn Workspace(ViewerProps { viewer }: &ViewerProps) -> Html {
             true
         })
     });
-    let is_filtered = !matches!(tab, Tab::Contents | Tab::Advice | Tab::Analysis(Description { names: None, .. }));
+    let is_filtered =
+        !matches!(tab, Tab::Contents | Tab::Advice | Tab::Query | Tab::Analysis(Description { names: None, .. }));
+    let has_names =
+        !viewer.about().sources.is_empty() || (matches!(tab, Tab::Analysis(_)) && viewer.about().has_memory());
     let has_details = matches!(tab, Tab::Tree | Tab::Timeline | Tab::Flame) && !viewer.about().sources.is_empty();
     html! {
         <main>
             <h1 class="unseen">{ tab.title() }</h1>
-            if is_filtered && !viewer.about().sources.is_empty() {
+            if is_filtered && has_names {
                 <Filters viewer={viewer.clone()} status={status.clone()} />
             }
             <div class="panes">

@@ -132,7 +132,10 @@ impl Address {
 
     /// Writes the change that is waiting, if one is.
     pub fn catch_up() {
-        let Some(entry) = UNWRITTEN.take() else { return };
+        // A notebook's inline frame has no address to write to.
+        let Some(entry) = UNWRITTEN.take().filter(|_| window().location().protocol().as_deref() != Ok("about:")) else {
+            return;
+        };
         let (visit, url) = (JsValue::from(entry.visit.0), Some(entry.url.as_str()));
         let written = match entry.is_new_step {
             true => history().push_state_with_url(&visit, "", url),

@@ -66,6 +66,7 @@ impl State {
             ("search", unless_empty(self.search.text.clone())),
             ("search_regex", flag(self.search.is_regex)),
             ("critical_path", flag(self.search.is_critical_path)),
+            ("sql", unless_empty(self.sql.clone())),
             ("pinned", unless_empty(write_all(&self.arrangement.pinned))),
             ("collapsed", unless_empty(write_all(&self.arrangement.collapsed))),
             ("track_filter", unless_empty(self.arrangement.filter.clone())),
@@ -136,6 +137,7 @@ impl State {
             ("source", _) => query.source = Some(Source::from_name(value)?),
             ("bottom_up", _) => query.is_bottom_up = value == "1",
             ("layers", _) => query.folding = FOLDINGS.iter().find(|it| it.0 == value)?.1,
+            ("sql", _) => self.sql = value.into(),
             ("family", _) => query.families.push(value.into()),
             ("critical_path", _) => self.search.is_critical_path = value == "1",
             ("sort", _) => query.sort = Sort::read(value),
@@ -206,6 +208,7 @@ mod tests {
              &flames=1&search=a+b&search_regex=1&pinned=t1_c0&collapsed=p2&track_filter=8%7C9&table_sort=steps%7C-time_ps",
             "v=1&slice=1_2_3_3_4",
             "v=1&counter=1_25",
+            "v=1&tab=query&sql=SELECT+1&node=a&opened=b&opened=c&moment=7",
         ] {
             let (state, problem) = State::from_fragment(link);
             assert_eq!((state.to_fragment(), problem), (link.into(), None));

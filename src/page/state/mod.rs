@@ -9,7 +9,7 @@ mod spelling;
 pub use address::{Address, Visit, link_to, search_values};
 pub use arrangement::{Arrangement, Id};
 
-use opscope_engine::analysis::{ANALYSES, Description, Parameters, Peaks};
+use opscope_engine::analysis::{ANALYSES, Choice, Description, Parameters, Peaks};
 use opscope_engine::timeline::Span;
 use opscope_session::protocol::{About, Analysis, Fold, Pick, Query, RowKey, Search, SliceKey, Sort};
 
@@ -23,6 +23,8 @@ pub struct State {
     pub peaks: Peaks,
     /// Those of all analyses, by name.
     pub settings: Vec<(&'static str, String)>,
+    /// The Query tab's last query. It runs only when it is told to.
+    pub sql: String,
     pub run: Option<String>,
     /// The user's own files or folders, which a link can only name.
     pub files: Vec<String>,
@@ -44,6 +46,7 @@ pub enum Tab {
     Timeline,
     Flame,
     Analysis(&'static Description),
+    Query,
     Advice,
     Compare,
     Contents,
@@ -53,6 +56,7 @@ impl Tab {
     pub fn all() -> impl Iterator<Item = Self> {
         let analyses = ANALYSES.iter().map(Self::Analysis);
         [Self::Tree, Self::Timeline, Self::Flame].into_iter().chain(analyses).chain([
+            Self::Query,
             Self::Advice,
             Self::Compare,
             Self::Contents,
@@ -65,6 +69,7 @@ impl Tab {
             Self::Timeline => "Timeline",
             Self::Flame => "Flame",
             Self::Analysis(analysis) => analysis.title,
+            Self::Query => "Query",
             Self::Advice => "Advice",
             Self::Compare => "Compare",
             Self::Contents => "Contents",
@@ -78,6 +83,7 @@ impl Tab {
             Self::Timeline => "timeline",
             Self::Flame => "flame",
             Self::Analysis(analysis) => analysis.name,
+            Self::Query => "query",
             Self::Advice => "advice",
             Self::Compare => "compare",
             Self::Contents => "contents",
@@ -90,7 +96,17 @@ impl State {
     pub fn leave_profile(&mut self) {
         let mut query = Query { selection: Default::default(), source: None, ..self.query.clone() };
         query.options.step = -1;
-        *self = Self { tab: self.tab, query, ..Self::default() };
+        *self = Self { tab: self.tab, query, sql: std::mem::take(&mut self.sql), ..Self::default() };
+    }
+
+    pub fn choose(&mut self, choice: &Choice) {
+        self.settings.retain(|(name, _)| choice.iter().all(|(chosen, _)| chosen != name));
+        for (name, value) in choice.iter().filter(|(_, value)| !value.is_empty()) {
+            let mut settings = ANALYSES.iter().flat_map(|analysis| analysis.settings);
+            self.settings
+                .extend(settings.find(|setting| setting.name == name).map(|setting| (setting.name, value.clone())));
+            self.tab = Description::named(value).filter(|_| name == "tab").map_or(self.tab, Tab::Analysis);
+        }
     }
 
     pub fn select_slice(&mut self, slice: SliceKey, about: &About) {

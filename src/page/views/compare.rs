@@ -1,4 +1,4 @@
-use super::answer::StepChangeView;
+use super::answer::Changes;
 use super::flame::FlameView;
 use super::grid::Grid;
 use crate::app::{Message, Purpose};
@@ -56,25 +56,27 @@ pub fn Compare(Props { viewer, status }: &Props) -> Html {
         };
         return empty(advice, pickers);
     };
-    let view = status.view.map(|(view, _)| view);
+    let (view, has_trees) = (status.view.map(|(view, _)| view), !viewer.about().sources.is_empty());
     let save = viewer.handler(|viewer, _| {
         viewer.download(format!("{}.diff.csv", viewer.stem()), GetRowsCsv { is_comparison: true, folds: Vec::new() })
     });
     html! {
         <>
-            { super::view_bar::view_bar(viewer, status, false) }
+            if has_trees { { super::view_bar::view_bar(viewer, status, false) } }
             <div class="tools bar">
                 <span>{ "Baseline: " }<b>{ baseline.run.as_ref().filter(|_| !baseline.runs.is_empty()).unwrap_or(name) }</b></span>
                 { picker("Change", false, open) }
             { other_baselines(viewer) }
-                { toggle("Flame graph", "Red is slower, and blue is faster", is_flame, viewer.on(|state| state.compares_flames ^= true)) }
-                { button("Save CSV", "", save) }
+                if has_trees {
+                    { toggle("Flame graph", "Red is slower, and blue is faster", is_flame, viewer.on(|state| state.compares_flames ^= true)) }
+                    { button("Save CSV", "", save) }
+                }
             </div>
             { for baseline.notices.iter().take(3).map(|notice| html! { <p class="note">{ notice }</p> }) }
-            <StepChangeView viewer={viewer.clone()} />
-        if is_flame {
-            <FlameView viewer={viewer.clone()} {view} is_comparison=true />
-            } else {
+            <Changes viewer={viewer.clone()} />
+            if has_trees && is_flame {
+                <FlameView viewer={viewer.clone()} {view} is_comparison=true />
+            } else if has_trees {
                 <Grid viewer={viewer.clone()} {view} is_comparison=true />
             }
         </>

@@ -5,14 +5,17 @@ mod compare;
 mod contents;
 mod flame;
 mod grid;
+mod query;
 mod row_menu;
 mod timeline;
 mod view_bar;
 
+pub use answer::lines::lines;
+
 use crate::state::Tab;
 use crate::viewer::{Viewer, ViewerProps};
 use crate::widgets::{button, empty};
-use opscope_engine::analysis::Link;
+use opscope_engine::analysis::{Choice, Link};
 use opscope_engine::timeline::Span;
 use opscope_session::protocol::{GetPlace, GetSlice, Pick, Query, RowKey, Status};
 use yew::prelude::*;
@@ -22,6 +25,10 @@ pub fn view(viewer: &Viewer, status: &Status) -> Html {
     let (has_times, view) = (!about.processes.is_empty(), status.view.map(|(view, _)| view));
     match viewer.state.tab {
         Tab::Contents => html! { <contents::Contents {viewer} /> },
+        Tab::Query => html! { <query::QueryView {viewer} /> },
+        Tab::Compare if !about.sources.is_empty() || about.has_memory() => {
+            html! { <compare::Compare {viewer} status={status.clone()} /> }
+        }
         Tab::Timeline if has_times => html! { <timeline::TimelineView {viewer} /> },
         Tab::Analysis(analysis) if has_times || !about.analyses.is_empty() => {
             html! { <answer::AnalysisView key={analysis.name} {viewer} {analysis} /> }
@@ -33,8 +40,7 @@ pub fn view(viewer: &Viewer, status: &Status) -> Html {
         Tab::Tree => {
             html! { <>{ view_bar::view_bar(&viewer, status, true) }<grid::Grid viewer={viewer.clone()} {view} is_comparison=false /></> }
         }
-        Tab::Compare => html! { <compare::Compare {viewer} status={status.clone()} /> },
-        Tab::Advice | Tab::Analysis(_) => html! { <answer::AdviceView {viewer} /> },
+        Tab::Advice | Tab::Analysis(_) | Tab::Compare => html! { <answer::AdviceView {viewer} /> },
         tab @ (Tab::Flame | Tab::Timeline) => html! {
             <>
                 { view_bar::view_bar(&viewer, status, true) }
@@ -81,6 +87,12 @@ pub fn show_in_timeline(viewer: &Viewer, pick: Pick) {
         }
         None => viewer.say("None of its slices are shown"),
     });
+}
+
+/// `None` for a choice that changes nothing.
+pub fn on_choice(viewer: &Viewer, choice: &Choice) -> Option<Callback<MouseEvent>> {
+    let choice = choice.clone();
+    (!choice.is_empty()).then(|| viewer.on(move |state| state.choose(&choice)))
 }
 
 /// Goes to where a number comes from.

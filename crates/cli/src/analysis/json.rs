@@ -13,6 +13,13 @@ pub fn of(outcome: &Outcome) -> Json {
             let drawing = json!({"size": one.size, "shapes": one.shapes, "legend": one.legend});
             Some((one.id.clone(), json!({"title": one.title, "note": one.note, "drawing": drawing})))
         }
+        Block::Lines(one) => {
+            let lines = one
+                .lines
+                .iter()
+                .map(|line| json!({"text": line.text().trim_start(), "depth": line.depth, "aside": line.aside}));
+            Some((one.id.clone(), json!({"title": one.title, "note": one.note, "lines": lines.collect::<Json>()})))
+        }
         _ => None,
     };
     outcome.blocks.iter().filter_map(entry).collect()

@@ -72,7 +72,7 @@ pub fn run(Command { analysis, mut args, mut parameters }: Command) -> Result<()
             Ok(terminal::print(&table.to_csv())?)
         }
         None if is_json => terminal::print_json(&json::of(&outcome)),
-        None => Ok(terminal::print(&text::of(&outcome.into_answer(), args.rows.unwrap_or(TEXT_ROWS)))?),
+        None => Ok(terminal::print(&text::of_outcome(&outcome, args.rows.unwrap_or(TEXT_ROWS)))?),
     }
 }
 

@@ -1,33 +1,52 @@
 //! An answer for a terminal. Charts are left out, as a table beside each has its numbers.
 
-use opscope_engine::analysis::{Answer, Body, Row, Table, Unit};
+use opscope_engine::analysis::{Block, Body, Lines, Outcome, Row, Section, Table, Unit};
 use opscope_engine::names::{is_sentence, shortened};
 
 const MAX_CELL_CHARS: usize = 56;
 
-pub fn of(answer: &Answer, max_rows: usize) -> String {
-    let sections = answer.sections.iter().filter_map(|section| {
-        let (mut title, mut lines) = (section.title.clone(), Vec::new());
-        match &section.body {
-            Body::Facts(facts) => {
-                let rows = facts.iter().map(|fact| vec![fact.label.clone(), fact.unit.format(&fact.value)]);
-                lines = aligned(rows.collect(), &[Unit::Text, Unit::Text]);
-            }
-            Body::Findings(findings) => lines.extend(findings.iter().map(|finding| format!("- {}", finding.text))),
-            Body::Table(table) => {
-                title += &format!(" [{}]", section.id);
-                lines = table_lines(table, max_rows);
-            }
-            Body::Chart(_) => return None,
-            Body::Missing(advice) => lines.push(advice.clone()),
-        }
-        lines.extend(Some(section.note.clone()).filter(|note| !note.is_empty()));
-        Some(lines.iter().fold(title + "\n", |text, line| text + "  " + line + "\n"))
+pub fn of_outcome(outcome: &Outcome, max_rows: usize) -> String {
+    let blocks = outcome.blocks.iter().filter_map(|block| match block {
+        Block::Section(own) => section(own, max_rows),
+        Block::Lines(own) => Some(listing(own, max_rows.saturating_mul(2))),
+        _ => None,
     });
-    sections.collect::<Vec<_>>().join("\n")
+    blocks.collect::<Vec<_>>().join("\n")
 }
 
-fn table_lines(table: &Table, max_rows: usize) -> Vec<String> {
+/// The lines around the chosen one, or the first.
+fn listing(Lines { title, lines, .. }: &Lines, max_lines: usize) -> String {
+    let first = lines.iter().position(|line| line.is_chosen).unwrap_or(0).saturating_sub(max_lines / 2);
+    let shown = &lines[first..lines.len().min(first.saturating_add(max_lines))];
+    let width = shown.iter().map(|line| line.aside.chars().count()).max().unwrap_or(0);
+    let text = shown
+        .iter()
+        .map(|line| format!("{} {:>width$}  {}\n", if line.is_chosen { '>' } else { ' ' }, line.aside, line.text()));
+    let rest = (shown.len() < lines.len())
+        .then(|| format!("  … and {} more: see --rows or --json\n", lines.len() - shown.len()));
+    format!("{title}\n{}", String::from_iter(text.chain(rest)))
+}
+
+fn section(section: &Section, max_rows: usize) -> Option<String> {
+    let (mut title, mut lines) = (section.title.clone(), Vec::new());
+    match &section.body {
+        Body::Facts(facts) => {
+            let rows = facts.iter().map(|fact| vec![fact.label.clone(), fact.unit.format(&fact.value)]);
+            lines = aligned(rows.collect(), &[Unit::Text, Unit::Text]);
+        }
+        Body::Findings(findings) => lines.extend(findings.iter().map(|finding| format!("- {}", finding.text))),
+        Body::Table(table) => {
+            title += &format!(" [{}]", section.id);
+            lines = table_lines(table, max_rows);
+        }
+        Body::Chart(_) => return None,
+        Body::Missing(advice) => lines.push(advice.clone()),
+    }
+    lines.extend(Some(section.note.clone()).filter(|note| !note.is_empty()));
+    Some(lines.iter().fold(title + "\n", |text, line| text + "  " + line + "\n"))
+}
+
+pub fn table_lines(table: &Table, max_rows: usize) -> Vec<String> {
     if table.rows.is_empty() {
         return Vec::new();
     }

@@ -62,12 +62,11 @@ impl Device {
                 .iter()
                 .find(|other| other.host == host && !other.is_accelerator && !other.steps.is_empty())
         };
-        let steps = own
-            .or_else(of_host)
-            .map(|process| &process.steps)
-            .filter(|steps| !steps.is_empty())
-            .unwrap_or(marks)
-            .clone();
+        let marked = own.or_else(of_host).map(|process| &process.steps).filter(|steps| !steps.is_empty());
+        // An accelerator that took no part in the others' steps has none.
+        let others_have =
+            || timeline.processes.iter().any(|it| it.host == host && it.is_accelerator && !it.steps.is_empty());
+        let steps = marked.or_else(|| (!others_have()).then_some(marks)).cloned().unwrap_or_default();
         Self { name, host, process, busy, communication, unrecorded, steps, layers }
     }
 

@@ -15,6 +15,29 @@ pub struct Drawing {
     /// Later ones cover earlier ones.
     pub shapes: Vec<Shape>,
     pub legend: Vec<(String, Ink)>,
+    pub ruler: Option<Ruler>,
+    /// Set for one that is moved and zoomed like a map: the point to begin at.
+    pub centre: Option<[f32; 2]>,
+}
+
+/// Settings that a click changes. Each name loses its values and gets these; an empty one is none. The name `tab`
+/// stands for the analysis itself.
+pub type Choice = Vec<(String, String)>;
+
+pub(super) fn choice<const N: usize>(pairs: [(&str, &str); N]) -> Choice {
+    pairs.map(|(name, value)| (name.into(), value.into())).into()
+}
+
+/// A horizontal axis of whole numbers, on which the user can choose.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Ruler {
+    /// Its two ends, and the numbers there.
+    pub ends: [f32; 2],
+    pub values: [f64; 2],
+    /// The setting that a click gives a number, and the one that a drag gives `FROM..TO`.
+    pub click: String,
+    pub drag: String,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -25,6 +48,7 @@ pub struct Shape {
     /// What to say when it is pointed at.
     pub tip: String,
     pub link: Option<Link>,
+    pub choice: Choice,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -36,6 +60,10 @@ pub enum Form {
         size: [f32; 2],
     },
     Line {
+        points: Vec<[f32; 2]>,
+    },
+    /// A filled polygon.
+    Area {
         points: Vec<[f32; 2]>,
     },
     /// `at` is halfway up the letters. `anchor` is how far along the text it lies: 0, 0.5 or 1.
@@ -56,17 +84,28 @@ pub enum Ink {
     Rule,
     /// As a chart's series of this number.
     Series(u8),
+    /// The same, pale enough to write on.
+    Tint(u8),
     /// From 0 for nothing to 1 for the most.
     Heat(f32),
 }
 
 impl Drawing {
     pub(super) fn new(id: &str, title: &str, size: [f32; 2]) -> Self {
-        Self { id: id.into(), title: title.into(), note: String::new(), size, shapes: Vec::new(), legend: Vec::new() }
+        Self {
+            id: id.into(),
+            title: title.into(),
+            note: String::new(),
+            size,
+            shapes: Vec::new(),
+            legend: Vec::new(),
+            ruler: None,
+            centre: None,
+        }
     }
 
-    fn add(&mut self, form: Form, ink: Ink) -> &mut Shape {
-        self.shapes.push(Shape { form, ink, tip: String::new(), link: None });
+    pub(super) fn add(&mut self, form: Form, ink: Ink) -> &mut Shape {
+        self.shapes.push(Shape { form, ink, tip: String::new(), link: None, choice: Choice::new() });
         self.shapes.last_mut().expect("it was just added")
     }
 
@@ -82,5 +121,9 @@ impl Drawing {
 impl Shape {
     pub(super) fn explain(&mut self, tip: String, link: Option<Link>) {
         (self.tip, self.link) = (tip, link);
+    }
+
+    pub(super) fn offer(&mut self, tip: String, choice: Choice) {
+        (self.tip, self.choice) = (tip, choice);
     }
 }

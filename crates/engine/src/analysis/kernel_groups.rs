@@ -7,13 +7,8 @@ use crate::groups::Groups;
 use crate::timeline::{Call, SliceId};
 use crate::tree::View;
 
-pub const BY: Setting = Setting {
-    name: "by",
-    label: "Group by",
-    form: "GROUPING",
-    help: "What the first table adds kernels up by",
-    choices: &["kernel", "op", "shape", "family", "layer"],
-};
+pub const BY: Setting = Setting::new("by", "Group by", "GROUPING", "What the first table adds kernels up by")
+    .among(&["kernel", "op", "shape", "family", "layer"]);
 
 struct Group {
     name: String,

@@ -4,6 +4,7 @@ mod activity;
 mod answer;
 mod build;
 mod collectives;
+mod dataflow;
 mod device;
 mod drawing;
 mod estimate;
@@ -38,9 +39,11 @@ use crate::{
 pub use answer::{
     Answer, Axis, Body, Chart, ChartKind, Column, Fact, Finding, Link, Point, Row, Section, Series, Table,
 };
-pub use drawing::{Drawing, Form, Ink, Shape};
+pub use dataflow::instruction_lines;
+pub use drawing::{Choice, Drawing, Form, Ink, Ruler, Shape};
 pub(crate) use intervals::Intervals;
-pub use outcome::{Block, Outcome, SettingError};
+pub use memory::MemoryChange;
+pub use outcome::{Block, Chooser, Line, Lines, Outcome, SettingError};
 use query::Query;
 use registry::Entry;
 pub use registry::{ANALYSES, Description, Setting};
@@ -134,5 +137,6 @@ pub(crate) fn run(
     let query = Query::new(explorer, parameters);
     let cut =
         |block| if let Block::Section(section) = block { Block::Section(section.cut(query.max_rows())) } else { block };
-    Ok(Outcome { blocks: (analysis.entry().run)(&query)?.blocks.into_iter().map(cut).collect() })
+    let Outcome { blocks, choosers } = (analysis.entry().run)(&query)?;
+    Ok(Outcome { blocks: blocks.into_iter().map(cut).collect(), choosers })
 }

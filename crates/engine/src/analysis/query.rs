@@ -56,6 +56,11 @@ impl<'a> Query<'a> {
         self.parameters.settings.iter().filter(move |(name, _)| name == wanted).map(|(_, value)| &**value)
     }
 
+    /// The last value of a setting.
+    pub fn setting(&self, setting: &super::Setting) -> Option<&'a str> {
+        self.settings(setting.name).last()
+    }
+
     /// The chosen range, the chosen step as the hosts mark it, or all of the timeline.
     pub fn window(&self) -> Span {
         let marked = |step| {

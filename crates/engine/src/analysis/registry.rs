@@ -1,6 +1,8 @@
 //! Every analysis. The command's subcommands and the page's tabs are made from this table.
 
-use super::{Outcome, Query, SettingError, collectives, hosts, kernels, memory, ops, overview, reports, roofline, why};
+use super::{
+    Outcome, Query, SettingError, collectives, dataflow, hosts, kernels, memory, ops, overview, reports, roofline, why,
+};
 use crate::Names;
 use crate::profile::Profile;
 
@@ -11,6 +13,7 @@ const REGISTRY: &[Entry] = &[
     kernels::ENTRY,
     roofline::ENTRY,
     memory::ENTRY,
+    dataflow::ENTRY,
     reports::ENTRY,
     hosts::ENTRY,
     collectives::ENTRY,
@@ -65,6 +68,22 @@ pub struct Setting {
     pub help: &'static str,
     /// Empty if any text will do. The first is the default.
     pub choices: &'static [&'static str],
+    /// In a page it is chosen by clicking on the answer, and needs no box to type in.
+    pub is_clicked: bool,
+}
+
+impl Setting {
+    pub(super) const fn new(name: &'static str, label: &'static str, form: &'static str, help: &'static str) -> Self {
+        Self { name, label, form, help, choices: &[], is_clicked: false }
+    }
+
+    pub(super) const fn among(self, choices: &'static [&'static str]) -> Self {
+        Self { choices, ..self }
+    }
+
+    pub(super) const fn clicked(self) -> Self {
+        Self { is_clicked: true, ..self }
+    }
 }
 
 impl Description {

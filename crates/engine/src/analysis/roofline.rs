@@ -4,7 +4,7 @@ use super::build::{Listing, median};
 use super::estimate::{self, Shaped};
 use super::op_rows::{OpRow, OpRows, Sums};
 use super::{ChartKind, Description, Entry, Fact, Link, Peaks, Point, Query, Section, Series, Unit};
-use crate::facts::{Cost, DeviceSheet, Precision, precision_of};
+use crate::facts::{Cost, DeviceSheet, Precision, precision_of, touches_host};
 use crate::sort;
 use crate::units::PS_PER_SECOND;
 
@@ -236,6 +236,10 @@ fn from_row<'a>(ops: &'a OpRows, row: &'a OpRow, stated: Peaks) -> Measured<'a> 
     // The bandwidth limits only the traffic to main memory.
     if let Some(bandwidth) = stated.bytes_per_second.filter(|_| ops.counts_on_chip_bytes) {
         cost.bytes = (sums.memory_bound_time / SECOND * bandwidth + sums.estimated.bytes).round();
+    }
+    // The link to the host has a far lower limit of its own.
+    if cost.flops == 0.0 && cost.bytes > 0.0 && ops.xla(row).is_some_and(|xla| touches_host(&xla.expression)) {
+        cost.bytes = 0.0;
     }
     let is_estimate = sums.estimated.flops > 0.0;
     Measured {

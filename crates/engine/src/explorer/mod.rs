@@ -37,14 +37,19 @@ pub struct Explorer<'p> {
 }
 
 enum Held<'p> {
-    Owned(Box<Profile>),
+    Owned(Rc<Profile>),
     Borrowed(&'p Profile),
 }
 
 impl Explorer<'static> {
     /// With nothing hidden.
     pub fn new(profile: Profile) -> Self {
-        Self::holding(Held::Owned(Box::new(profile)))
+        Self::sharing(Rc::new(profile))
+    }
+
+    /// As [`Explorer::new`], for a profile that others hold too, such as a [`crate::sql::Database`].
+    pub fn sharing(profile: Rc<Profile>) -> Self {
+        Self::holding(Held::Owned(profile))
     }
 }
 

@@ -3,6 +3,7 @@
 //! Analyses read these, and never a slice's arguments or a producer's words.
 
 mod allocators;
+mod buffers;
 mod costs;
 mod devices;
 mod exchanges;
@@ -15,16 +16,18 @@ pub use crate::producers::{
     Allocation, Batch, Cause, Cost, DeviceSheet, Family, KernelSettings, KernelTrait, OpShape, Pass, Precision,
     Purpose, RuntimeCall, ShapedCase,
 };
-pub use allocators::{Allocator, MemoryEvent};
+pub use allocators::{Allocator, Failure, MemoryBlock, MemoryEvent, Use};
+pub use buffers::{Buffer, Space, held};
 pub use costs::{instruction_cost, precision_of};
 pub use exchanges::Exchange;
 pub use families::{FamilyPatterns, family_of_record};
 pub use layers::Layers;
 pub use passes::Scopes;
 
-use crate::producers::{self, Named, advice, python};
+pub use crate::producers::xla::touches_host;
+use crate::producers::{self, Named, advice, python, xla};
 use crate::profile::Profile;
-use crate::timeline::{Call, ProducerSet, Role, SliceId, Timeline};
+use crate::timeline::{Call, Instruction, ProducerSet, Role, SliceId, Timeline};
 use std::cell::OnceCell;
 
 /// The types of the rows that only hold ops.
@@ -52,7 +55,8 @@ impl<'a> Facts<'a> {
         let known = self.profile.derived.get_or_init(|| Purposes(vec![OnceCell::new(); timeline.labels.len()]));
         let purpose = *known.0[call.label.index()].get_or_init(|| {
             let named = Named::new(timeline.label(call), &timeline.strings);
-            ProducerSet::of_profile(self.profile).ask(|producer| producer.purpose(&named))
+            let stated = ProducerSet::of_profile(self.profile).ask(|producer| producer.purpose(&named));
+            stated.or_else(|| xla::is_fused_collective(timeline, named.label).then_some(Purpose::Communication))
         });
         if purpose != Some(Purpose::Iterating) {
             return purpose;
@@ -95,6 +99,13 @@ impl<'a> Facts<'a> {
         let (file, line, function) =
             python::python_frame(self.timeline.title(call)).filter(|_| call.role == Role::Python)?;
         (!python::is_library(file)).then(|| format!("{file}:{line} {function}"))
+    }
+
+    /// `train.py:88`: the innermost of an instruction's source lines that is the user's own, or else the innermost.
+    pub fn source_line(self, instruction: Instruction) -> String {
+        let stack = instruction.source_stack();
+        let line = stack.iter().find(|line| python::is_users(line.file)).or(stack.first());
+        line.map(|line| format!("{}:{}", python::file_name(line.file), line.line)).unwrap_or_default()
     }
 
     /// In the framework's own words, where it has some.

@@ -19,7 +19,7 @@ pub enum Fault {
     Empty,
     #[error(
         "this is not a profile that opscope recognises. It reads ProfileResponse, op_profile, XSpace, Trace, Chrome \
-         trace JSON and tfprof files."
+         trace JSON, Perfetto, Nsight SQLite, rocprofv3 JSON, PyTorch memory snapshots, HLO and tfprof files."
     )]
     Unrecognised,
     /// A format that is known and not read. The text says what to do.

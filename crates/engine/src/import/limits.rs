@@ -33,6 +33,13 @@ pub const PIPED_ZIP_BYTES: Limit = Limit::scaled(1_000_000_000, "bytes in a zip 
 
 pub const TAR_BYTES: Limit = Limit::scaled(1_000_000_000, "bytes of a tar archive's files, lightly packed");
 
+/// SQLite in a browser reads a database from memory, and holds it twice while it opens.
+pub const DATABASE_BYTES: Limit =
+    Limit { in_page: 1_000_000_000, in_command: u64::MAX >> 1, what: "bytes in a database" };
+pub const PICKLE_OBJECTS: Limit = Limit::scaled(60_000_000, "objects in a pickle");
+pub const PICKLE_DEPTH: Limit = Limit::fixed(1_000_000, "unfinished objects in a pickle");
+pub const INSTRUCTIONS: Limit = Limit::fixed(1_000_000, "instructions in a program's text");
+
 /// Why a message could not be decoded. The decoders recurse, and none has an error kind for its limit on depth.
 pub fn undecodable(cause: impl ToString) -> Fault {
     let cause = cause.to_string();

@@ -9,7 +9,8 @@ use super::tfprof::GraphBuilder;
 use super::unpack::unpack;
 use super::{Fault, ImportError, limits, messages, readers};
 use crate::names::file_stem;
-use crate::profile::{Format, Graph, OpProfile, Part, Profile, Trouble};
+use crate::profile::{Format, Graph, OpProfile, Part, Profile, Snapshot, Trouble};
+use crate::timeline::Program;
 
 /// Of the timelines in one response, the first kind that it has is the one shown.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -42,6 +43,9 @@ pub struct Loader {
     pub graph: Option<GraphBuilder>,
     /// With their files' names. Their step numbers depend on all of those.
     pub run_metadata: Vec<(String, Vec<u8>)>,
+    /// Those that came without a timeline.
+    programs: Vec<Program>,
+    snapshots: Vec<Snapshot>,
     /// Grows whenever something that can be shown is read.
     pub finds: usize,
 }
@@ -140,9 +144,12 @@ impl Loader {
         let Some(outcome) = readers::read(format, reader, &mut self.tables, &mut capture).await else {
             return self.add_whole_message(reader.rest(&limits::MESSAGE_BYTES).await?, format, part);
         };
-        if !capture.is_empty() {
+        self.finds += usize::from(!capture.is_empty() || capture.snapshot.is_some() || !capture.programs.is_empty());
+        self.snapshots.extend(capture.snapshot.take());
+        if capture.is_empty() {
+            self.programs.extend(capture.programs);
+        } else {
             self.captures.push((rank, capture));
-            self.finds += 1;
         }
         outcome
     }
@@ -190,17 +197,20 @@ impl Loader {
         let file = self.tables.notices.file.clone();
         let named = |cause| ImportError { file: file.clone(), cause };
         let graph = graph.map_err(named)?;
-        let main = self.files.iter().min_by_key(|(_, format)| format.is_report());
+        let main = self.files.iter().min_by_key(|(_, format)| (format.is_report(), format.is_supplement()));
         let format = main.ok_or_else(|| named(Fault::NoProfile))?.1;
         let op_profile = self.op_profile.map(|(_, profile)| profile);
         let has_ops = op_profile.as_ref().is_some_and(|profile| !profile.categories.ops.records.is_empty());
         let is_explained = self.tables.notices.list.iter().any(|notice| notice.kind == Trouble::EmptyTrace);
         let has_reports = self.parts.iter().any(|part| part.report.is_some());
-        if self.captures.is_empty() && graph.is_none() && !has_ops && !has_reports && !is_explained {
+        let has_supplements = self.files.iter().any(|(_, format)| format.is_supplement());
+        if self.captures.is_empty() && graph.is_none() && !has_supplements && !has_ops && !has_reports && !is_explained
+        {
             self.tables.notices.add(Trouble::EmptyTrace, None);
         }
         let captures = self.captures.into_iter().map(|(_, capture)| capture).collect();
-        let (timeline, notices) = assemble(self.tables, captures).map_err(named)?;
+        let (mut timeline, notices) = assemble(self.tables, captures).map_err(named)?;
+        timeline.programs.extend(self.programs);
         let mut profile = Profile {
             files: self.files.into_iter().map(|(name, _)| name).collect(),
             format,
@@ -212,6 +222,7 @@ impl Loader {
             runs: plan.runs,
             run: plan.run,
             is_timeline_from_graph,
+            snapshots: self.snapshots,
             derived: Default::default(),
         };
         align_by_collectives(&mut profile);

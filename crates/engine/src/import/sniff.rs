@@ -43,6 +43,7 @@ fn foreign(head: &[u8]) -> Option<&'static str> {
     let text = head.trim_ascii_start();
     let opens = |tag: &str| text.get(..tag.len()).is_some_and(|start| start.eq_ignore_ascii_case(tag.as_bytes()));
     let early = |word: &str| memchr::memmem::find(&head[..head.len().min(64)], word.as_bytes()).is_some();
+    let mentions = |word: &str| memchr::memmem::find(head, word.as_bytes()).is_some();
     Some(if opens("version https://git-lfs") {
         "this is a Git LFS pointer, not the file that it stands for. Run `git lfs pull`, or download the raw file."
     } else if opens("<!doctype") && memchr::memmem::find(head, b"<title>opscope report</title>").is_some() {
@@ -55,14 +56,16 @@ fn foreign(head: &[u8]) -> Option<&'static str> {
     } else if early("brain.Event:") {
         "this is a TensorBoard events file, which holds no profile. Open the log folder, or the files in its \
          plugins/profile."
-    } else if head.starts_with(b"SQLite format 3") {
-        "this is an SQLite database, such as an Nsight export. Capture with the framework's own profiler."
-    } else if head.starts_with(b"\x28\xb5\x2f\xfd") || head.starts_with(b"\xfd7zXZ") || head.starts_with(b"BZh") {
-        "this is compressed with zstd, xz or bzip2. Unpack it first, or use gzip."
+    } else if opens("NVIDIA Tegra Profiler Report") {
+        "this is an Nsight Systems report, in its private format. Run `nsys export --type sqlite FILE.nsys-rep`, and open the .sqlite that it writes."
+    } else if opens("[") && mentions("\"frame\"") && mentions("\"children\"") && !mentions("\"ph\"") {
+        "this is a profile of Triton's Proton, which opscope does not read. Start Proton with data=\"trace\" for a Chrome trace."
+    } else if opens("[") && mentions("\"averageMs\"") && !mentions("\"ph\"") {
+        "this is a TensorRT layer profile, which opscope does not read. Run trtexec under Nsight Systems, and export that to SQLite."
+    } else if head.starts_with(b"\xfd7zXZ") || head.starts_with(b"BZh") {
+        "this is compressed with xz or bzip2. Unpack it first, or use gzip or zstd."
     } else if head.get(257..262) == Some(b"ustar") {
         "this is a tar archive inside a folder or another archive. Open it by itself."
-    } else if is_perfetto(head) {
-        "this is Perfetto's protobuf format. Convert it with `traceconv json`, and open that."
     } else {
         return None;
     })
@@ -77,17 +80,7 @@ fn unknown(head: &[u8]) -> Fault {
     Fault::Unrecognised
 }
 
-/// Perfetto's traces have no magic: they are packets in field 1, each with the id of its writer in field 10 or 3.
-/// Kernel stats look like that too, but each has a name.
-fn is_perfetto(head: &[u8]) -> bool {
-    let is_packet = |(number, _, packet): (u32, Value, &[u8])| {
-        let has_name = matches!(wire::text_field(packet, 1), name @ [_, ..] if is_text(name));
-        number == 1 && !has_name && wire::fields(packet).any(|field| matches!(field, (3 | 10, Value::Varint(_), _)))
-    };
-    !is_text(head) && wire::fields(head).next().is_some() && wire::fields(head).take(4).all(is_packet)
-}
-
-fn is_text(bytes: &[u8]) -> bool {
+pub fn is_text(bytes: &[u8]) -> bool {
     bytes.iter().all(|&byte| byte >= b' ' || byte.is_ascii_whitespace())
 }
 

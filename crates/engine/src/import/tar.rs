@@ -1,23 +1,25 @@
-//! A tar archive, gzipped or not, as the files in it. It can only be read in order, so they are kept, packed anew.
+//! A tar archive, packed or not, as the files in it. It can only be read in order, so they are kept, packed anew.
 
 use super::runs::is_clutter;
 use super::stream::{CHUNK_BYTES, Input, Pending, Reader, Source};
-use super::unpack::{GZIP_MAGIC, unpack};
+use super::unpack::unpack;
+use super::zstd::{BLOCK_BYTES, is_zstd};
 use super::{Fault, limits};
-use std::io::Read;
+
 use std::rc::Rc;
 use tar::{EntryType, Header, PaxExtensions};
 
 const BLOCK: usize = 512;
 /// Enough to inflate a block from.
-pub const TELLING_BYTES: usize = 4096;
+const TELLING_BYTES: usize = 4096;
 const MAX_NAME_BYTES: u64 = 65_536;
 
-pub fn is_tar(head: &[u8]) -> bool {
-    let mut block = [0; BLOCK];
-    let mut content: Box<dyn Read> =
-        if head.starts_with(&GZIP_MAGIC) { Box::new(flate2::bufread::GzDecoder::new(head)) } else { Box::new(head) };
-    content.read_exact(&mut block).is_ok() && block[257..].starts_with(b"ustar")
+/// It consumes nothing.
+pub async fn is_tar(reader: &mut Reader<'_>) -> Result<bool, Fault> {
+    let wanted = if is_zstd(reader.want(4).await?) { 2 * BLOCK_BYTES } else { TELLING_BYTES };
+    let head = reader.want(wanted).await?;
+    let Ok(mut content) = unpack(Reader::over(&head[..head.len().min(wanted)])).await else { return Ok(false) };
+    Ok(content.want(BLOCK).await.is_ok_and(|block| block.get(257..262) == Some(b"ustar")))
 }
 
 /// An archive that is cut off gives what it has. The file at the cut then says so when it is read.

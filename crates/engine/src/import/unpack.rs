@@ -1,7 +1,8 @@
-//! Takes off what is wrapped around the content: gzip, a text encoding, a gRPC frame.
+//! Takes off what is wrapped around the content: gzip, zstd, a text encoding, a gRPC frame.
 
 use super::Fault;
 use super::stream::{CHUNK_BYTES, Pending, Reader, Source};
+use super::zstd::{Unzstd, is_zstd};
 use encoding_rs::{Decoder, Encoding, UTF_8};
 use flate2::{Decompress, FlushDecompress, Status};
 
@@ -22,6 +23,10 @@ pub(crate) async fn unpack(mut reader: Reader<'_>) -> Result<Reader<'_>, Fault> 
             reader = Reader::new(Box::new(Inflate::gzip(reader)));
         }
     }
+
+    if is_zstd(reader.want(4).await?) {
+        reader = Reader::new(Box::new(Unzstd::new(reader)));
+    }
     match Encoding::for_bom(reader.want(6).await?) {
         Some((encoding, mark_len)) if encoding == UTF_8 => _ = reader.consume(mark_len),
         Some((encoding, mark_len)) => {
@@ -38,6 +43,17 @@ pub(crate) async fn unpack(mut reader: Reader<'_>) -> Result<Reader<'_>, Fault> 
     Ok(reader)
 }
 
+pub(super) fn check_ratio(produced: u64, taken: u64, holds_packed: bool) -> Result<(), Fault> {
+    let (free, ratio) =
+        if holds_packed { (REPACKED_FREE_BYTES, REPACKED_RATIO) } else { (RATIO_FREE_BYTES, MAX_RATIO) };
+    if produced > free + taken * ratio {
+        return Err(Fault::TooLarge(format!(
+            "it unpacks to over {ratio} times its size. If it is a profile, unpack it first."
+        )));
+    }
+    Ok(())
+}
+
 /// The inflated content of a gzip source, for those who inflate on another thread.
 pub fn gunzip(source: Box<dyn Source>) -> impl Source {
     Inflate::gzip(Reader::new(source))
@@ -48,18 +64,22 @@ pub(crate) struct Inflate<'a> {
     /// `None` between gzip members.
     stream: Option<Decompress>,
     produced: u64,
-    holds_gzip: bool,
+    holds_packed: bool,
     chunk: Vec<u8>,
 }
 
 impl<'a> Inflate<'a> {
     fn gzip(packed: Reader<'a>) -> Self {
-        Self { packed, stream: None, produced: 0, holds_gzip: false, chunk: vec![0; CHUNK_BYTES] }
+        Self { packed, stream: None, produced: 0, holds_packed: false, chunk: vec![0; CHUNK_BYTES] }
     }
 
     /// For a zip entry, which has no header.
     pub fn raw(packed: Reader<'a>) -> Self {
         Self { stream: Some(Decompress::new(false)), ..Self::gzip(packed) }
+    }
+
+    pub fn zlib(packed: Reader<'a>) -> Self {
+        Self { stream: Some(Decompress::new(true)), ..Self::gzip(packed) }
     }
 
     async fn inflate(&mut self, buffer: &mut Vec<u8>) -> Result<usize, Fault> {
@@ -76,14 +96,10 @@ impl<'a> Inflate<'a> {
             let (taken, given) = (stream.total_in() - before.0, (stream.total_out() - before.1) as usize);
             self.packed.consume(taken as usize);
             buffer.extend_from_slice(&self.chunk[..given]);
-            self.holds_gzip |= self.produced == 0 && self.chunk[..given].starts_with(&GZIP_MAGIC);
+            let start = &self.chunk[..given];
+            self.holds_packed |= self.produced == 0 && (start.starts_with(&GZIP_MAGIC) || is_zstd(start));
             self.produced += given as u64;
-            let (free, ratio) =
-                if self.holds_gzip { (REPACKED_FREE_BYTES, REPACKED_RATIO) } else { (RATIO_FREE_BYTES, MAX_RATIO) };
-            if self.produced > free + self.packed.position() * ratio {
-                let reason = format!("it unpacks to over {ratio} times its size. If it is a profile, unpack it first.");
-                return Err(Fault::TooLarge(reason));
-            }
+            check_ratio(self.produced, self.packed.position(), self.holds_packed)?;
             match status {
                 Err(error) => return Err(Fault::damaged(error)),
                 Ok(Status::StreamEnd) => self.stream = None,

@@ -46,8 +46,10 @@ impl Producer for Collectives {
             // A compiler names a kernel after every op that it touches.
             !title.starts_with("triton_") && OTHERS.first(&title).is_some()
         };
-        (slice.is_called(&LIBRARIES) || slice.is_called(&OPERATIONS) || (slice.is_in(&["kernel"]) && is_other()))
-            .then_some(Purpose::Communication)
+        (slice.is_called(&LIBRARIES)
+            || slice.is_called(&OPERATIONS)
+            || (slice.is_in(&["kernel", "kernel_dispatch"]) && is_other()))
+        .then_some(Purpose::Communication)
     }
 
     fn collective(&self, title: &str, args: &[Arg]) -> Option<Collective> {

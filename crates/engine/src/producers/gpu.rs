@@ -17,14 +17,15 @@ impl Producer for Gpu {
     fn wrote(&self, evidence: &Evidence) -> bool {
         evidence.is_machine_learning()
             || evidence.has_category(&["kernel", "cuda_runtime", "cuda_driver", "gpu_memcpy", "gpu_memset"])
+            || evidence.has_category(&["kernel_dispatch", "hip_api", "memory_copy"])
     }
 
     fn role(&self, slice: &Named) -> Option<Role> {
         Some(match () {
-            _ if slice.is_in(&["kernel", "mtia_ccp_events"]) => Role::Kernel,
-            _ if slice.is_in(&["gpu_memcpy", "gpu_memset", "memcpy", "memset"]) => Role::Transfer,
+            _ if slice.is_in(&["kernel", "mtia_ccp_events", "kernel_dispatch"]) => Role::Kernel,
+            _ if slice.is_in(&["gpu_memcpy", "gpu_memset", "memcpy", "memset", "memory_copy"]) => Role::Transfer,
             _ if slice.is_in(&["cuda_sync", "overhead"]) => Role::Marker,
-            _ if slice.is_in(&["cuda_runtime", "cuda_driver"]) => Role::Launch,
+            _ if slice.is_in(&["cuda_runtime", "cuda_driver", "hip_api"]) => Role::Launch,
             _ => return None,
         })
     }
@@ -80,7 +81,10 @@ impl Producer for Gpu {
 
     fn model(&self, host: &Host, _: &Process, kernel: &[Arg]) -> Option<DeviceModel> {
         let id = number(kernel, &["device"])?;
-        let listed = Arg::find(&host.facts, "deviceProperties").and_then(|text| serde_json::from_str(text).ok());
+        let listed = ["deviceProperties", "gpus"]
+            .into_iter()
+            .find_map(|key| Arg::find(&host.facts, key))
+            .and_then(|text| serde_json::from_str(text).ok());
         let listed: Vec<serde_json::Value> = listed.unwrap_or_default();
         let own = listed.iter().find(|device| device["id"].as_f64() == Some(id)).unwrap_or(&serde_json::Value::Null);
         let stated = own["name"].as_str().filter(|name| !name.is_empty() && *name != "AMD Radeon Graphics");
@@ -120,8 +124,8 @@ pub fn has_trait(name: &str, wanted: KernelTrait) -> bool {
         "softmax",
         "^triton_",
         "fused",
-        "dtoh|d2h|devicetohost",
-        "htod|h2d|hosttodevice",
+        "dtoh|d2h|device_?to_?host",
+        "htod|h2d|host_?to_?device",
         "pageable",
     ];
     static RULES: LazyLock<[Rules; WORDS.len()]> = LazyLock::new(|| WORDS.map(|words| Rules::new([words])));

@@ -34,7 +34,7 @@ pub enum Hint {
 impl Hint {
     pub fn named(name: &[u8]) -> Option<Self> {
         Some(match name {
-            b"correlation" | b"correlation_id" => Self::Correlation,
+            b"correlation" | b"correlation_id" | b"corr_id" => Self::Correlation,
             b"Sequence number" => Self::Sequence,
             b"op_name" => Self::NodeType,
             b"step_num" => Self::Step,

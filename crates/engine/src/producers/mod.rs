@@ -13,7 +13,8 @@ pub mod hints;
 mod onnx;
 mod peaks;
 pub mod python;
-mod pytorch;
+pub mod pytorch;
+pub mod ranges;
 pub mod ranks;
 mod said;
 mod serving;
@@ -36,6 +37,7 @@ use crate::timeline::{Arg, Call, Host, Label, Process, ProducerSet, Role, Timeli
 const PRODUCERS: &[&dyn Producer] = &[
     &serving::Serving,
     &pytorch::PyTorch,
+    &ranges::Ranges,
     &ascend::Ascend,
     &onnx::OnnxRuntime,
     &tsl::Tsl,
@@ -147,6 +149,11 @@ pub trait Producer {
 
     /// For a slice whose purpose is [`Purpose::MemoryEvent`].
     fn allocation(&self, _title: &str, _args: &[Arg]) -> Option<Allocation> {
+        None
+    }
+
+    /// The size of the device that an allocator serves.
+    fn capacity(&self, _host: &Host, _allocator: &str) -> Option<f64> {
         None
     }
 

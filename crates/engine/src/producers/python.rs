@@ -18,6 +18,17 @@ pub fn is_library(file: &str) -> bool {
     file.starts_with('<') || file.contains("torchinductor") || PACKAGES.split_whitespace().any(|known| known == package)
 }
 
+/// For a whole path. What is installed is not the user's own.
+pub fn is_users(file: &str) -> bool {
+    let is_typed_in = file.starts_with("<ipython") || file == "<stdin>";
+    is_typed_in
+        || !(is_library(file) || ["-packages/", "/lib/python", "/torch/"].iter().any(|part| file.contains(part)))
+}
+
+pub fn file_name(path: &str) -> &str {
+    path.rsplit(['/', '\\']).next().unwrap_or(path)
+}
+
 /// Whether a thread in this function is blocked, not working.
 pub fn is_waiting(name: &str) -> bool {
     const WAITS: [&str; 5] = ["wait", "sleep", "acquire", "epoll_wait", "idle"];

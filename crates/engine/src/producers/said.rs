@@ -110,6 +110,8 @@ pub struct Allocation {
     /// What a caching allocator holds, in use or not.
     pub reserved: Option<f64>,
     pub address: Option<u64>,
+    /// The request was not met.
+    pub has_failed: bool,
     pub op: String,
     pub shape: String,
 }

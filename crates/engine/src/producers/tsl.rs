@@ -72,6 +72,7 @@ impl Producer for Tsl {
             stack,
             capacity: in_use.zip(number(args, &["bytes_available"])).map(|(used, free)| used + free),
             reserved: None,
+            has_failed: false,
             address: Arg::find(args, "addr").and_then(address),
             op: text("tf_op"),
             shape: text("shape"),

@@ -9,6 +9,7 @@ mod metrics;
 mod notices;
 mod ops;
 mod part;
+pub(crate) mod snapshot;
 mod strings;
 
 pub(crate) use derived::Derived;
@@ -23,6 +24,7 @@ pub use notices::{Notice, Trouble};
 pub(crate) use ops::MAX_SCOPE_DEPTH;
 pub use ops::{Details, Frame, FrameId, Instruction, Op, OpId, Ops, XlaOp};
 pub use part::Part;
+pub(crate) use snapshot::Snapshot;
 pub use strings::{StrId, Strings};
 
 use crate::timeline::Timeline;
@@ -46,6 +48,7 @@ pub struct Profile {
     pub run: Option<String>,
     /// Set when the timeline only repeats the graph's step statistics.
     pub(crate) is_timeline_from_graph: bool,
+    pub(crate) snapshots: Vec<Snapshot>,
     pub(crate) derived: Derived,
 }
 

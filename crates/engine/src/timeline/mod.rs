@@ -12,6 +12,7 @@ mod args;
 mod bits;
 mod counter;
 mod flows;
+pub(crate) mod hlo_syntax;
 mod label;
 mod lod;
 mod program;
@@ -95,6 +96,8 @@ pub struct Timeline {
     pub steps: Vec<Step>,
     pub(crate) step_index: StepIndex,
     pub programs: Vec<Program>,
+    /// Time 0 by the files' own clock, in picoseconds.
+    pub(crate) origin: i128,
     /// Everything. It starts at 0.
     pub span: Span,
     /// Where the work is, without stray timestamps and spans that only mark the recording.

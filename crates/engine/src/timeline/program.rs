@@ -1,5 +1,6 @@
 //! A compiled XLA program, indexed by instruction name.
 
+use super::hlo_syntax::ELEMENT_TYPES;
 use crate::HashMap;
 use crate::proto::xla::{HloComputationProto, HloInstructionProto, HloModuleProto, ShapeProto};
 
@@ -14,6 +15,13 @@ pub struct Program {
     /// Instruction ids are unique only within their computation.
     by_id: HashMap<(usize, i64), usize>,
     computations: HashMap<i64, usize>,
+    pub(crate) entry_id: i64,
+    /// By the positions of a computation and of a parameter in it.
+    pub(crate) parameter_numbers: HashMap<(usize, usize), usize>,
+    /// An encoded `BufferAssignmentProto`, or nothing.
+    pub(crate) assignment: Box<[u8]>,
+    /// By computation and instruction, for a program that was read from text.
+    pub(crate) texts: Vec<Vec<String>>,
 }
 
 #[derive(Clone, Copy)]
@@ -40,7 +48,28 @@ impl Program {
                 by_id.insert((position, instruction.id), place);
             }
         }
-        Self { id, module, by_name, by_id, computations }
+        let (entry_id, parameter_numbers, assignment, texts) = Default::default();
+        Self { id, module, by_name, by_id, computations, entry_id, parameter_numbers, assignment, texts }
+    }
+
+    pub(crate) fn computations(&self) -> &[HloComputationProto] {
+        &self.module.computations
+    }
+
+    /// With the positions of its computation, and within that.
+    pub(crate) fn instructions(&self) -> impl Iterator<Item = ((usize, usize), Instruction<'_>)> {
+        let all = self.module.computations.iter().enumerate();
+        let places = all.flat_map(|(position, it)| (0..it.instructions.len()).map(move |place| (position, place)));
+        places.map(|(position, place)| ((position, place), self.at(position, place)))
+    }
+
+    pub(crate) fn operand_place(&self, computation: usize, id: i64) -> Option<usize> {
+        self.by_id.get(&(computation, id)).copied()
+    }
+
+    /// As its file has it, where that is text.
+    pub(crate) fn text_at(&self, computation: usize, place: usize) -> String {
+        self.texts.get(computation).map_or_else(|| self.at(computation, place).text(), |texts| texts[place].clone())
     }
 
     pub fn name(&self) -> &str {
@@ -51,7 +80,7 @@ impl Program {
         self.by_name.get(name).map(|&(computation, place)| self.at(computation, place))
     }
 
-    fn at(&self, computation: usize, place: usize) -> Instruction<'_> {
+    pub(crate) fn at(&self, computation: usize, place: usize) -> Instruction<'_> {
         Instruction { proto: &self.module.computations[computation].instructions[place], program: self, computation }
     }
 }
@@ -62,7 +91,7 @@ impl<'a> Instruction<'a> {
         self.proto.operand_ids.iter().filter_map(place).map(move |&place| self.program.at(self.computation, place))
     }
 
-    fn called(self) -> impl Iterator<Item = (usize, &'a HloComputationProto)> {
+    pub(crate) fn called(self) -> impl Iterator<Item = (usize, &'a HloComputationProto)> {
         let positions = self.proto.called_computation_ids.iter().filter_map(|id| self.program.computations.get(id));
         positions.map(|&position| (position, &self.program.module.computations[position]))
     }
@@ -140,10 +169,6 @@ impl<'a> Instruction<'a> {
 
 /// `f32[8,32]{1,0}`. The decoder's limit on nesting bounds the recursion.
 pub fn shape_text(shape: &ShapeProto) -> String {
-    // In the order of XLA's `PrimitiveType`.
-    const ELEMENT_TYPES: &str = "invalid pred s8 s16 s32 s64 u8 u16 u32 u64 f16 f32 f64 tuple opaque c64 bf16 token \
-        c128 f8e5m2 f8e4m3fn s4 u4 f8e4m3b11fnuz f8e5m2fnuz f8e4m3fnuz s2 u2 f8e4m3 f8e3m4 s1 u1 f4e2m1fn f8e8m0fnu \
-        buffer f6e3m2fn f6e2m3fn";
     let list = |numbers: &[i64]| numbers.iter().map(i64::to_string).collect::<Vec<_>>().join(",");
     let element = match ELEMENT_TYPES.split(' ').nth(shape.element_type as usize) {
         Some("tuple") => {

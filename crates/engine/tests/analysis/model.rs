@@ -54,7 +54,7 @@ fn a_family_comes_from_the_op_or_from_the_users_pattern() {
     let mut explorer = Explorer::new(blocks());
     let families = |explorer: &Explorer| {
         let kernels = analyse(explorer, "kernels", &[("by", "family")]).unwrap();
-        (kernels.texts("kernels", "family").join(" "), kernels.micros("kernels", "time"))
+        (kernels.texts("families", "family").join(" "), kernels.micros("families", "time"))
     };
     assert_eq!(families(&explorer), ("matmul other".into(), vec![120.0, 5.0]));
     explorer.set_family_patterns(&["communication=shuffle_".into()]).unwrap();

@@ -83,7 +83,7 @@ fn a_pytorch_job_agrees_with_holistic_trace_analysis() {
         let ours = |column: &str| overview.numbers("devices", column)[0] / US;
         assert_near(ours("span_ps"), span, TOLERANCE);
         assert_near(ours("compute_ps"), compute, TOLERANCE);
-        assert_near(ours("idle_ps") + ours("input_wait_ps"), idle, TOLERANCE);
+        assert_near(ours("idle_ps") + ours("input_wait_ps") + ours("unrecorded_ps"), idle, TOLERANCE);
         assert_near(ask(&profile, Analysis::Kernels).numbers("overlap", "hidden")[0] * 100.0, hidden, TOLERANCE);
     }
 }

@@ -70,7 +70,10 @@ impl Sketch {
 }
 
 pub fn ranks(sketches: impl IntoIterator<Item = Sketch>) -> Profile {
-    let inputs = sketches.into_iter().enumerate().map(|(rank, sketch)| {
+    let inputs = sketches.into_iter().enumerate().map(|(rank, mut sketch)| {
+        for kernel in sketch.events.iter_mut().filter(|event| sketch.gpu.is_some() && event["cat"] == "kernel") {
+            kernel["args"]["device"] = json!(0);
+        }
         let gpus = Vec::from_iter(sketch.gpu.map(|name| json!({"id": 0, "name": name})));
         let trace = json!({"distributedInfo": {"rank": rank}, "deviceProperties": gpus, "traceEvents": sketch.events});
         import::Input::from_bytes(format!("rank{rank}.json"), trace.to_string().into_bytes())

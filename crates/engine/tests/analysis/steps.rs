@@ -7,7 +7,7 @@ use opscope_engine::{Explorer, options::Options, profile::Profile};
 use serde_json::json;
 
 fn notices(profile: &Profile) -> String {
-    profile.notices.iter().map(ToString::to_string).collect()
+    profile.summary().notices.into_iter().map(|notice| notice.message).collect()
 }
 
 #[test]

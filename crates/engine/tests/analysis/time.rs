@@ -42,8 +42,7 @@ fn each_moment_of_a_step_counts_once() {
     assert_eq!(overview.numbers("devices", "busy"), [0.7]);
     assert_eq!((overview.texts("top_ops", "op")[0], overview.micros("top_ops", "self_time")[0]), ("aten::mm", 60.0));
     let findings = overview.says("findings");
-    assert!(findings.starts_with("55.0% of a step (55.0 µs) is idle"), "{findings}");
-    assert!(findings.contains("10.0% of a step (10.0 µs) is waiting for input"), "{findings}");
+    assert!(findings.contains("10.0% input, at enumerate(DataLoader)"), "{findings}");
 }
 
 #[test]
@@ -140,8 +139,8 @@ fn the_slow_host_is_the_one_that_waits_least() {
         (vec![100.0; 3], vec![50.0, 90.0, 50.0])
     );
     let finding = hosts.says("findings");
-    assert!(finding.starts_with("rank 1 is the slow host") && finding.contains("compute (40.0 µs)"), "{finding}");
-    assert!(ask(&uneven, Analysis::Overview).says("findings").contains("rank 1 is the slow host"));
+    assert!(finding.starts_with("The others wait for rank 1: 40.0 µs") && finding.contains("computing"), "{finding}");
+    assert!(ask(&uneven, Analysis::Overview).says("findings").contains("straggler. rank 1"));
     assert!(ask(&job([50, 51, 50]), Analysis::Hosts).says("findings").starts_with("No host stands out"));
 }
 

@@ -9,7 +9,7 @@ pub use slice::{of_counter, of_slice};
 use crate::measures::amount;
 use crate::names::shortened;
 use crate::protocol::Details;
-use opscope_engine::profile::{Metric, XlaOp};
+use opscope_engine::profile::{Metric, Profile, XlaOp};
 use std::cmp::Reverse;
 use std::collections::HashMap;
 
@@ -37,13 +37,13 @@ impl Details {
         self.lists.extend((!values.is_empty()).then(|| (title.to_owned(), listed.collect())));
     }
 
-    fn xla(&mut self, xla: &XlaOp) {
+    fn xla(&mut self, profile: &Profile, xla: &XlaOp) {
         self.fact("Category", &xla.category);
         self.fact("Program", &xla.program);
         self.fact("Provenance", xla.provenance.trim_end_matches(':'));
         self.fact("Shape and layout", &xla.shape);
         self.fact("Source", &xla.source);
-        self.block("Expression", std::slice::from_ref(&xla.expression));
+        self.instruction = opscope_engine::analysis::instruction_lines(profile, xla);
         self.block("Layout, innermost first", &xla.layout);
         self.block("Fused instructions", &xla.fused);
     }

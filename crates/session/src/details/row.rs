@@ -7,14 +7,14 @@ use crate::protocol::Details;
 use crate::rows::{TopDown, short_name};
 use crate::selected::Selected;
 use opscope_engine::Explorer;
-use opscope_engine::profile::{Metric, OpId};
+use opscope_engine::profile::{Metric, OpId, Profile};
 use opscope_engine::tree::{NodeId, Tree, View};
 use opscope_engine::units::{self, PS_PER_SECOND};
 use std::collections::HashMap;
 
 pub fn of_rows(open: &Explorer, tree: &Tree, selected: &Selected) -> Details {
     let (mut details, sample) = match selected {
-        Selected::Row(row) => (of_row(tree, *row), *row),
+        Selected::Row(row) => (of_row(open.profile(), tree, *row), *row),
         Selected::Group { members, path } => (of_group(tree, members, path), path[0]),
         Selected::Layers { name, members } => (of_layers(tree, name, members), members[0]),
     };
@@ -81,7 +81,7 @@ fn of_group(tree: &Tree, members: &[NodeId], path: &[NodeId]) -> Details {
     details
 }
 
-fn of_row(tree: &Tree, node: NodeId) -> Details {
+fn of_row(profile: &Profile, tree: &Tree, node: NodeId) -> Details {
     let (rows, ops) = (TopDown::new(tree), tree.ops());
     let mut details = Details { title: tree.name(node).to_owned(), ..Details::default() };
     let time = rows.total(Metric::Time, node) as f64;
@@ -121,16 +121,16 @@ fn of_row(tree: &Tree, node: NodeId) -> Details {
         details.heaviest("Heaviest ops", rows.primary.metric, members);
     } else if let Some(&op) = tree.members(node).first() {
         details.fact("Input shapes", &rows.text("input_shapes", node));
-        describe_op(&mut details, tree, op);
+        describe_op(&mut details, profile, tree, op);
     }
 
     details
 }
 
-fn describe_op(details: &mut Details, tree: &Tree, op: OpId) {
+fn describe_op(details: &mut Details, profile: &Profile, tree: &Tree, op: OpId) {
     let ops = tree.ops();
     match ops[op].xla() {
-        Some(xla) => details.xla(xla),
+        Some(xla) => details.xla(profile, xla),
         None if ops[op].kind != ops[op].name => details.fact("Type", &ops.strings[ops[op].kind]),
         None => {}
     }

@@ -43,7 +43,7 @@ pub fn of_slice(open: &Explorer, slice: SliceId) -> Details {
     if let Some(op) = scopes.records[call_index].map(|record| &scopes.ops[record]) {
         details.fact("Op", Some(&scopes.ops.strings[op.name]).filter(|&path| path != title).unwrap_or_default());
         if let Some(xla) = op.xla() {
-            details.xla(xla);
+            details.xla(profile, xla);
         }
     }
     let heading = if call.role.is_on_device() { "Launched from, innermost first" } else { "Stack, innermost first" };

@@ -92,6 +92,8 @@ pub struct Details {
     pub facts: Vec<(String, String)>,
     /// Titled blocks of text, such as an expression or a stack.
     pub blocks: Vec<(String, String)>,
+    /// An XLA op's text.
+    pub instruction: Vec<opscope_engine::analysis::Line>,
     pub lists: Vec<(String, Vec<(String, String)>)>,
     /// A slice's row.
     pub row: Option<RowKey>,
@@ -103,8 +105,21 @@ pub struct Details {
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct QueryResult {
+    pub table: Table,
+    pub is_cut: bool,
+    pub has_slices: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Preview {
     pub note: String,
     pub tables: Vec<(String, Table)>,
     pub text: String,
+}
+
+impl About {
+    pub fn has_memory(&self) -> bool {
+        self.analyses.iter().any(|name| name == "memory")
+    }
 }

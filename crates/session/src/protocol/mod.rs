@@ -120,7 +120,13 @@ questions! {
     GetMatch { search: Search, from: Whence, is_backward: bool } -> Matches;
     GetAnalysis { analysis: Analysis } -> Outcome;
     GetAdvice {} -> Outcome;
-/// Against the baseline. Empty if neither has steps.
+GetSchema {} -> Vec<(String, Table)>;
+    GetSql { sql: String } -> QueryResult;
+    /// Every row.
+    GetSqlCsv { sql: String } -> ByteBuf;
+    /// Against the baseline. Empty unless both record memory.
+    GetMemoryChange {} -> Outcome;
+    /// Against the baseline. Empty if neither has steps.
 GetStepChange {} -> Outcome;
     GetCsv { table: Table } -> ByteBuf;
     /// Every row of a table, or of the first. `sorts` are by table.
@@ -152,6 +158,7 @@ pub enum Command {
     Tree,
     Analysis(Analysis),
     Advise,
+    Sql(String),
     /// With the baseline's name, and its run.
     Diff(String, Option<String>),
 }

@@ -67,11 +67,13 @@ pub struct Search {
     pub is_regex: bool,
     /// The slices of the critical path stand in for matches.
     pub is_critical_path: bool,
+    /// So do those of this query's result. No link holds it, as a stranger's query must wait for a click.
+    pub sql: String,
 }
 
 impl Search {
     pub fn is_empty(&self) -> bool {
-        self.text.is_empty() && !self.is_critical_path
+        self.text.is_empty() && !self.is_critical_path && self.sql.is_empty()
     }
 }
 

@@ -82,7 +82,8 @@ fn of_analyses() {
     let listed = asker.text(GetCsv { table: answer.table(None).unwrap().1.clone() });
     assert!(listed.contains("outer/inner,inner,70000000,0.7,2"), "{listed}");
     assert_eq!(asker.text(GetTableCsv { analysis: ops(), table: None, sorts: Vec::new() }), listed);
-    assert_eq!(asker.ask(GetStepChange {}).blocks, [], "there is no baseline");
+    asker.0.set_baseline(open_bytes("trace.json", TRACE.as_bytes()).unwrap());
+    assert_eq!(asker.ask(GetStepChange {}).blocks, [], "neither has steps");
     let advice = asker.ask(GetAdvice {}).into_answer().sections;
     assert!(
         advice

@@ -1,8 +1,9 @@
 //! Any drawing, as SVG.
 
+use super::{map::Map, ruler::Ruled};
 use crate::palette::{Palette, css, mix};
 use crate::viewer::Viewer;
-use crate::views::follow;
+use crate::views::{follow, on_choice};
 use opscope_engine::analysis::{Drawing, Form, Ink, Shape};
 use yew::prelude::*;
 
@@ -11,9 +12,14 @@ fn color(palette: &Palette, ink: Ink) -> String {
         Ink::Faint => palette.faint,
         Ink::Rule => palette.line,
         Ink::Series(number) => palette.series(number.into()),
+        Ink::Tint(number) => mix(palette.background, palette.series(number.into()), 0.35),
         Ink::Heat(heat) => mix(palette.band, [214, 64, 48], heat.clamp(0.0, 1.0)),
         _ => palette.text,
     })
+}
+
+fn listed(points: &[[f32; 2]]) -> String {
+    points.iter().map(|[x, y]| format!("{x:.1},{y:.1} ")).collect()
 }
 
 fn shape(viewer: &Viewer, palette: &Palette, shape: &Shape) -> Html {
@@ -22,10 +28,8 @@ fn shape(viewer: &Viewer, palette: &Palette, shape: &Shape) -> Html {
         Form::Box { corner: [x, y], size: [width, height] } => {
             html! { <rect x={number(x)} y={number(y)} width={number(width)} height={number(height)} fill={ink} /> }
         }
-        Form::Line { points } => {
-            let points: Vec<_> = points.iter().map(|[x, y]| format!("{x},{y}")).collect();
-            html! { <polyline points={points.join(" ")} stroke={ink} fill="none" /> }
-        }
+        Form::Line { points } => html! { <polyline points={listed(points)} stroke={ink} fill="none" /> },
+        Form::Area { points } => html! { <polygon points={listed(points)} fill={ink} /> },
         Form::Text { at: [x, y], anchor, text } => {
             let anchor = ["start", "middle", "end"][((anchor * 2.0) as usize).min(2)];
             html! { <text x={number(x)} y={number(y)} text-anchor={anchor} dominant-baseline="middle" fill={ink}>{ text }</text> }
@@ -33,6 +37,7 @@ fn shape(viewer: &Viewer, palette: &Palette, shape: &Shape) -> Html {
         _ => Html::default(),
     };
     let onclick = shape.link.clone().map(|link| viewer.handler(move |viewer, _: MouseEvent| follow(viewer, &link)));
+    let onclick = onclick.or_else(|| on_choice(viewer, &shape.choice));
     html! {
         <g class={onclick.is_some().then_some("linked")} {onclick}>
             if !shape.tip.is_empty() { <title>{ &shape.tip }</title> }
@@ -46,11 +51,20 @@ pub fn picture(viewer: &Viewer, drawing: &Drawing) -> Html {
     let key = |(name, ink): &(String, Ink)| {
         html! { <span><i class="swatch" style={format!("background:{}", color(&palette, *ink))} />{ name }</span> }
     };
+    let svg = html! {
+        <svg role="img" aria-label={drawing.title.clone()} viewBox={format!("0 0 {width} {height}")} width={width.to_string()}>
+            { for drawing.shapes.iter().map(|own| shape(viewer, &palette, own)) }
+        </svg>
+    };
     html! {
         <figure class="drawing">
-            <svg role="img" aria-label={drawing.title.clone()} viewBox={format!("0 0 {width} {height}")} width={width.to_string()}>
-                { for drawing.shapes.iter().map(|own| shape(viewer, &palette, own)) }
-            </svg>
+            if let Some(centre) = drawing.centre {
+                <Map title={drawing.title.clone()} size={drawing.size} {centre}>{ svg }</Map>
+            } else if let Some(ruler) = drawing.ruler.clone() {
+                <Ruled viewer={viewer.clone()} {ruler} {width}>{ svg }</Ruled>
+            } else {
+                { svg }
+            }
             <figcaption>{ for drawing.legend.iter().map(key) }</figcaption>
         </figure>
     }

@@ -2,16 +2,20 @@
 
 mod chart;
 mod drawing;
+pub mod lines;
+mod map;
 mod peak;
+mod ruler;
 mod scale;
 mod setting;
 
 use super::follow;
+use crate::state::Tab;
 use crate::viewer::{Viewer, ViewerProps, use_answer};
 use crate::widgets::{DataTable, empty};
 use chart::ChartView;
-use opscope_engine::analysis::{Block, Body, Description, Fact, Link, Outcome, Section};
-use opscope_session::protocol::{GetAdvice, GetAnalysis, GetStepChange};
+use opscope_engine::analysis::{Block, Body, Chooser, Description, Fact, Link, Outcome, Section};
+use opscope_session::protocol::{GetAdvice, GetAnalysis, GetMemoryChange, GetStepChange};
 use peak::{Peak, PeakBox};
 use std::rc::Rc;
 use web_sys::Element;
@@ -49,25 +53,26 @@ pub fn AdviceView(ViewerProps { viewer }: &ViewerProps) -> Html {
     use_sections(viewer, answered.as_ref().map(|answered| &answered.answer))
 }
 
-/// The step time against the baseline's, with what the change is made of a click away.
+/// The step time and the peak of memory against the baseline's, with what each change is made of a click away.
 #[component]
-pub fn StepChangeView(ViewerProps { viewer }: &ViewerProps) -> Html {
-    let answered = use_answer(viewer, Some(GetStepChange {}), false);
-    let Some(Ok(Outcome { blocks, .. })) = answered.as_ref().map(|answered| &answered.answer) else {
-        return Html::default();
-    };
-    match &blocks[..] {
-        [Block::Section(Section { body: Body::Missing(problem), .. }), ..] => {
-            html! { <p class="note" data-section="step">{ problem }</p> }
+pub fn Changes(ViewerProps { viewer }: &ViewerProps) -> Html {
+    let is_all = viewer.about().sources.is_empty();
+    let step = use_answer(viewer, (!is_all).then_some(GetStepChange {}), false);
+    let memory = use_answer(viewer, viewer.about().has_memory().then_some(GetMemoryChange {}), is_all);
+    let change = |answer: &Result<Outcome, String>| match answer.as_ref().map_or(&[][..], |outcome| &outcome.blocks) {
+        [Block::Section(Section { id, body: Body::Missing(problem), .. }), ..] => {
+            html! { <p class="note" data-section={id.clone()}>{ problem }</p> }
         }
-        [Block::Section(Section { body: Body::Findings(lead), .. }), rest @ ..] => html! {
-            <details class="step-change" data-section="step">
+        [Block::Section(Section { id, body: Body::Findings(lead), .. }), rest @ ..] => html! {
+            <details class={classes!("step-change", is_all.then_some("whole"))} data-section={id.clone()} open={is_all}>
                 <summary>{ for lead.iter().map(|finding| &finding.text) }</summary>
-                <div class="answer">{ for rest.iter().map(|part| block(viewer, part)) }</div>
+                <div class="answer">{ for rest.iter().map(|part| block(viewer, part, &[])) }</div>
             </details>
         },
+        _ if is_all => empty("The baseline records no memory.", Html::default()),
         _ => Html::default(),
-    }
+    };
+    html! { <>{ for step.iter().map(|it| change(&it.answer)) }{ for memory.iter().map(|it| change(&it.answer)) }</> }
 }
 
 /// They open where the user left them.
@@ -78,6 +83,12 @@ fn use_sections(viewer: &Viewer, answer: Option<&Result<Outcome, String>>) -> Ht
     use_effect_with(answer.is_some(), move |_| {
         element.cast::<Element>().zip(left_at).inspect(|(element, top)| element.set_scroll_top(*top as i32));
     });
+    // A setting that is typed names the subject, which is shown at the head.
+    let element = scroller.clone();
+    let settings = if let Tab::Analysis(analysis) = viewer.state.tab { analysis.settings } else { &[] };
+    let is_typed = |name| settings.iter().any(|it| it.name == name && !it.is_clicked && it.choices.is_empty());
+    let subject: Vec<_> = viewer.state.settings.iter().filter(|it| is_typed(it.0)).cloned().collect();
+    use_effect_with(subject, move |_| _ = element.cast::<Element>().inspect(|element| element.set_scroll_top(0)));
     let element = scroller.clone();
     let onscroll = viewer.handler(move |viewer, _| {
         element.cast::<Element>().inspect(|element| viewer.open.places.set(place, element.scroll_top().into()));
@@ -86,7 +97,7 @@ fn use_sections(viewer: &Viewer, answer: Option<&Result<Outcome, String>>) -> Ht
         None => empty("Working…", Html::default()),
         Some(Err(problem)) => empty(problem, Html::default()),
         Some(Ok(answer)) => {
-            html! { <div ref={scroller} class="answer" tabindex="0" {onscroll}>{ for answer.blocks.iter().map(|part| block(viewer, part)) }</div> }
+            html! { <div ref={scroller} class="answer" tabindex="0" {onscroll}>{ for answer.blocks.iter().map(|part| block(viewer, part, &answer.choosers)) }</div> }
         }
     }
 }
@@ -100,15 +111,16 @@ fn linked(viewer: &Viewer, text: &str, link: &Option<Link>) -> Html {
     }
 }
 
-fn block(viewer: &Viewer, block: &Block) -> Html {
+fn block(viewer: &Viewer, block: &Block, choosers: &[Chooser]) -> Html {
     match block {
-        Block::Section(own) => section(viewer, own),
+        Block::Section(own) => section(viewer, own, choosers.iter().find(|chooser| chooser.table == own.id).cloned()),
         Block::Drawing(own) => titled(&own.id, &own.title, &own.note, drawing::picture(viewer, own)),
+        Block::Lines(own) => titled(&own.id, &own.title, &own.note, lines::lines(viewer, &own.title, &own.lines)),
         _ => Html::default(),
     }
 }
 
-fn section(viewer: &Viewer, section: &Section) -> Html {
+fn section(viewer: &Viewer, section: &Section, chooser: Option<Chooser>) -> Html {
     let fact = |fact: &Fact| {
         let value = fact.unit.format(&fact.value);
         html! { <div title={fact.definition.clone()} class={(value.len() > 40).then_some("long")}><dt>{ &fact.label }</dt><dd>{ linked(viewer, &value, &fact.link) }</dd></div> }
@@ -118,8 +130,9 @@ fn section(viewer: &Viewer, section: &Section) -> Html {
         Body::Findings(findings) => {
             html! { <ul class="findings">{ for findings.iter().map(|finding| html! { <li>{ linked(viewer, &finding.text, &finding.link) }</li> }) }</ul> }
         }
+        Body::Table(table) if table.rows.is_empty() && !section.note.is_empty() => Html::default(),
         Body::Table(table) => {
-            html! { <DataTable viewer={viewer.clone()} name={section.id.clone()} table={Rc::new(table.clone())} /> }
+            html! { <DataTable viewer={viewer.clone()} name={section.id.clone()} table={Rc::new(table.clone())} {chooser} /> }
         }
         Body::Chart(chart) => {
             html! { <ChartView viewer={viewer.clone()} title={section.title.clone()} chart={chart.clone()} /> }

@@ -2,8 +2,9 @@
 
 use crate::browser::value_of;
 use crate::viewer::Viewer;
-use crate::widgets::select;
+use crate::widgets::{button, select};
 use opscope_engine::analysis::Setting;
+use opscope_engine::names::shortened;
 use yew::prelude::*;
 
 /// Parts the values of a setting that has several.
@@ -20,6 +21,10 @@ pub fn control(viewer: &Viewer, setting: &'static Setting) -> Html {
             state.settings.extend(values.map(|value| (setting.name, value.to_owned())));
         })
     });
+    if setting.is_clicked {
+        let clear = button("×", &format!("Clear {}", setting.label), set.reform(|_| String::new()));
+        return html! { if !text.is_empty() { <span class="chip" title={text.clone()}>{ format!("{} {}", setting.label, shortened(&text, 40)) }{ clear }</span> } };
+    }
     if let [first, ..] = setting.choices {
         let choices = setting.choices.iter().map(|&choice| (choice.into(), choice.into())).collect();
         return select(setting.name, setting.label, choices, if text.is_empty() { first } else { &text }, set);

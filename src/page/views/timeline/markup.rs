@@ -74,9 +74,9 @@ impl TimelineView {
     }
 
     fn toolbar(&self, viewer: &Viewer, link: &Scope<Self>, lanes: Option<&Lanes>) -> Html {
-        let Search { text, is_regex, is_critical_path } = viewer.state.search.clone();
+        let Search { text, is_regex, is_critical_path, sql } = viewer.state.search.clone();
         let oninput = link.callback(move |event: InputEvent| {
-            Message::Search(Search { text: value_of(&event), is_regex, is_critical_path: false })
+            Message::Search(Search { text: value_of(&event), is_regex, ..Search::default() })
         });
         let onkeydown = link.batch_callback(|event: KeyboardEvent| match event.key().as_str() {
             "Enter" => Some(Message::Command(Command::NextMatch { is_backward: event.shift_key() })),
@@ -86,7 +86,7 @@ impl TimelineView {
             }
             _ => None,
         });
-        let switched = Search { text: text.clone(), is_regex: !is_regex, is_critical_path };
+        let switched = Search { text: text.clone(), is_regex: !is_regex, is_critical_path, sql: sql.clone() };
         let on_tracks = viewer.handler(|viewer, event: InputEvent| {
             let filter = value_of(&event);
             viewer.amend(|state| state.arrangement.filter = filter)
@@ -113,6 +113,9 @@ impl TimelineView {
                 { toggle("Regex", "Search by regex", is_regex, link.callback(move |_| Message::Search(switched.clone()))) }
                 if viewer.about().analyses.iter().any(|name| name == "why") {
                     { toggle("Critical path", "Bring out what the step time depends on (C). N walks it", is_critical_path, obey(Command::CriticalPath)) }
+                }
+                if !sql.is_empty() {
+                    { toggle("Query result", &sql, true, link.callback(|_| Message::Search(Search::default()))) }
                 }
                 { button("‹", "Previous match", obey(Command::NextMatch { is_backward: true })) }
                 { button("›", "Next match", obey(Command::NextMatch { is_backward: false })) }

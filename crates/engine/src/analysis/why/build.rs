@@ -4,8 +4,8 @@ use super::graph::{Edge, Graph, Kind, Node, Wait};
 use super::model::{Host, Model};
 use super::threads::{self, Threads};
 use crate::HashMap;
-use crate::analysis::Query;
 use crate::analysis::device::Device;
+use crate::analysis::{Intervals, Query};
 use crate::timeline::{Role, SliceId, Span, Step, TrackId, span_among};
 use crate::units::{PS_PER_US, Picos};
 
@@ -141,7 +141,13 @@ impl Builder<'_> {
         let mut by_end = placed.concat();
         by_end.sort_by_key(|kernel| kernel.span.end);
         // Nothing is known of when a long stretch of unrecorded work began, so all since the kernel before it stays.
-        let is_pinned = |span: Span| devices.iter().any(|device| device.unrecorded.length_within(span) > length / 10);
+        // That does not hold for a time that goes mostly to a known pause or to another rank.
+        let for_ranks = threads.waits.iter().filter(|wait| wait.kind == Wait::Collective).map(|wait| wait.span);
+        let explained = threads.paused.iter().fold(Intervals::new(for_ranks.collect()), |all, own| all.union(own));
+        let is_pinned = |span: Span| {
+            let least = (length / 10).max(explained.length_within(span));
+            devices.iter().any(|device| device.unrecorded.length_within(span) > least)
+        };
         let before_unrecorded = |span: Span| {
             let stretches = devices.iter().filter_map(|device| device.unrecorded.within(span).next());
             let start = stretches.map(|stretch| stretch.start).min().unwrap_or(span.start);
@@ -328,7 +334,8 @@ fn steps(query: &Query, devices: &[Device], threads: &Threads) -> Option<(Vec<St
         let spans = devices.iter().filter_map(|device| span_among(&device.steps, step.number));
         Step { span: spans.fold(step.span, |a, b| Span { start: a.start.max(b.start), end: a.end.max(b.end) }), ..step }
     };
-    let steps: Vec<_> = devices[0].chosen_steps(query).map(slowest).collect();
+    let first = devices.iter().find(|device| !device.steps.is_empty()).unwrap_or(&devices[0]);
+    let steps: Vec<_> = first.chosen_steps(query).map(slowest).collect();
     if steps.is_empty() {
         let work = devices.iter().filter_map(|device| device.active_span(query)).reduce(Span::union)?;
         let first = threads

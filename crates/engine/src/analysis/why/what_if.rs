@@ -8,13 +8,12 @@ use crate::timeline::Role;
 use crate::tree::View;
 use regex::bytes::RegexBuilder;
 
-pub const FASTER: Setting = Setting {
-    name: "faster",
-    label: "What if",
-    form: "REGEX=FACTOR",
-    help: "Predict the step time if the kernels whose name, op, scope or family matches ran FACTOR times as fast",
-    choices: &[],
-};
+pub const FASTER: Setting = Setting::new(
+    "faster",
+    "What if",
+    "REGEX=FACTOR",
+    "Predict the step time if the kernels whose name, op, scope or family matches ran FACTOR times as fast",
+);
 
 /// What a step would gain. `left` is by call: the share of its time that is left.
 fn gain(query: &Query, model: &Model, left: &[f32]) -> f64 {

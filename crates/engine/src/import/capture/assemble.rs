@@ -26,7 +26,8 @@ pub fn assemble(tables: Tables, captures: Vec<Capture>) -> Result<(Timeline, Not
     detect::producers(&mut timeline, &captures);
     let recipes = graphs::take_recipes(&mut timeline, &mut captures, &mut notices);
     let files: Vec<_> = captures.iter().map(|capture| capture.file.clone()).collect();
-    let rebases = align(&captures, &mut notices);
+    let rebases;
+    (timeline.origin, rebases) = align(&captures, &mut notices);
     let slice_count = captures.iter().map(Capture::slice_count).sum::<u64>() as usize;
     let has_many_hosts = captures.len() > 1;
     let (mut tracks, mut flows) = (Vec::new(), Vec::new());
@@ -99,7 +100,7 @@ fn blank_slices(count: usize) -> Slices {
     slices
 }
 
-fn align(captures: &[Capture], notices: &mut Notices) -> Vec<Rebase> {
+fn align(captures: &[Capture], notices: &mut Notices) -> (i128, Vec<Rebase>) {
     let start = |capture: &Capture| capture.base + capture.clock.earliest();
     let mut starts: Vec<_> = captures.iter().map(start).collect();
     starts.sort_unstable();
@@ -119,7 +120,7 @@ fn align(captures: &[Capture], notices: &mut Notices) -> Vec<Rebase> {
         }
         rebase
     };
-    captures.iter().map(rebase).collect()
+    (origin, captures.iter().map(rebase).collect())
 }
 
 /// What has a sort index or an id goes by it. The rest follow in file order.

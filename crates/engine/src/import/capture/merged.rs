@@ -8,7 +8,7 @@ use crate::timeline::{ArgStore, Host};
 
 /// A capture for each rank, or the one that it was. What names no rank goes with the first.
 pub fn ranks(capture: Capture, args: &ArgStore) -> Vec<Capture> {
-    if capture.format != Some(Format::ChromeTrace) {
+    if !matches!(capture.format, Some(Format::ChromeTrace | Format::Nsight | Format::Perfetto | Format::Rocprof)) {
         return vec![capture];
     }
     let mut first_args = vec![None; capture.processes.len()];
@@ -18,7 +18,11 @@ pub fn ranks(capture: Capture, args: &ArgStore) -> Vec<Capture> {
     let mut ranks = Groups::new();
     let place = |(process, first): (&super::RawProcess, Option<_>)| {
         let (name, args) = (format!("{} {}", process.name, process.labels), first.map(|id| args.decode(id)));
-        rank_of_process(&name, &args.unwrap_or_default()).map_or(0, |rank| ranks.place(rank.clone(), || rank))
+        process
+            .owner
+            .clone()
+            .or_else(|| rank_of_process(&name, &args.unwrap_or_default()))
+            .map_or(0, |rank| ranks.place(rank.clone(), || rank))
     };
     let places: Vec<_> = capture.processes.iter().zip(first_args).map(place).collect();
     if ranks.items.len() < 2 {

@@ -7,9 +7,11 @@ mod graphs;
 mod landmarks;
 mod lanes;
 mod launches;
+mod listed_args;
 mod merged;
 mod nest;
 mod order;
+mod pairs;
 mod shift;
 mod spare;
 mod steps;
@@ -17,12 +19,14 @@ mod tables;
 
 pub use assemble::assemble;
 pub use clock::{Clock, Stamp};
+pub use listed_args::{ArgList, ListedArgs};
+pub use pairs::{Group, Half, Pairs};
 pub use shift::align_by_collectives;
 pub use spare::Spare;
 pub use tables::Tables;
 
 use crate::HashMap;
-use crate::profile::{Format, define_id};
+use crate::profile::{Format, Snapshot, define_id};
 use crate::timeline::{Arg, ArgsId, Host, LabelId, Program};
 use crate::units::Picos;
 use std::hash::{BuildHasher, Hash};
@@ -48,6 +52,7 @@ pub struct Capture {
     pub tracks: Vec<RawTrack>,
     pub flows: Vec<RawFlow>,
     pub programs: Vec<Program>,
+    pub snapshot: Option<Snapshot>,
     counters: Vec<RawCounter>,
     counter_places: HashMap<(usize, String), usize>,
 }
@@ -56,6 +61,8 @@ pub struct Capture {
 pub struct RawProcess {
     pub name: String,
     pub labels: String,
+    /// In a file that holds several programs: the one that it belongs to.
+    pub owner: Option<String>,
     pub id: Option<i64>,
     pub sort_index: Option<i64>,
     pub facts: Vec<Arg>,

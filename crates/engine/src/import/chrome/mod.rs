@@ -4,7 +4,7 @@ mod decimal;
 mod event;
 mod json;
 mod keys;
-mod pairs;
+
 mod phases;
 
 pub use json::top_level_keys;

@@ -4,11 +4,11 @@ use super::decimal::picoseconds;
 use super::event::Field::*;
 use super::event::{Event, members};
 use super::json::Token;
-use super::pairs::{Group, Half, Pairs};
+
 use crate::HashMap;
 use crate::bytes::are_equal;
 use crate::import::Fault;
-use crate::import::capture::{Capture, RawFlow, RawSlice, Spare, Tables, TrackIndex, digest};
+use crate::import::capture::{Capture, Group, Half, Pairs, RawFlow, RawSlice, Spare, Tables, TrackIndex, digest};
 use crate::producers::hints::Described;
 use crate::profile::{StrId, Trouble};
 use crate::timeline::{ArgsId, Label, LabelId};

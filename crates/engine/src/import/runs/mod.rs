@@ -45,7 +45,7 @@ pub async fn plan(given: Vec<Input>, run: Option<&str>) -> Result<Plan, ImportEr
             for entry in archive::entries(input, reader).await.map_err(named)? {
                 files.push(Witness::of(entry).await);
             }
-        } else if tar::is_tar(reader.want(tar::TELLING_BYTES).await.map_err(named)?) {
+        } else if tar::is_tar(&mut reader).await.map_err(named)? {
             for entry in tar::entries(&input.name, reader).await.map_err(named)? {
                 files.push(Witness::of(entry).await);
             }

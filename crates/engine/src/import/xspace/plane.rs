@@ -3,16 +3,15 @@
 use super::meanings::{Meaning, Relabeller, meaning, stat_bit, take};
 use super::stats::{StatNames, StatValue, stat, stats_in};
 use crate::HashMap;
-use crate::import::Fault;
 use crate::import::capture::{Capture, Tables, TrackIndex};
 use crate::import::wire::{self, Value, number_field, text_field};
+use crate::import::{Fault, hlo};
 use crate::producers::hints::Described;
 use crate::producers::xla::program_id_in;
 use crate::profile::Trouble;
-use crate::proto::xla::HloProto;
-use crate::timeline::{Arg, Label, LabelId, Program};
+use crate::timeline::{Arg, Label, LabelId};
 use crate::units::PS_PER_NS;
-use prost::Message;
+
 use std::rc::Rc;
 
 const HBM: u64 = 1;
@@ -171,11 +170,8 @@ impl<'a> Plane<'a> {
                 // The name, `jit_f(8)`, has the program's id even where the key is another number.
                 let name = String::from_utf8_lossy(text_field(metadata, 2));
                 let named_id = program_id_in(&name);
-                match HloProto::decode(bytes) {
-                    Ok(hlo) => self
-                        .capture
-                        .programs
-                        .extend(hlo.hlo_module.map(|hlo| Program::new(named_id.unwrap_or(id), hlo))),
+                match hlo::program(Some(named_id.unwrap_or(id)), bytes) {
+                    Ok(program) => self.capture.programs.extend(program),
                     Err(_) => {
                         self.tables.notices.add_detailed(Trouble::Skipped, "an XLA program that is damaged", None)
                     }

@@ -1,14 +1,16 @@
 //! PyTorch's profiler.
 
 mod shapes;
+pub mod stacks;
 
 use super::{
     Allocation, Cause, Evidence, Named, OpShape, Pass, Producer, Purpose, ShapedRuns, StepSign, address, advice, number,
 };
 use crate::profile::Strings;
-use crate::timeline::{Arg, Label, Role, Timeline};
+use crate::timeline::{Arg, Host, Label, Role, Timeline};
 
 const MODULE: &str = "nn.Module: ";
+const MEMORY_EVENTS: [&str; 2] = ["[memory]", "[OutOfMemory]"];
 const STEP: &str = "ProfilerStep#";
 
 pub struct PyTorch;
@@ -49,7 +51,7 @@ impl Producer for PyTorch {
 
     fn purpose(&self, slice: &Named) -> Option<Purpose> {
         Some(match () {
-            _ if slice.title() == "[memory]" => Purpose::MemoryEvent,
+            _ if MEMORY_EVENTS.contains(&slice.title()) => Purpose::MemoryEvent,
             _ if slice.is_called(&["c10d::", "recordparamcomms"]) => Purpose::Communication,
             _ if slice.title().ends_with("(dynamo_timed)")
                 || slice.is_called(&["entireframecompile", "entirebackwardcompile"]) =>
@@ -92,7 +94,7 @@ impl Producer for PyTorch {
 
     fn allocation(&self, title: &str, args: &[Arg]) -> Option<Allocation> {
         let allocator = match (Arg::find(args, "Device Type"), Arg::find(args, "Device Id")) {
-            _ if title != "[memory]" => return None,
+            _ if !MEMORY_EVENTS.contains(&title) => return None,
             (Some("0"), _) => "CPU".into(),
             (Some("1"), Some(id)) => format!("GPU {id}"),
             (_, id) => format!("device {}", id.unwrap_or("0")),
@@ -103,8 +105,15 @@ impl Producer for PyTorch {
             in_use: number(args, &["Total Allocated"]),
             reserved: number(args, &["Total Reserved"]),
             address: Arg::find(args, "Addr").and_then(address),
+            has_failed: title == MEMORY_EVENTS[1],
             ..Allocation::default()
         })
+    }
+
+    fn capacity(&self, host: &Host, allocator: &str) -> Option<f64> {
+        let id: i64 = allocator.strip_prefix("GPU ")?.parse().ok()?;
+        let devices: Vec<serde_json::Value> = serde_json::from_str(Arg::find(&host.facts, "deviceProperties")?).ok()?;
+        devices.iter().find(|device| device["id"] == id)?["totalGlobalMem"].as_f64()
     }
 
     fn shaped_runs(&self, timeline: &Timeline) -> Option<ShapedRuns> {

@@ -113,3 +113,25 @@ pub fn precision_in(expression: &str) -> Option<Precision> {
     let narrowest = types.filter(|name| name.starts_with(['f', 'b'])).filter_map(precision).max();
     narrowest.map(|found| if found == Precision::Single { Precision::Tf32 } else { found })
 }
+
+/// Whether an instruction moves data to or from the host, whose memory is space 5.
+pub fn touches_host(expression: &str) -> bool {
+    ["S(5)", "is_host_transfer=true", " infeed(", " outfeed("].iter().any(|sign| expression.contains(sign))
+}
+
+/// Whether it is a fusion around a collective. One that also multiplies matrices hides the collective behind that.
+pub fn is_fused_collective(timeline: &Timeline, label: &Label) -> bool {
+    const COLLECTIVES: [&str; 5] = ["all-reduce", "all-gather", "all-to-all", "reduce-scatter", "collective-permute"];
+    let is_collective = |name: &str| COLLECTIVES.iter().any(|known| name.starts_with(known));
+    let name = &timeline.strings[label.hlo_op];
+    if !name.contains("fusion") {
+        return false;
+    }
+    let Some(fusion) = timeline.program_of(label).and_then(|program| program.instruction(name)) else {
+        return timeline.strings[label.expression]
+            .split_once("calls=%")
+            .is_some_and(|(_, called)| is_collective(called));
+    };
+    let opcodes = || fusion.fused().map(|inner| inner.proto.opcode.as_str());
+    opcodes().any(is_collective) && !opcodes().any(|opcode| matches!(opcode, "dot" | "convolution"))
+}

@@ -35,7 +35,10 @@ pub fn find(timeline: &mut Timeline) {
     timeline.processes.iter_mut().zip(by_process).for_each(|(process, steps)| process.steps = merged(steps));
     index.by_host = by_host.into_iter().map(merged).collect();
     timeline.step_index = index;
-    if !marks.is_empty() {
+    let is_on_thread = |(_, mark): &(i64, Mark)| {
+        !timeline.processes[timeline.tracks[mark.track.index()].process.index()].is_accelerator
+    };
+    if marks.iter().any(is_on_thread) {
         drain::fit_to_devices(timeline);
         drain::fit_to_cpu_programs(timeline, marks.iter().map(|(_, mark)| mark.track));
     }

@@ -1,0 +1,72 @@
+//! What each block is for, inferred from what the program was doing and from how long the block lived.
+
+use super::{Allocator, MemoryBlock, Stage};
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Use {
+    Parameters,
+    Gradients,
+    OptimizerState,
+    Activations,
+    Temporaries,
+    Other,
+}
+
+impl Use {
+    pub fn name(self) -> &'static str {
+        ["parameters", "gradients", "optimizer state", "activations", "temporaries", "other"][self as usize]
+    }
+}
+
+pub fn tell(allocator: &mut Allocator) {
+    let Allocator { blocks, owners, step_ends, .. } = allocator;
+    let stage = |block: &MemoryBlock| owners[block.owner as usize].stage;
+    // The loss and the batch belong to the forward pass around them.
+    let pass = |block: &MemoryBlock| if stage(block) == Stage::Unknown { Stage::Forward } else { stage(block) };
+    let runs: Vec<_> = blocks
+        .chunk_by(|a, b| pass(a) == pass(b))
+        .map(|run| (pass(&run[0]), run.len(), run[run.len() - 1].born))
+        .collect();
+    let backward_ends: Vec<_> =
+        runs.iter().filter(|run| run.0 == Stage::Backward && run.2 > 0).map(|run| run.2).collect();
+    let is_told = runs.iter().any(|run| run.0 != Stage::Forward);
+    let mut rest = &mut blocks[..];
+    for (place, &(_, len, last)) in runs.iter().enumerate().filter(|_| is_told) {
+        let next_start = rest.get(len).map_or(u32::MAX, |block| block.born);
+        let step_end = step_ends.get(step_ends.partition_point(|&end| end < last)).filter(|&&end| end < next_start);
+        let (end, pass_after) = (step_end.copied().unwrap_or(last), runs.get(place + 1));
+        for block in rest.split_off_mut(..len).into_iter().flatten() {
+            block.used_as = match stage(block) {
+                _ if block.freed <= end => Use::Temporaries,
+                Stage::MakingModel => Use::Parameters,
+                Stage::Backward => Use::Gradients,
+                Stage::Optimizer => Use::OptimizerState,
+                Stage::Forward => Use::Activations,
+                Stage::Unknown if pass_after.is_some_and(|run| run.0 == Stage::Backward && block.freed <= run.2) => {
+                    Use::Activations
+                }
+                Stage::Unknown => Use::Other,
+            };
+        }
+    }
+    if allocator.step_ends.len() < 2 {
+        (allocator.step_ends, allocator.steps_from) = match backward_ends.len() {
+            0 | 1 => (repeats(allocator), "the line that allocates least often, which is a guess"),
+            _ => (backward_ends, "the backward passes"),
+        };
+    }
+}
+
+/// The allocations of the owner that has fewest, of those that recur through most of the history.
+fn repeats(allocator: &Allocator) -> Vec<u32> {
+    let mut births = vec![Vec::new(); allocator.owners.len()];
+    allocator
+        .blocks
+        .iter()
+        .filter(|block| block.born > 0)
+        .for_each(|block| births[block.owner as usize].push(block.born));
+    let recurs = |births: &Vec<u32>| {
+        births.len() >= 3 && (births[births.len() - 1] - births[0]) as usize > allocator.events.len() / 2
+    };
+    births.into_iter().filter(recurs).min_by_key(Vec::len).unwrap_or_default()
+}

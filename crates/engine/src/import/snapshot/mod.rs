@@ -1,0 +1,194 @@
+//! PyTorch's memory snapshots. Frames and history entries are most of a file, and are made compact as they come.
+
+mod pickle;
+
+use super::Fault;
+use super::capture::{Capture, Tables};
+use super::stream::Reader;
+use crate::groups::Groups;
+use crate::profile::snapshot::{Action, Entry, Segment, StackFrame};
+use crate::profile::{Snapshot, StrId, Strings};
+use pickle::{Builder, Machine, Object, Value};
+
+const NO_SNAPSHOT: &str = "this pickle is no memory snapshot. Save one with torch.cuda.memory._dump_snapshot.";
+const MAX_STACK_DEPTH: usize = 256;
+const MAX_DEVICES: usize = 1024;
+
+const FRAME: u8 = 0;
+const STACK: u8 = 1;
+const ENTRY: u8 = 2;
+const CONTAINER: u8 = 3;
+
+macro_rules! keys {
+    ($($key:ident)*) => {
+        #[allow(non_camel_case_types)] // They are spelled as in the file.
+        #[derive(Clone, Copy)]
+        enum Key { $($key),* }
+        const KEYS: &[&str] = &[$(stringify!($key)),*];
+    };
+}
+
+keys!(filename name line action addr size time_us frames device_free segments device_traces external_annotations
+      device address total_size is_expandable blocks state requested_size history stage);
+
+struct Parts {
+    /// It begins with the keys.
+    strings: Strings,
+    frames: Groups<StackFrame, StackFrame>,
+    stacks: Groups<Box<[u32]>, Box<[u32]>>,
+    entries: Vec<Entry>,
+    containers: Vec<Box<[Value]>>,
+}
+
+#[derive(Clone, Copy)]
+struct Dict<'a>(&'a [Value]);
+
+impl Dict<'_> {
+    fn get(self, key: Key) -> Option<Value> {
+        let is_key = |value| matches!(value, Value::Object(Object::Text(text)) if text.index() == key as usize + 1);
+        self.0.chunks_exact(2).find(|pair| is_key(pair[0])).map(|pair| pair[1])
+    }
+
+    fn number(self, key: Key) -> Option<u64> {
+        if let Value::Number(number) = self.get(key)? { Some(number) } else { None }
+    }
+
+    fn text(self, key: Key) -> Option<StrId> {
+        if let Value::Object(Object::Text(text)) = self.get(key)? { Some(text) } else { None }
+    }
+}
+
+fn built(value: Option<Value>, wanted: u8) -> Option<u32> {
+    if let Some(Value::Object(Object::Built(kind, number))) = value { (kind == wanted).then_some(number) } else { None }
+}
+
+impl Builder for Parts {
+    fn strings(&mut self) -> &mut Strings {
+        &mut self.strings
+    }
+
+    fn dict(&mut self, items: Vec<Value>) -> Object {
+        let dict = Dict(&items);
+        if let Some(file) = dict.text(Key::filename) {
+            let (function, line) =
+                (dict.text(Key::name).unwrap_or_default(), dict.number(Key::line).unwrap_or(0) as u32);
+            let frame = StackFrame { file, function, line };
+            return Object::Built(FRAME, self.frames.place(frame, || frame) as u32);
+        }
+        let action = match dict.text(Key::action).map(|action| &self.strings[action]) {
+            None => return self.keep(items),
+            Some("alloc") => Action::Allocate,
+            // Between `free_requested` and this, another stream still uses the block.
+            Some("free_completed" | "free") => Action::Free,
+            Some("segment_alloc" | "segment_map") => Action::Reserve,
+            Some("segment_free" | "segment_unmap") => Action::Release,
+            Some("oom") => Action::Fail,
+            Some(_) => return Object::Other,
+        };
+        self.entries.push(Entry {
+            action,
+            address: dict.number(Key::device_free).or(dict.number(Key::addr)).unwrap_or(0),
+            bytes: dict.number(Key::size).unwrap_or(0),
+            micros: dict.number(Key::time_us).unwrap_or(0) as i64,
+            stack: built(dict.get(Key::frames), STACK).unwrap_or(0),
+        });
+        Object::Built(ENTRY, self.entries.len() as u32 - 1)
+    }
+
+    fn list(&mut self, items: Vec<Value>) -> Object {
+        if !items.is_empty() && built(items.first().copied(), FRAME).is_none() {
+            return self.keep(items);
+        }
+        let stack: Box<[u32]> =
+            items.into_iter().filter_map(|item| built(Some(item), FRAME)).take(MAX_STACK_DEPTH).collect();
+        Object::Built(STACK, self.stacks.place(stack.clone(), || stack) as u32)
+    }
+}
+
+impl Parts {
+    fn new() -> Self {
+        let (mut strings, entries, containers) = <(Strings, _, _)>::default();
+        KEYS.iter().for_each(|key| _ = strings.intern(key));
+        let mut parts = Self { strings, frames: Groups::new(), stacks: Groups::new(), entries, containers };
+        parts.list(Vec::new());
+        parts
+    }
+
+    fn keep(&mut self, items: Vec<Value>) -> Object {
+        self.containers.push(items.into());
+        Object::Built(CONTAINER, self.containers.len() as u32 - 1)
+    }
+
+    /// Moves a container's items out, so that one which is referred to many times is read once.
+    fn take(&mut self, container: Option<Value>) -> Box<[Value]> {
+        built(container, CONTAINER)
+            .map(|number| std::mem::take(&mut self.containers[number as usize]))
+            .unwrap_or_default()
+    }
+
+    fn segment(&mut self, value: Value) -> Option<Segment> {
+        let items = self.take(Some(value));
+        let segment = Dict(&items);
+        let (address, bytes) = (segment.number(Key::address)?, segment.number(Key::total_size)?);
+        let (mut blocks, mut next) = (Vec::new(), address);
+        for block in self.take(segment.get(Key::blocks)) {
+            let items = self.take(Some(block));
+            let block = Dict(&items);
+            let (address, size) = (block.number(Key::address).unwrap_or(next), block.number(Key::size).unwrap_or(0));
+            next = address.saturating_add(size);
+            // Before PyTorch 2.1 the stack is in a list of the block's uses.
+            let last_use = self.take(block.get(Key::history)).first().copied();
+            let frames = block.get(Key::frames).or_else(|| Dict(&self.take(last_use)).get(Key::frames));
+            if block.text(Key::state).is_some_and(|state| self.strings[state].starts_with("active")) {
+                let (bytes, stack) =
+                    (block.number(Key::requested_size).unwrap_or(size), built(frames, STACK).unwrap_or(0));
+                blocks.push(Entry { action: Action::Allocate, address, bytes, micros: 0, stack });
+            }
+        }
+        let device = segment.number(Key::device).filter(|&device| device < MAX_DEVICES as u64).unwrap_or(0) as usize;
+        Some(Segment { device, address, bytes, is_expandable: segment.number(Key::is_expandable) == Some(1), blocks })
+    }
+
+    fn into_snapshot(mut self, root: Value, file: String) -> Option<Snapshot> {
+        let items = self.take(Some(root));
+        let top = Dict(&items);
+        // The oldest are only the list of segments.
+        let listed = top.get(Key::segments).map_or_else(|| items.clone(), |segments| self.take(Some(segments)));
+        let segments: Vec<_> = listed.iter().filter_map(|&segment| self.segment(segment)).collect();
+        if segments.is_empty() && top.get(Key::segments).is_none() {
+            return None;
+        }
+        let mut histories = Vec::new();
+        for history in self.take(top.get(Key::device_traces)).into_iter().take(MAX_DEVICES) {
+            let numbers = self.take(Some(history)).into_iter().filter_map(|entry| built(Some(entry), ENTRY));
+            histories.push(numbers.map(|number| self.entries[number as usize]).collect());
+        }
+        let mut marks = Vec::new();
+        for mark in self.take(top.get(Key::external_annotations)) {
+            let items = self.take(Some(mark));
+            let (mark, is_end) = (Dict(&items), |stage: StrId| &self.strings[stage] == "END");
+            let ended = mark.number(Key::time_us).filter(|_| mark.text(Key::stage).is_some_and(is_end));
+            marks.extend(mark.text(Key::name).zip(ended.map(|micros| micros as i64)));
+        }
+        let Self { strings, frames, stacks, .. } = self;
+        Some(Snapshot { file, strings, frames: frames.items, stacks: stacks.items, segments, histories, marks })
+    }
+}
+
+/// A pickle begins with its protocol, and then a frame, a container or a class.
+pub fn is_pickle(head: &[u8]) -> bool {
+    matches!(head, [0x80, 2..=5, 0x95 | b'}' | b']' | b'c' | 0x8c | 0x8a, ..])
+}
+
+pub async fn read(reader: &mut Reader<'_>, _: &mut Tables, capture: &mut Capture) -> Result<(), Fault> {
+    let mut machine = Machine::new(Parts::new());
+    let outcome = machine.run(reader).await;
+    let root = match &outcome {
+        Ok(root) => Some(*root),
+        Err(Fault::Cut | Fault::Damaged(_)) => machine.salvage(),
+        Err(_) => None,
+    };
+    capture.snapshot = root.and_then(|root| machine.builder.into_snapshot(root, capture.file.clone()));
+    outcome?;
+    capture.snapshot.as_ref().map(drop).ok_or(Fault::Foreign(NO_SNAPSHOT))
+}

@@ -1,0 +1,127 @@
+//! A query's result.
+
+use crate::analysis::{self, Link, Unit, Value};
+use crate::export::csv_text;
+use rusqlite::types::ValueRef;
+use serde::Serialize;
+use std::borrow::Cow;
+
+#[derive(Clone, Debug, PartialEq, PartialOrd, Serialize)]
+#[serde(untagged)]
+#[non_exhaustive]
+pub enum Cell<'a> {
+    Null,
+    Integer(i64),
+    Real(f64),
+    Text(Cow<'a, str>),
+}
+
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Rows {
+    pub columns: Vec<String>,
+    pub rows: Vec<Vec<Cell<'static>>>,
+    /// Whether the result has more.
+    pub is_cut: bool,
+}
+
+impl<'a> From<ValueRef<'a>> for Cell<'a> {
+    fn from(value: ValueRef<'a>) -> Self {
+        match value {
+            ValueRef::Null => Self::Null,
+            ValueRef::Integer(number) => Self::Integer(number),
+            ValueRef::Real(number) => Self::Real(number),
+            ValueRef::Text(bytes) | ValueRef::Blob(bytes) => Self::Text(String::from_utf8_lossy(bytes)),
+        }
+    }
+}
+
+impl From<i64> for Cell<'_> {
+    fn from(number: i64) -> Self {
+        Self::Integer(number)
+    }
+}
+
+impl From<usize> for Cell<'_> {
+    fn from(number: usize) -> Self {
+        Self::Integer(number as i64)
+    }
+}
+
+impl<'a> From<&'a str> for Cell<'a> {
+    fn from(text: &'a str) -> Self {
+        if text.is_empty() { Self::Null } else { Self::Text(text.into()) }
+    }
+}
+
+impl<T: Into<Self>> From<Option<T>> for Cell<'_> {
+    fn from(value: Option<T>) -> Self {
+        value.map_or(Self::Null, Into::into)
+    }
+}
+
+impl Cell<'_> {
+    pub(super) fn into_owned(self) -> Cell<'static> {
+        match self {
+            Self::Null => Cell::Null,
+            Self::Integer(number) => Cell::Integer(number),
+            Self::Real(number) => Cell::Real(number),
+            Self::Text(text) => Cell::Text(text.into_owned().into()),
+        }
+    }
+
+    fn value(&self) -> Value {
+        match self {
+            Self::Null => Value::Absent,
+            Self::Integer(number) => (*number).into(),
+            Self::Real(number) => (*number).into(),
+            Self::Text(text) => Value::Text(text.to_string()),
+        }
+    }
+}
+
+impl Rows {
+    /// No cell can be taken for a formula.
+    pub fn to_csv(&self) -> String {
+        let text = |cell: &Cell| match cell {
+            Cell::Null => String::new(),
+            Cell::Integer(number) => number.to_string(),
+            Cell::Real(number) => number.to_string(),
+            Cell::Text(text) => text.to_string(),
+        };
+        csv_text([self.columns.clone()].into_iter().chain(self.rows.iter().map(|row| row.iter().map(text).collect())))
+    }
+
+    /// Each row's slice: its `id`, its `slice`, or its first column that ends in `_slice`. `None` without such a column.
+    pub fn slices(&self) -> Option<impl Iterator<Item = Option<u32>>> {
+        let find = |is_it: fn(&str) -> bool| self.columns.iter().position(|name| is_it(name));
+        let column = find(|name| name == "id" || name == "slice").or(find(|name| name.ends_with("_slice")))?;
+        Some(
+            self.rows
+                .iter()
+                .map(move |row| if let Cell::Integer(id) = row[column] { id.try_into().ok() } else { None }),
+        )
+    }
+
+    /// For people: a column whose name ends in `_ps` is a time, and one with `bytes` in it a size.
+    pub fn to_table(&self) -> analysis::Table {
+        let column = |(place, name): (usize, &String)| {
+            let unit = match name {
+                _ if self.rows.iter().any(|row| matches!(row[place], Cell::Text(_))) => Unit::Text,
+                name if name.ends_with("_ps") || (name.ends_with("_ps)") && !name.starts_with("count")) => Unit::Picos,
+                name if name.contains("bytes") && !name.starts_with("count") => Unit::Bytes,
+                _ => Unit::Plain,
+            };
+            analysis::Column { id: name.clone(), title: name.clone(), definition: String::new(), unit }
+        };
+        let mut slices = self.slices().into_iter().flatten();
+        let row = |cells: &Vec<Cell>| analysis::Row {
+            cells: cells.iter().map(Cell::value).collect(),
+            link: slices.next().flatten().map(Link::Slice),
+        };
+        analysis::Table {
+            columns: self.columns.iter().enumerate().map(column).collect(),
+            rows: self.rows.iter().map(row).collect(),
+        }
+    }
+}

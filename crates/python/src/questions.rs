@@ -1,0 +1,102 @@
+//! What Python can ask of an open profile. Answers cross as JSON or text.
+
+use anyhow::{Context, Result, bail};
+use opscope_command::embedding;
+use opscope_engine::analysis::{ANALYSES, Description, Parameters};
+use opscope_engine::export::{self, Kind};
+use opscope_engine::options::Field;
+use opscope_engine::sql::Database;
+use opscope_engine::{Explorer, tree::View};
+use std::{path::PathBuf, rc::Rc};
+
+const TEXT_ROWS: usize = 15;
+
+/// Names, each with its values.
+pub type Pairs = Vec<(String, Vec<String>)>;
+
+pub struct Open {
+    explorer: Explorer<'static>,
+    database: Database,
+}
+
+impl Open {
+    pub fn new(paths: &[PathBuf], run: Option<&str>) -> Result<Self> {
+        let profile = Rc::new(embedding::open(paths, run)?);
+        Ok(Self { database: Database::new(profile.clone())?, explorer: Explorer::sharing(profile) })
+    }
+
+    pub fn summary(&self) -> Result<String> {
+        Ok(serde_json::to_string(&self.explorer.profile().summary())?)
+    }
+
+    fn file(&self) -> String {
+        self.explorer.profile().files.first().cloned().unwrap_or_default()
+    }
+
+    fn focus(&mut self, view: View, fields: &Pairs) -> Result<()> {
+        self.explorer.set_view(Some(view), None);
+        let mut options = self.explorer.default_options();
+        for (name, values) in fields {
+            options.set(Field::from_name(name).with_context(|| format!("there is no option {name}"))?, values)?;
+        }
+        let steps = self.explorer.steps();
+        if options.step >= 0 && !steps.is_empty() && !steps.contains(&options.step) {
+            bail!("{}: it has no step {}", self.file(), options.step);
+        }
+        Ok(self.explorer.set_options(options)?)
+    }
+
+    pub fn tree(&mut self, view: &str, fields: &Pairs, form: &str) -> Result<String> {
+        let views = || View::ALL.map(View::name).join(", ");
+        self.focus(
+            View::from_name(view).with_context(|| format!("there is no view {view}. The views: {}", views()))?,
+            fields,
+        )?;
+        let kind = match form {
+            "json" => Kind::Json,
+            "csv" => Kind::Csv,
+            _ => Kind::Text,
+        };
+        let tree = self.explorer.tree().with_context(|| self.file())?;
+        Ok(String::from_utf8(export::render(
+            tree,
+            self.explorer.options(),
+            kind,
+            self.explorer.profile().graph.as_ref(),
+        )?)?)
+    }
+
+    /// As JSON, and as text.
+    pub fn analyse(&mut self, name: &str, given: Pairs) -> Result<(String, String)> {
+        let names = || Vec::from_iter(ANALYSES.iter().map(|it| it.name)).join(", ");
+        let analysis = Description::named(name)
+            .with_context(|| format!("there is no analysis {name}. The analyses: {}", names()))?;
+        let (fields, settings): (Pairs, Pairs) =
+            given.into_iter().partition(|(name, _)| Field::from_name(name).is_some());
+        self.focus(View::Scope, &fields)?;
+        let mut parameters = Parameters::default();
+        parameters.max_rows = usize::MAX;
+        for (name, value) in settings.iter().flat_map(|(name, values)| values.iter().map(move |value| (name, value))) {
+            match name.as_str() {
+                "peak_tflops" => {
+                    parameters.peaks.flops_per_second = Some(value.parse::<f64>().context("peak_tflops")? * 1e12)
+                }
+                "peak_gbps" => {
+                    parameters.peaks.bytes_per_second = Some(value.parse::<f64>().context("peak_gbps")? * 1e9)
+                }
+                _ => parameters.settings.push((name.replace('_', "-"), value.clone())),
+            }
+        }
+        let outcome = self.explorer.analyse(analysis, &parameters)?;
+        Ok((embedding::json(&outcome).to_string(), embedding::text(&outcome, TEXT_ROWS)))
+    }
+
+    /// Its columns, its rows as JSON, and its first rows as text.
+    pub fn sql(&self, query: &str) -> Result<(Vec<String>, String, String)> {
+        let mut rows = self.database.query(query, usize::MAX)?;
+        let json = serde_json::to_string(&rows.rows)?;
+        rows.rows.truncate(TEXT_ROWS);
+        let text = embedding::rows_text(&rows, TEXT_ROWS);
+        Ok((rows.columns, json, text))
+    }
+}

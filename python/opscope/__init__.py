@@ -1,0 +1,12 @@
+"""Reads machine-learning profiles, with the engine of the opscope page and command.
+
+>>> profile = opscope.open("logs/")
+>>> profile.why()
+>>> profile.sql("SELECT name, duration_ps FROM kernels").to_pandas()
+"""
+
+from ._native import Error
+from ._profile import Profile, open
+from ._results import Answer, Table, Tree
+
+__all__ = ["Answer", "Error", "Profile", "Table", "Tree", "open"]

@@ -1,0 +1,92 @@
+"""An open profile."""
+
+from __future__ import annotations
+
+import html
+import json
+import os
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import Any
+from urllib.parse import urlencode
+
+from . import _native
+from ._results import Answer, Table, Tree
+
+VIEWER_HEIGHT = 640
+
+
+def _texts(value: object) -> list[str]:
+    if isinstance(value, Iterable) and not isinstance(value, str):
+        return [str(item) for item in value]
+    return [str(value).lower() if isinstance(value, bool) else str(value)]
+
+
+def _pairs(named: Mapping[str, object]) -> list[tuple[str, list[str]]]:
+    return [(name, _texts(value)) for name, value in named.items() if value is not None]
+
+
+class Profile:
+    """Made by `opscope.open`. As a notebook cell's value it shows the viewer."""
+
+    def __init__(self, paths: Iterable[str | os.PathLike[str]], run: str | None = None) -> None:
+        self._paths: list[os.PathLike[str]] = [Path(path).expanduser().absolute() for path in paths]
+        self._run = run
+        self._handle = _native.Handle(self._paths, run)
+
+    def summary(self) -> dict[str, Any]:
+        """What the files hold, as `opscope summary --json` prints it."""
+        summary: dict[str, Any] = json.loads(self._handle.summary())
+        return summary
+
+    @property
+    def notices(self) -> list[str]:
+        """What was skipped, repaired or guessed."""
+        return [notice["message"] for notice in self.summary()["notices"]]
+
+    def tree(self, view: str = "scope", options: Mapping[str, object] | None = None, **fields: object) -> Tree:
+        """A view under tfprof's options. `options` can be what `ProfileOptionBuilder.build()` returns."""
+        pairs = _pairs({**(options or {}), **fields})
+        return Tree(lambda form: self._handle.tree(view, pairs, form))
+
+    def analyse(self, name: str, **settings: object) -> Answer:
+        """Any analysis of the command, with its flags and tfprof's options as keywords."""
+        return Answer(*self._handle.analyse(name, _pairs(settings)))
+
+    def overview(self, **settings: object) -> Answer:
+        """Step times, and what they go to."""
+        return self.analyse("overview", **settings)
+
+    def why(self, **settings: object) -> Answer:
+        """Why a step is slow, and what each fix would gain. `faster="matmul=2"` predicts a step."""
+        return self.analyse("why", **settings)
+
+    def memory(self, **settings: object) -> Answer:
+        """Where memory goes, why it ran out, and what grows."""
+        return self.analyse("memory", **settings)
+
+    def sql(self, query: str) -> Table:
+        """One SELECT. `opscope sql --help` lists the tables."""
+        columns, rows, text = self._handle.sql(query)
+        return Table(columns, json.loads(rows), text)
+
+    def report(self, **state: object) -> str:
+        """One HTML page with the viewer and the files. The keywords are a link's keys, such as `tab="why"`."""
+        return _native.report(self._paths, urlencode(_pairs({"v": 1, "run": self._run, **state}), doseq=True))
+
+    def _repr_html_(self) -> str:
+        # All of it travels in the cell's output, so a remote kernel needs no port.
+        try:
+            page = self.report()
+        except _native.Error as error:
+            return f"<p>The viewer cannot be shown here: {html.escape(str(error))}. Use <code>opscope view</code>.</p>"
+        style = f"width:100%;height:{VIEWER_HEIGHT}px;border:1px solid #8884;resize:vertical"
+        return f'<iframe title="opscope" style="{style}" srcdoc="{html.escape(page)}"></iframe>'
+
+    def __repr__(self) -> str:
+        return f"<opscope.Profile of {', '.join(map(os.fspath, self._paths))}>"
+
+
+def open(path: str | os.PathLike[str], *more: str | os.PathLike[str], run: str | None = None) -> Profile:
+    """Reads files, folders or archives as one profile. Of several runs, `run` picks one; the default is the last."""
+    return Profile([path, *more], run)

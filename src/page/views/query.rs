@@ -1,0 +1,101 @@
+//! SQL on the open profile.
+
+use crate::app::Message;
+use crate::browser::value_of;
+use crate::state::Tab;
+use crate::viewer::{Viewer, ViewerProps, use_answer};
+use crate::widgets::{DataTable, button};
+use opscope_engine::analysis::{Table, Unit};
+use opscope_engine::{sql::EXAMPLES, units};
+use opscope_session::protocol::{GetSchema, GetSql, QueryResult, Search};
+use std::rc::Rc;
+use yew::prelude::*;
+
+#[component]
+pub fn QueryView(ViewerProps { viewer }: &ViewerProps) -> Html {
+    let (typed, redraw) = (use_state(|| viewer.state.sql.clone()), use_force_update());
+    let setter = typed.setter();
+    use_effect_with(viewer.state.sql.clone(), move |sql| setter.set(sql.clone()));
+    let schema = use_answer(viewer, Some(GetSchema {}), true);
+    let asked =
+        viewer.open.allowed_sql.borrow().clone().filter(|sql| *sql == viewer.state.sql).map(|sql| GetSql { sql });
+    let answered =
+        use_answer(viewer, asked.clone(), false).filter(|answered| Some(answered.question()) == asked.as_ref());
+    let run = viewer.handler(move |viewer, sql: String| {
+        viewer.open.allowed_sql.replace(Some(sql.clone()));
+        viewer.change(|state| state.sql = sql);
+        redraw.force_update();
+    });
+    let (setter, by_key, text) = (typed.setter(), run.clone(), (*typed).clone());
+    let onkeydown = move |event: KeyboardEvent| {
+        if event.key() == "Enter" && (event.ctrl_key() || event.meta_key()) {
+            by_key.emit(value_of(&event));
+        }
+    };
+    let example = |&(question, sql): &(&'static str, &'static str)| {
+        html! { <li><button type="button" class="link" title={sql} onclick={run.reform(move |_| sql.into())}>{ question }</button></li> }
+    };
+    html! {
+        <div class="query">
+            <div class="answer">
+                <section>
+                    <textarea name="sql" aria-label="Query" rows="5" spellcheck="false" placeholder="SELECT name, duration_ps FROM slices" value={text.clone()}
+                        oninput={move |event: InputEvent| setter.set(value_of(&event))} {onkeydown} />
+                    <div class="tools">
+                        if asked.is_some() && answered.is_none() {
+                            <span role="status">{ "Running…" }</span>
+                            { button("Cancel", "This opens the profile again", viewer.app.reform(|_| Message::Interrupt)) }
+                        } else {
+                            { button("Run", "Ctrl+Enter", run.reform(move |_| text.clone())) }
+                        }
+                        if asked.is_none() && !viewer.state.sql.is_empty() { <span class="faint">{ "This query has not run. Read it, and then click Run." }</span> }
+                    </div>
+                </section>
+                { for answered.iter().map(|answered| result(viewer, &answered.answer)) }
+            </div>
+            <aside class="details" aria-label="Examples and tables" tabindex="0">
+                <h2>{ "Examples" }</h2>
+                <ul>{ for EXAMPLES.iter().map(example) }</ul>
+                <h2>{ "Tables" }</h2>
+                { for schema.iter().flat_map(|schema| schema.answer.iter().flatten()).map(columns) }
+                <p class="faint">{ "arg(id, key) is a slice's argument, and percentile(value, 0 to 100) interpolates. A column whose name ends in _ps is shown as a time." }</p>
+            </aside>
+        </div>
+    }
+}
+
+fn columns((title, table): &(String, Table)) -> Html {
+    let rows = table.rows.iter().map(|row| Vec::from_iter(row.cells.iter().map(|cell| Unit::Text.format(cell))));
+    let (name, about) = title.split_once(':').unwrap_or_default();
+    html! {
+        <details>
+            <summary><b>{ name }</b><span class="faint">{ about }</span></summary>
+            <dl class="facts">{ for rows.map(|cells| html! { <><dt title={cells[1].clone()}>{ &cells[0] }</dt><dd>{ &cells[2] }</dd></> }) }</dl>
+        </details>
+    }
+}
+
+fn result(viewer: &Viewer, answer: &Result<QueryResult, String>) -> Html {
+    let QueryResult { table, is_cut, has_slices } = match answer {
+        Ok(result) => result,
+        Err(_) if viewer.open.worker.is_stopped() => return Html::default(),
+        Err(problem) => return html! { <pre role="alert" class="problem">{ problem }</pre> },
+    };
+    let count = match (table.rows.len(), units::count(table.rows.len() as i64)) {
+        (_, count) if *is_cut => format!("The first {count} rows. Save CSV has them all."),
+        (1, _) => "1 row".into(),
+        (_, count) => format!("{count} rows"),
+    };
+    let highlight = viewer.on(|state| {
+        (state.tab, state.search) = (Tab::Timeline, Search { sql: state.sql.clone(), ..Search::default() })
+    });
+    html! {
+        <section data-section="result">
+            <div class="tools">
+                <span class="faint" role="status">{ count }</span>
+                if *has_slices { { button("Highlight on the timeline", "Every slice of the whole result", highlight) } }
+            </div>
+            <DataTable viewer={viewer.clone()} name="query" table={Rc::new(table.clone())} />
+        </section>
+    }
+}
