@@ -135,8 +135,11 @@ pub fn find(query: &Query) -> Vec<Device> {
         own.into_iter().zip(busy).zip(unrecorded).enumerate().filter(|(_, ((_, busy), _))| busy.extent().is_some())
     {
         let (name, host, process) = match timeline.processes.get(place) {
-            // A process without a name of its own has only a number.
-            Some(it) if it.name.contains("Process ") => {
+            // A process's name may not say that it is a GPU, or which.
+            Some(it)
+                if it.name.contains("Process ")
+                    || (query.facts.models()[place].place.is_some() && !it.name.contains("GPU")) =>
+            {
                 (query.profile.process_title(ProcessId::new(place)), it.host, Some(ProcessId::new(place)))
             }
             Some(it) => (it.name.clone(), it.host, Some(ProcessId::new(place))),

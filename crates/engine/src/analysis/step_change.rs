@@ -4,8 +4,12 @@ use super::build::{Listing, rank};
 use super::split::{self, COMMUNICATION, COMPUTE, Split, TRANSFER, UNRECORDED};
 use super::{Finding, Outcome, Parameters, Query, Section, Unit, families};
 use crate::Explorer;
+use crate::facts::family_of_kernel;
 use crate::groups::Groups;
-use crate::units::duration;
+use crate::names::shortened;
+use crate::query::short_kernel_name;
+use crate::units::{count, duration};
+use std::cmp::Ordering;
 
 const LISTED_KERNELS: usize = 10;
 
@@ -29,6 +33,8 @@ struct Side {
     split: Split,
     /// By name: time and runs in a step, on one device.
     kernels: Vec<(String, [f64; 2])>,
+    /// The same over the whole capture and all devices, the costliest first.
+    whole: Vec<(String, [f64; 2])>,
 }
 
 impl Side {
@@ -54,7 +60,13 @@ impl Side {
             }
         }
         kernels.items.iter_mut().for_each(|(_, sums)| *sums = sums.map(|sum| sum / samples));
+        let (totals, mut whole) = (explorer.call_totals(), Groups::new());
+        for (index, call) in timeline.calls.iter().enumerate().filter(|(_, call)| is_work(call.role)) {
+            let (_, sums) = whole.entry(timeline.title(call), || (timeline.title(call).to_owned(), [0.0; 2]));
+            *sums = [sums[0] + totals.self_time[index] as f64, sums[1] + totals.runs[index] as f64];
+        }
         Some(Self {
+            whole: whole.ranked(|(_, sums)| sums[0]),
             time,
             variance_of_mean: variance / count,
             split: Split::mean(steps.iter().map(|step| step.split)),
@@ -101,8 +113,9 @@ impl StepChange {
             duration(later),
             100.0 * (later / earlier - 1.0)
         );
-        let finding = Finding { text: headline.clone(), link: None };
-        let outcome = vec![Section::findings("step", "Step", vec![finding]), parts(&sides), kernels(&sides)].into();
+        let findings = [headline.clone()].into_iter().chain(costliest(&sides)).map(|text| Finding { text, link: None });
+        let outcome =
+            vec![Section::findings("step", "Step", findings.collect()), parts(&sides), kernels(&sides)].into();
         Some(Ok(Self { before: earlier, after: later, noise, headline, outcome }))
     }
 
@@ -110,6 +123,31 @@ impl StepChange {
     pub fn exceeds(&self, share: f64) -> bool {
         self.after - self.before > (self.before * share).max(self.noise)
     }
+}
+
+/// Tells fewer calls from quicker ones, which a total cannot. Two captures of one length can hold different amounts of work.
+fn costliest([before, after]: &[Side; 2]) -> Option<String> {
+    const SAME_SPEED: f64 = 0.02;
+    let (name, earlier) = before.whole.first().filter(|(_, sums)| sums[0] > 0.0)?;
+    let (_, later) = after.whole.iter().find(|(other, sums)| other == name && sums[0] > 0.0)?;
+    let (calls, each) =
+        ([earlier, later].map(|sums| count(sums[1] as i64)), [earlier, later].map(|sums| sums[0] / sums[1]));
+    let how_many = match later[1].total_cmp(&earlier[1]) {
+        Ordering::Less => "fewer",
+        Ordering::Equal => "as many",
+        Ordering::Greater => "more",
+    };
+    let speed = match each[1] / each[0] - 1.0 {
+        change if change < -SAME_SPEED => "faster",
+        change if change > SAME_SPEED => "slower",
+        _ => "no faster",
+    };
+    let family = family_of_kernel(name).map(|family| format!(" ({})", family.name())).unwrap_or_default();
+    let ([first, second], name) = (each.map(duration), shortened(short_kernel_name(name), 60));
+    Some(format!(
+        "The costliest, {name}{family}, has {how_many} calls in all ({} to {}), and each is {speed} ({first} to {second}).",
+        calls[0], calls[1]
+    ))
 }
 
 fn parts(sides: &[Side; 2]) -> Section {

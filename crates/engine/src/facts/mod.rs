@@ -24,8 +24,8 @@ pub use families::{FamilyPatterns, family_of_record};
 pub use layers::Layers;
 pub use passes::Scopes;
 
-pub use crate::producers::xla::touches_host;
 use crate::producers::{self, Named, advice, python, xla};
+pub use crate::producers::{families::family_of_kernel, xla::touches_host};
 use crate::profile::Profile;
 use crate::timeline::{Call, Instruction, ProducerSet, Role, SliceId, Timeline};
 use std::cell::OnceCell;

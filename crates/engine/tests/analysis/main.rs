@@ -7,9 +7,12 @@ mod model;
 mod narrowed;
 mod planted;
 mod producers;
+mod programs;
 mod references;
 mod reports;
 mod sketch;
+mod snapshots;
+mod sql;
 mod steps;
 #[path = "../support/mod.rs"]
 mod support;

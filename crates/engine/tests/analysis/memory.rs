@@ -61,3 +61,22 @@ fn a_thinned_curve_keeps_its_peak() {
     assert_eq!(points.iter().map(|point| point.y).reduce(f64::max), Some(999.0));
     assert_eq!(memory.numbers("alive", "bytes"), [999.0]);
 }
+
+#[test]
+fn a_failed_request_is_no_block_and_a_step_begins_with_what_was_there() {
+    let mut trace = Sketch::of_steps(100, |_, _| {});
+    trace.memory(50, json!({"Device Type": 1, "Device Id": 0, "Addr": 1, "Bytes": 700, "Total Allocated": 700}));
+    trace.memory(
+        150,
+        json!({"Device Type": 1, "Device Id": 0, "Bytes": 400, "Total Allocated": 700, "Total Reserved": 800}),
+    );
+    trace.events.last_mut().unwrap()["name"] = json!("[OutOfMemory]");
+    let profile = trace.open();
+    let memory = ask(&profile, Analysis::Memory);
+    assert_eq!((memory.texts("failures", "cause"), memory.numbers("alive", "bytes")), (vec!["real use"], vec![700.0]));
+    let options = opscope_engine::options::Options { step: 3, ..Default::default() };
+    assert_eq!(
+        crate::ask_with(&profile, Analysis::Memory, &options, Default::default()).numbers("allocators", "peak_bytes"),
+        [700.0]
+    );
+}

@@ -8,6 +8,7 @@ mod files;
 mod folders;
 mod formats;
 mod op_profile;
+mod other_tools;
 mod runs;
 mod scopes;
 mod seeds;

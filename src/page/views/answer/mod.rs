@@ -65,8 +65,8 @@ pub fn Changes(ViewerProps { viewer }: &ViewerProps) -> Html {
         }
         [Block::Section(Section { id, body: Body::Findings(lead), .. }), rest @ ..] => html! {
             <details class={classes!("step-change", is_all.then_some("whole"))} data-section={id.clone()} open={is_all}>
-                <summary>{ for lead.iter().map(|finding| &finding.text) }</summary>
-                <div class="answer">{ for rest.iter().map(|part| block(viewer, part, &[])) }</div>
+                <summary>{ lead.first().map(|finding| &finding.text) }</summary>
+                <div class="answer">{ for lead.iter().skip(1).map(|finding| html! { <p>{ &finding.text }</p> }) }{ for rest.iter().map(|part| block(viewer, part, &[])) }</div>
             </details>
         },
         _ if is_all => empty("The baseline records no memory.", Html::default()),

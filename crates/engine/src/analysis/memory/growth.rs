@@ -3,7 +3,7 @@
 use super::stack_text;
 use crate::analysis::build::{Listing, rank};
 use crate::analysis::{Finding, Section, Unit};
-use crate::facts::Allocator;
+use crate::facts::{Allocator, Use};
 use crate::groups::Groups;
 use crate::timeline::SliceId;
 use crate::units::bytes;
@@ -19,6 +19,8 @@ pub struct Growing {
     blocks: usize,
     /// The first and the last step that added to it.
     steps: [usize; 2],
+    are_steps_guessed: bool,
+    level_at_end: f64,
     slice: Option<SliceId>,
 }
 
@@ -30,13 +32,30 @@ impl Growing {
 
 fn of(allocator: &Allocator) -> Vec<Growing> {
     let (mut by_owner, mut by_place, ends) = (Groups::new(), Groups::new(), &allocator.step_ends);
-    for block in allocator.blocks.iter().filter(|block| block.freed == u32::MAX && block.born > 0) {
+    for block in allocator
+        .blocks
+        .iter()
+        .filter(|block| block.freed == u32::MAX && block.born > 0 && block.used_as != Use::Parameters)
+    {
         by_owner.entry(block.owner, Vec::new).push((ends.partition_point(|&end| end < block.born), block));
     }
     for kept in by_owner.items {
         let ((first, block), (last, _)) = (kept[0], kept[kept.len() - 1]);
         // A queue of the latest few lets go of its oldest, and what was set up early gets no more.
         if kept.chunk_by(|a, b| a.0 == b.0).count() < LEAST_STEPS || first > ends.len() / 2 || last < ends.len() / 2 {
+            continue;
+        }
+        // Where the allocator's own level does not rise with them, their releases are only missing from the file.
+        let (size, level) =
+            (kept.iter().map(|(_, block)| block.bytes).sum::<f64>(), |moment: usize| allocator.events[moment].in_use);
+        let at_end = level(allocator.events.len() - 1);
+        let low = |from: u32| {
+            (from as usize..allocator.events.len())
+                .take(allocator.events.len() / ends.len().max(1) + 1)
+                .map(level)
+                .fold(f64::INFINITY, f64::min)
+        };
+        if low(kept[kept.len() - 1].1.born) - low(block.born) < size / 4.0 {
             continue;
         }
         let place = allocator.owner(block).place;
@@ -47,9 +66,11 @@ fn of(allocator: &Allocator) -> Vec<Growing> {
             bytes: 0.0,
             blocks: 0,
             steps: [first, last],
+            are_steps_guessed: allocator.are_steps_guessed,
+            level_at_end: at_end,
             slice: allocator.events[block.born as usize].slice,
         });
-        growing.bytes += kept.iter().map(|(_, block)| block.bytes).sum::<f64>();
+        growing.bytes += size;
         growing.blocks += kept.len();
         growing.steps = [growing.steps[0].min(first), growing.steps[1].max(last)];
     }
@@ -64,15 +85,16 @@ pub fn all(allocators: &[Allocator]) -> Vec<Growing> {
 }
 
 pub fn findings(all: &[Growing]) -> impl Iterator<Item = Finding> {
-    all.iter().take(2).filter(|it| it.bytes >= all[0].bytes / 10.0).map(|it| Finding {
-        text: format!(
-            "{} keeps {} more in each step, {} by the end. Look for what holds on to its results.",
-            it.place,
-            bytes(it.per_step()),
-            bytes(it.bytes)
-        ),
-        link: it.slice.map(Into::into),
-    })
+    let finding = |it: &Growing| {
+        let what = match it.are_steps_guessed {
+            true => format!("allocates {} blocks over the history and frees none of them", it.blocks),
+            false => format!("keeps {} more in each step", bytes(it.per_step())),
+        };
+        let text =
+            format!("{} {what}, {} by the end. Look for what holds on to its results.", it.place, bytes(it.bytes));
+        Finding { text, link: it.slice.map(Into::into) }
+    };
+    all.iter().take(2).filter(|it| it.bytes >= (all[0].bytes / 10.0).max(it.level_at_end / 1000.0)).map(finding)
 }
 
 pub fn table(all: &[Growing], focus: &Allocator) -> Section {

@@ -34,10 +34,18 @@ pub fn finding(focus: &Peak) -> Finding {
     let (peak, mut places) = (Peak::of(focus.allocator, focus.window.clone()), Groups::new());
     peak.holdings().iter().for_each(|holding| places.entry(holding.place, || (holding.place, 0.0)).1 += holding.bytes);
     let part = |(name, size): &(&str, f64)| format!("{} {}", percent(size / peak.event().in_use), shortened(name, 70));
-    let uses: Vec<_> = by_use(&peak).iter().filter(|it| it.0 != Use::Other.name()).take(3).map(part).collect();
+    let uses: Vec<_> = by_use(&peak)
+        .iter()
+        .filter(|it| it.0 != Use::Other.name() && it.1 >= peak.event().in_use * LISTED_SHARE)
+        .take(3)
+        .map(part)
+        .collect();
     let mut text = format!("{} peaks at {}", peak.allocator.name, bytes(peak.event().in_use));
     text += &if uses.is_empty() { ".".into() } else { format!(": {}.", uses.join(", ")) };
-    let largest = places.ranked(|it| it.1).into_iter().find(|it| !it.0.starts_with('('));
+    let largest = places
+        .ranked(|it| it.1)
+        .into_iter()
+        .find(|it| !it.0.starts_with('(') && it.1 >= peak.event().in_use * LISTED_SHARE);
     text.extend(
         largest.map(|(place, size)| format!(" The largest owner is {}, with {}.", shortened(place, 70), bytes(size))),
     );

@@ -15,7 +15,7 @@ const COLUMNS: usize = 500;
 /// With no more events than this, each block that comes or goes has a band of its own.
 const FEW_EVENTS: usize = 200;
 const INKS: [u8; 7] = [0, 1, 2, 3, 5, 6, 7];
-pub const REST: Ink = Ink::Series(4);
+const REST: Ink = Ink::Series(4);
 
 /// A layer of a stacked area, with its height in each column.
 pub struct Band {
@@ -112,9 +112,16 @@ impl Plot {
 /// Each block's group, and the groups' names.
 fn groups<'a>(allocator: &'a Allocator, by: &str) -> (Vec<u32>, Vec<&'a str>) {
     if by == "use" {
-        let names =
-            [Use::Parameters, Use::Gradients, Use::OptimizerState, Use::Activations, Use::Temporaries, Use::Other]
-                .map(Use::name);
+        let names = [
+            Use::Parameters,
+            Use::Gradients,
+            Use::OptimizerState,
+            Use::Activations,
+            Use::Temporaries,
+            Use::Other,
+            Use::Earlier,
+        ]
+        .map(Use::name);
         return (allocator.blocks.iter().map(|block| block.used_as as u32).collect(), names.into());
     }
     let mut names = Groups::new();
@@ -132,7 +139,7 @@ fn bands(
     samples: &[usize],
     legend: &mut Vec<(String, Ink)>,
 ) -> Vec<Band> {
-    let has_uses = allocator.blocks.iter().any(|block| block.used_as != Use::Other);
+    let has_uses = allocator.blocks.iter().any(|block| !matches!(block.used_as, Use::Other | Use::Earlier));
     let by = query.setting(&STACK_BY).filter(|&by| by != "use").unwrap_or(if has_uses { "use" } else { "line" });
     let (of_blocks, names) = groups(allocator, by);
     let columns = |block: &MemoryBlock| {

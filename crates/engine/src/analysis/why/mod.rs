@@ -11,6 +11,7 @@ mod threads;
 mod what_if;
 
 use super::build::Listing;
+use super::split::IDLE;
 use super::{Block, Description, Entry, Fact, Finding, Outcome, Parameters, Query, Section, SettingError, Unit};
 use crate::Explorer;
 use crate::facts::Cause;
@@ -103,6 +104,19 @@ pub fn findings(query: &Query) -> Vec<Finding> {
             text,
             link: model.hosts.iter().flat_map(unrecorded).max_by_key(|span| span.duration()).map(Into::into),
         });
+    }
+    let unexplained = |host: &model::Host| {
+        let is_blind = host.threads.drivers.is_empty() && host.threads.launches.is_empty();
+        let own = devices.iter().filter(|device| is_blind && device.host == host.index && device.process.is_some());
+        own.map(|device| device.split(host.measured(&host.steps)).0[IDLE]).reduce(f64::min).unwrap_or(0.0)
+    };
+    let share = model.per_step(unexplained) / step;
+    if share >= NOTABLE {
+        let text = format!(
+            "In {} of {noun} the device is idle, and the file has no launches to say why. Capture the host's calls too.",
+            percent(share)
+        );
+        findings.push(Finding { text, link: None });
     }
     if findings.is_empty() {
         let text = format!(

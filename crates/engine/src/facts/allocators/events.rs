@@ -48,7 +48,10 @@ impl Builder {
         if has_failed {
             return allocator.failures.push(Failure { moment, bytes, device_free: None, owner });
         }
-        self.alive.entry(key).or_default().push(allocator.blocks.len());
+        let alive = self.alive.entry(key).or_default();
+        // An address that is given out again was released, though the file may not say so.
+        alive.pop_if(|_| address.is_some()).into_iter().for_each(|block| allocator.blocks[block].freed = moment as u32);
+        alive.push(allocator.blocks.len());
         allocator.blocks.push(MemoryBlock {
             address: key,
             bytes,

@@ -76,6 +76,7 @@ pub struct Allocator {
     /// The last moment of each step, and what they were told from.
     pub step_ends: Vec<u32>,
     pub steps_from: &'static str,
+    pub are_steps_guessed: bool,
     /// Sentences on what its history lacks.
     pub caveats: Vec<&'static str>,
     segments: Option<Segments>,

@@ -56,7 +56,14 @@ impl Builder<'_> {
 
     fn block(&mut self, entry: &Entry, born: usize) -> MemoryBlock {
         let (owner, bytes) = (self.owner(entry.stack, born == 0), entry.bytes as f64);
-        MemoryBlock { address: entry.address, bytes, born: born as u32, freed: u32::MAX, owner, used_as: Use::Other }
+        MemoryBlock {
+            address: entry.address,
+            bytes,
+            born: born as u32,
+            freed: u32::MAX,
+            owner,
+            used_as: if born == 0 && entry.stack == 0 { Use::Earlier } else { Use::Other },
+        }
     }
 
     /// Moment 0 is before the history.

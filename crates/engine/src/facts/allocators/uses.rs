@@ -10,11 +10,21 @@ pub enum Use {
     Activations,
     Temporaries,
     Other,
+    /// Allocated before the history, and without a stack.
+    Earlier,
 }
 
 impl Use {
     pub fn name(self) -> &'static str {
-        ["parameters", "gradients", "optimizer state", "activations", "temporaries", "other"][self as usize]
+        [
+            "parameters",
+            "gradients",
+            "optimizer state",
+            "activations",
+            "temporaries",
+            "other",
+            "(from before the history)",
+        ][self as usize]
     }
 }
 
@@ -37,6 +47,7 @@ pub fn tell(allocator: &mut Allocator) {
         let (end, pass_after) = (step_end.copied().unwrap_or(last), runs.get(place + 1));
         for block in rest.split_off_mut(..len).into_iter().flatten() {
             block.used_as = match stage(block) {
+                _ if block.used_as == Use::Earlier => continue,
                 _ if block.freed <= end => Use::Temporaries,
                 Stage::MakingModel => Use::Parameters,
                 Stage::Backward => Use::Gradients,
@@ -50,8 +61,9 @@ pub fn tell(allocator: &mut Allocator) {
         }
     }
     if allocator.step_ends.len() < 2 {
+        allocator.are_steps_guessed = backward_ends.len() < 2;
         (allocator.step_ends, allocator.steps_from) = match backward_ends.len() {
-            0 | 1 => (repeats(allocator), "the line that allocates least often, which is a guess"),
+            0 | 1 => (repeats(allocator), "the line that allocates least often"),
             _ => (backward_ends, "the backward passes"),
         };
     }

@@ -1,0 +1,135 @@
+//! Memory snapshots. `tests/fixtures/snapshots/make.py` says what is in each.
+
+use crate::{Asked, analyse, ask_by_name, fixture, open, project, support};
+use opscope_engine::analysis::{Block, Description, MemoryChange, Parameters};
+use opscope_engine::import::open_bytes;
+use opscope_engine::{Explorer, options::Options, profile::Profile};
+
+fn snapshot(name: &str) -> Profile {
+    fixture(&format!("snapshots/{name}.pickle"))
+}
+
+fn memory(name: &str) -> Asked {
+    ask_by_name(&snapshot(name), "memory")
+}
+
+fn blocks(explorer: &Explorer, settings: &[(&str, &str)]) -> Vec<Block> {
+    let mut parameters = Parameters::default();
+    parameters.settings = settings.iter().map(|&(name, value)| (name.into(), value.into())).collect();
+    explorer.analyse(Description::named("memory").unwrap(), &parameters).unwrap().blocks
+}
+
+fn tree(explorer: &Explorer, settings: &[(&str, &str)]) -> Vec<String> {
+    let lines = blocks(explorer, settings)
+        .into_iter()
+        .find_map(|block| if let Block::Lines(it) = block { Some(it.lines) } else { None });
+    lines.unwrap().iter().map(|line| line.text()).collect()
+}
+
+#[test]
+fn every_protocol_gives_the_peak_its_uses_and_the_line_that_leaks() {
+    for protocol in 2..=5 {
+        let memory = memory(&format!("leak-{protocol}"));
+        assert_eq!(memory.numbers("allocators", "peak_bytes"), [85e3]);
+        assert_eq!(memory.numbers("allocators", "reserved_bytes"), [200e3]);
+        assert_eq!(memory.texts("uses", "use"), ["activations", "optimizer state", "other", "parameters", "gradients"]);
+        assert_eq!(memory.numbers("uses", "bytes"), [30e3, 20e3, 15e3, 10e3, 10e3]);
+        assert_eq!(
+            (memory.texts("growth", "where"), memory.numbers("growth", "bytes")),
+            (vec!["train.py:20:log"], vec![20e3])
+        );
+    }
+}
+
+#[test]
+fn the_tree_at_a_moment_has_only_telling_frames_and_obeys_the_filters() {
+    let mut explorer = Explorer::new(snapshot("leak-4"));
+    let at_first_forward = [("moment", "3")];
+    assert_eq!(
+        tree(&explorer, &at_first_forward),
+        ["all", "  train.py:9:main", "    model.py:4:forward", "    module.py:2:_apply"]
+    );
+    assert_eq!(
+        tree(&explorer, &[("moment", "3"), ("tree-by", "layer")]),
+        ["all", "  model.py:4:forward", "  train.py:9:main"]
+    );
+    assert_eq!(tree(&explorer, &[("moment", "3"), ("within", "train.py:9:main")])[0], "train.py:9:main");
+    explorer.set_options(Options { account_type_regexes: vec!["parameters".into()], ..Options::default() }).unwrap();
+    assert_eq!(tree(&explorer, &at_first_forward), ["all", "  train.py:9:main", "    module.py:2:_apply"]);
+    assert!(analyse(&explorer, "memory", &[("moment", "999")]).is_err_and(|problem| problem.contains("from 0 to")));
+}
+
+#[test]
+fn a_short_stretch_is_drawn_block_by_block() {
+    let drawn = blocks(&Explorer::new(snapshot("leak-4")), &[("events", "2..6")]);
+    let drawing = drawn
+        .iter()
+        .find_map(|block| if let Block::Drawing(it) = block { (it.id == "use").then_some(it) } else { None });
+    assert!(drawing.unwrap().shapes.iter().any(|shape| shape.tip == "model.py:4:forward: 30.0 kB, activations"));
+}
+
+#[test]
+fn a_failure_is_fragmentation_only_if_the_free_pieces_add_up() {
+    for (name, cause) in [("fragmented", "fragmentation"), ("full", "real use")] {
+        let memory = memory(name);
+        assert_eq!(
+            (memory.texts("failures", "cause"), memory.texts("failures", "allocator")),
+            (vec![cause], vec!["GPU 1"])
+        );
+        let sizes =
+            ["in_use_bytes", "unused_bytes", "largest_free_bytes"].map(|column| memory.numbers("failures", column)[0]);
+        assert_eq!(sizes, [40e3, 60e3, 40e3]);
+        assert!(memory.says("findings").starts_with("Out of memory on GPU 1: train.py:30:grow asked for"));
+    }
+}
+
+#[test]
+fn a_history_that_lacks_something_says_so() {
+    for (name, peak, remark) in
+        [("late", 15e3, "starts late"), ("stopped", 5e3, "cut short"), ("no-history", 3e3, "no history")]
+    {
+        let memory = memory(name);
+        assert_eq!(memory.numbers("allocators", "peak_bytes"), [peak], "{name}");
+        assert!(memory.says("findings").contains(remark), "{name}");
+    }
+    assert!(!memory("leak-4").says("findings").contains("history"));
+}
+
+#[test]
+fn a_cut_snapshot_gives_its_last_state() {
+    let bytes = std::fs::read(project().join("tests/fixtures/snapshots/leak-4.pickle")).unwrap();
+    let profile = open_bytes("cut.pickle", &bytes[..bytes.len() - 200]).unwrap();
+    assert!(profile.notices[0].to_string().contains("cut off"));
+    assert_eq!(ask_by_name(&profile, "memory").numbers("allocators", "peak_bytes"), [50e3]);
+}
+
+#[test]
+fn a_pickle_that_names_a_class_or_holds_itself_is_refused() {
+    for (bytes, reason) in [
+        (&b"\x80\x02cbuiltins\nprint\n)R."[..], "names a Python class"),
+        (b"\x80\x04\x8c\x01a\x8c\x01b\x93.", "names a Python class"),
+        (b"\x80\x02]q\x00h\x00a.", "holds itself"),
+        (b"\x80\x02}.", "no memory snapshot"),
+    ] {
+        let error = open_bytes("x.pickle", bytes).err().unwrap().to_string();
+        assert!(error.starts_with("x.pickle: ") && error.contains(reason), "{error}");
+    }
+}
+
+#[test]
+fn two_snapshots_differ_by_their_owners() {
+    let [before, after] = ["leak-4", "leak-longer"].map(|name| Explorer::new(snapshot(name)));
+    let change = MemoryChange::new(&before, &after).unwrap();
+    assert_eq!((change.before, change.after), (85e3, 105e3));
+    assert_eq!(Asked(change.outcome.into_answer()).texts("peak_owners", "where"), ["train.py:log"]);
+}
+
+#[test]
+fn a_real_run_has_pytorchs_own_count_of_parameters() {
+    let Some(path) = support::shared("jobs/planted/h100/memory-healthy.pickle.gz") else { return };
+    let memory = ask_by_name(&open(&path), "memory");
+    let of =
+        |name| memory.numbers("uses", "bytes")[memory.texts("uses", "use").iter().position(|&it| it == name).unwrap()];
+    assert_eq!(of("parameters"), 176_181_248.0);
+    crate::assert_near(of("optimizer state"), 2.0 * of("parameters"), 1e-3);
+}

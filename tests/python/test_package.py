@@ -1,0 +1,91 @@
+"""The installed wheel."""
+
+import json
+import subprocess
+import sys
+import threading
+from pathlib import Path
+
+import opscope
+import pytest
+
+ROOT = Path(__file__).parents[2]
+FIXTURES = ROOT / "tests/fixtures"
+TRACE = FIXTURES / "planted/cpu-input.json.gz"
+
+
+def command(*arguments):
+    program = Path(sys.executable).with_name("opscope")
+    return subprocess.run([program, *arguments], capture_output=True, text=True, check=False)
+
+
+def test_it_is_the_installed_package():
+    assert Path(opscope.__file__).is_relative_to(sys.prefix)
+
+
+def test_an_analysis_says_what_the_command_does():
+    why = opscope.open(TRACE).why()
+    assert dict(why) == json.loads(command("why", TRACE, "--json").stdout)
+    assert next(iter(why.table("causes")))["cause"] == "input"
+    assert "num_workers" in why.findings[0]
+    assert why.findings[0] in repr(why)
+
+
+def test_settings_and_options_are_keywords():
+    profile = opscope.open(FIXTURES / "snapshots/leak-4.pickle")
+    assert profile.memory(moment=3).table("uses").to_pandas()["bytes"].sum() == 40_000
+    assert opscope.open(TRACE).why(faster="matmul=2").facts["Predicted step time"] > 0
+
+
+def test_a_tree_takes_the_dict_of_tfprofs_builder():
+    built = {
+        "max_depth": 1,
+        "min_micros": 0,
+        "order_by": "micros",
+        "account_type_regexes": [".*"],
+        "hide_name_regexes": [],
+        "account_displayed_op_only": False,
+        "select": ["micros"],
+        "step": -1,
+        "output": "stdout",
+        "dump_to_file": "",
+    }
+    profile = opscope.open(TRACE)
+    top = profile.tree("scope", built, min_micros=10_000).to_dict()["children"]
+    assert 0 < len(top) < len(profile.tree("scope", built).to_dict()["children"])
+    assert all("children" not in node for node in top)
+    assert len(profile.tree("scope", built, min_micros=10_000).to_pandas()) == len(top) + 1
+
+
+def test_sql_gives_a_data_frame():
+    frame = opscope.open(FIXTURES / "tools/nsight-old.sqlite").sql("SELECT name, duration_ps FROM kernels").to_pandas()
+    assert frame[frame["name"] == "gemm"]["duration_ps"].tolist() == [40_000_000] * 2
+
+
+def test_errors_are_exceptions_that_name_the_cause(tmp_path):
+    (tmp_path / "notes.txt").write_text("no profile")
+    for name in ["notes.txt", "absent.json"]:
+        with pytest.raises(opscope.Error, match=name):
+            opscope.open(tmp_path / name)
+    profile = opscope.open(TRACE)
+    with pytest.raises(opscope.Error, match="no option min_micro$"):
+        profile.tree(min_micro=1)
+    with pytest.raises(opscope.Error, match="line 1, column 8"):
+        profile.sql("SELECT nothing_ FROM slices")
+    assert len(profile.sql("SELECT 1")) == 1
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="it needs a named pipe")
+def test_loading_releases_the_gil(tmp_path):
+    """Only another Python thread can feed the pipe. With the GIL held, the load would never end."""
+    pipe = tmp_path / "trace.json"
+    subprocess.run(["mkfifo", pipe], check=True)
+    writer = threading.Timer(0.2, pipe.write_text, ['[{"ph": "X", "name": "a", "ts": 0, "dur": 1}]'])
+    writer.start()
+    assert opscope.open(pipe).summary()["events"] == 1
+
+
+def test_the_command_has_the_page_and_its_exit_status(tmp_path):
+    assert command("report", TRACE, "-o", tmp_path / "report.html").returncode == 0
+    assert "opscope report" in (tmp_path / "report.html").read_text()
+    assert command("summary", tmp_path / "absent").returncode == 1
