@@ -19,7 +19,7 @@ async function eachTab(viewer, check) {
   await viewer.tab("Compare");
   await viewer.loading(() => viewer.page.getByLabel("Open a baseline").setInputFiles(fixture("jax-transformer-wide.xplane.pb")));
   const tabs = await viewer.page.getByRole("tab").allInnerTexts();
-  assert.equal(tabs.length, 13);
+  assert.equal(tabs.length, 16);
   for (const tab of tabs) {
     await viewer.tab(tab);
     await viewer.page.locator("[role=tabpanel] :is([data-name], .label, .answer, [data-boxes]:not([data-boxes='0']))").first().waitFor();
@@ -56,3 +56,9 @@ test("the tabs are reached by number and by arrow", async (viewer) => {
   await viewer.keys("ArrowLeft");
   await eventually(current, "Contents");
 });
+
+test("the bar stays on one line at 1280 px, with every tab in sight", async (viewer) => {
+  await viewer.open(fixture("h100-compiled.pt.trace.json.gz"));
+  assert.ok((await viewer.page.locator("header").boundingBox()).height < 45);
+  assert.equal(await viewer.page.getByRole("tablist").evaluate((tabs) => tabs.scrollWidth - tabs.clientWidth), 0);
+}, { viewport: { width: 1280, height: 760 } });

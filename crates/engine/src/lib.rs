@@ -22,6 +22,8 @@
 //! [`import`] reads files into a [`profile::Profile`]. An [`Explorer`] is that profile under one query: it gives the
 //! filtered [`tree`], the slices of the [`timeline`], and the answer of each [`analysis`].
 
+#![cfg_attr(not(feature = "sqlite"), allow(dead_code))]
+
 pub mod advice;
 pub mod analysis;
 #[doc(hidden)]
@@ -44,6 +46,7 @@ pub mod proto;
 pub mod query;
 #[doc(hidden)]
 pub mod sort;
+#[cfg(feature = "sqlite")]
 pub mod sql;
 pub mod standalone;
 pub mod timeline;

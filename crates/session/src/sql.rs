@@ -1,9 +1,8 @@
 //! The Query tab's questions.
 
-use crate::protocol::QueryResult;
-use opscope_engine::analysis::{Column, Row, Table, Unit};
+use crate::protocol::{QueryResult, Schema, SchemaTable};
 use opscope_engine::profile::Profile;
-use opscope_engine::sql::{Database, Rows, TABLES};
+use opscope_engine::sql::{Database, EXAMPLES, Rows, TABLES};
 use opscope_engine::timeline::Bits;
 use std::cell::OnceCell;
 use std::rc::Rc;
@@ -46,19 +45,14 @@ impl Sql {
     }
 }
 
-/// Each table's name and subject, with its columns.
-pub fn schema() -> Vec<(String, Table)> {
-    let heading =
-        |title: &str| Column { id: title.into(), title: title.into(), definition: String::new(), unit: Unit::Text };
-    let described = TABLES.iter().map(|table| {
-        let rows = table
-            .columns
-            .iter()
-            .map(|it| Row { cells: vec![it.name.into(), it.kind.into(), it.about.into()], link: None });
-        (
-            format!("{}: {}", table.name, table.about),
-            Table { columns: ["Column", "Type", "Meaning"].map(heading).into(), rows: rows.collect() },
-        )
+pub fn schema() -> Schema {
+    let tables = TABLES.iter().map(|table| SchemaTable {
+        name: table.name.into(),
+        about: table.about.into(),
+        columns: table.columns.iter().map(|it| [it.name, it.kind, it.about].map(String::from)).collect(),
     });
-    described.collect()
+    Schema {
+        examples: EXAMPLES.iter().map(|&(question, sql)| (question.into(), sql.into())).collect(),
+        tables: tables.collect(),
+    }
 }

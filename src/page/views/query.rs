@@ -5,9 +5,8 @@ use crate::browser::value_of;
 use crate::state::Tab;
 use crate::viewer::{Viewer, ViewerProps, use_answer};
 use crate::widgets::{DataTable, button};
-use opscope_engine::analysis::{Table, Unit};
-use opscope_engine::{sql::EXAMPLES, units};
-use opscope_session::protocol::{GetSchema, GetSql, QueryResult, Search};
+use opscope_engine::units;
+use opscope_session::protocol::{GetSchema, GetSql, QueryResult, SchemaTable, Search};
 use std::rc::Rc;
 use yew::prelude::*;
 
@@ -32,9 +31,11 @@ pub fn QueryView(ViewerProps { viewer }: &ViewerProps) -> Html {
             by_key.emit(value_of(&event));
         }
     };
-    let example = |&(question, sql): &(&'static str, &'static str)| {
-        html! { <li><button type="button" class="link" title={sql} onclick={run.reform(move |_| sql.into())}>{ question }</button></li> }
+    let example = |(question, sql): &(String, String)| {
+        let text = sql.clone();
+        html! { <li><button type="button" class="link" title={sql.clone()} onclick={run.reform(move |_| text.clone())}>{ question }</button></li> }
     };
+    let schema = || schema.iter().flat_map(|schema| &schema.answer);
     html! {
         <div class="query">
             <div class="answer">
@@ -55,22 +56,22 @@ pub fn QueryView(ViewerProps { viewer }: &ViewerProps) -> Html {
             </div>
             <aside class="details" aria-label="Examples and tables" tabindex="0">
                 <h2>{ "Examples" }</h2>
-                <ul>{ for EXAMPLES.iter().map(example) }</ul>
+                <ul>{ for schema().flat_map(|schema| &schema.examples).map(example) }</ul>
                 <h2>{ "Tables" }</h2>
-                { for schema.iter().flat_map(|schema| schema.answer.iter().flatten()).map(columns) }
+                { for schema().flat_map(|schema| &schema.tables).map(columns) }
                 <p class="faint">{ "arg(id, key) is a slice's argument, and percentile(value, 0 to 100) interpolates. A column whose name ends in _ps is shown as a time." }</p>
             </aside>
         </div>
     }
 }
 
-fn columns((title, table): &(String, Table)) -> Html {
-    let rows = table.rows.iter().map(|row| Vec::from_iter(row.cells.iter().map(|cell| Unit::Text.format(cell))));
-    let (name, about) = title.split_once(':').unwrap_or_default();
+fn columns(table: &SchemaTable) -> Html {
+    let column =
+        |[name, kind, about]: &[String; 3]| html! { <><dt title={kind.clone()}>{ name }</dt><dd>{ about }</dd></> };
     html! {
         <details>
-            <summary><b>{ name }</b><span class="faint">{ about }</span></summary>
-            <dl class="facts">{ for rows.map(|cells| html! { <><dt title={cells[1].clone()}>{ &cells[0] }</dt><dd>{ &cells[2] }</dd></> }) }</dl>
+            <summary><b>{ &table.name }</b>{ " " }<span class="faint">{ &table.about }</span></summary>
+            <dl class="facts">{ for table.columns.iter().map(column) }</dl>
         </details>
     }
 }

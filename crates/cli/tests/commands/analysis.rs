@@ -84,3 +84,51 @@ fn why_takes_a_what_if_and_prints_its_sentences_whole() {
     assert!(text.contains("Predicted step time") && text.contains("\n      The host spends"), "{text}");
     folder.run("why run.json --faster gemm").expect(2, "--faster");
 }
+
+fn with_fixtures(names: &[&str]) -> Folder {
+    let (folder, fixtures) =
+        (Folder::new(), std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("../../tests/fixtures"));
+    for name in names {
+        std::fs::copy(fixtures.join(name), folder.0.path().join(name.rsplit('/').next().unwrap())).unwrap();
+    }
+    folder
+}
+
+#[test]
+fn a_higher_peak_fails_the_gate() {
+    let folder = with_fixtures(&["snapshots/leak-4.pickle", "snapshots/leak-longer.pickle"]);
+    folder.run("diff leak-4.pickle leak-longer.pickle --fail-above 20%").expect(3, "85.0 kB to 105 kB, +23.5%");
+    assert!(
+        folder
+            .run("diff leak-4.pickle leak-longer.pickle --fail-above 25%")
+            .expect(0, "")
+            .stdout
+            .contains("train.py:log")
+    );
+}
+
+#[test]
+fn a_programs_text_is_printed_around_the_chosen_line() {
+    let text = with_fixtures(&["written/program.hlo"]).run("dataflow program.hlo --node fusion.1").expect(0, "").stdout;
+    assert!(text.lines().any(|line| line.starts_with('>') && line.contains("fusion(%x, %y)")), "{text}");
+}
+
+#[test]
+fn a_diff_tells_fewer_calls_from_quicker_ones() {
+    let folder = Folder::new();
+    let mut shorter: Vec<serde_json::Value> = serde_json::from_str(&steps_of(1000)).unwrap();
+    shorter.retain(|event| event["ts"].as_i64() < Some(2000));
+    folder.write("before.json", &steps_of(1000));
+    folder.write("after.json", &serde_json::to_string(&shorter).unwrap());
+    let text = folder.run("diff before.json after.json").expect(0, "").stdout;
+    assert!(text.contains("gemm (matmul), has fewer calls") && text.contains("each is no faster"), "{text}");
+}
+
+#[test]
+fn sql_prints_json_and_csv_and_a_bad_query_is_bad_usage() {
+    let folder = with_fixtures(&["tools/rocprofv3.json"]);
+    let json = folder.run("sql SELECT(count(*))n,'=1'f/**/FROM(kernels) rocprofv3.json --json").expect(0, "").stdout;
+    assert_eq!(serde_json::from_str::<serde_json::Value>(&json).unwrap(), serde_json::json!([{"n": 4, "f": "=1"}]));
+    assert_eq!(folder.run("sql SELECT'=1'f rocprofv3.json --csv").expect(0, "").stdout, "f\n'=1\n");
+    folder.run("sql SELECT(nothing_) rocprofv3.json").expect(2, "no such column");
+}

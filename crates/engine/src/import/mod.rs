@@ -11,6 +11,7 @@ mod hlo_text;
 mod limits;
 mod loader;
 mod messages;
+#[cfg_attr(not(feature = "sqlite"), path = "nsight/absent.rs")]
 mod nsight;
 mod op_profile;
 mod parts;

@@ -19,7 +19,7 @@ pub async fn is_tar(reader: &mut Reader<'_>) -> Result<bool, Fault> {
     let wanted = if is_zstd(reader.want(4).await?) { 2 * BLOCK_BYTES } else { TELLING_BYTES };
     let head = reader.want(wanted).await?;
     let Ok(mut content) = unpack(Reader::over(&head[..head.len().min(wanted)])).await else { return Ok(false) };
-    Ok(content.want(BLOCK).await.is_ok_and(|block| block.get(257..262) == Some(b"ustar")))
+    Ok(content.want(BLOCK).await.is_ok_and(|block| block.len() >= BLOCK && block[257..].starts_with(b"ustar")))
 }
 
 /// An archive that is cut off gives what it has. The file at the cut then says so when it is read.

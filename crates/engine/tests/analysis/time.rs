@@ -129,6 +129,7 @@ fn the_slow_host_is_the_one_that_waits_least() {
             trace.mark("ProfilerStep#1", [0, 100]);
             trace.kernel("gemm", 0, 1, [2, end]);
             trace.kernel("ncclKernel_AllReduce", 1, 2, [end, 100]);
+            trace.runtime("cudaDeviceSynchronize", [3, 100]);
             trace
         }))
     };

@@ -75,15 +75,13 @@ fn a_format_that_is_known_and_not_read_is_named() {
     let packets = |packet: &[u8]| field(1, packet).repeat(5);
     let cases = [
         (b"\x83\xaf\x70\xd1\x0d\x88\x4a\x3f\0\0\0\0".to_vec(), "Riegeli"),
-        // A timestamp, a writer's id, and a track event, a clock snapshot or ftrace events.
-        (packets(&[b"\x40\x05\x50\x01", &field(11, b"\x48\x01\x58\x07")[..]].concat()), "Perfetto"),
+        // A timestamp, a writer's id, and a clock snapshot or ftrace events.
         (packets(&[&field(6, &field(1, b"\x08\x06\x10\x05"))[..], b"\x18\x07\x50\x01"].concat()), "Perfetto"),
         (gzip(packets(&[&field(1, b"\x08\x00")[..], b"\x18\x07\x50\x02"].concat())), "Perfetto"),
         (b"\x18\0\0\0\0\0\0\0\xa3\x7fK\"\t\0\0\0\0\0\0\0\0\x1a\rbrain.Event:2".to_vec(), "TensorBoard events"),
         (fixture("awkward/pointer.xplane.pb"), "git lfs pull"),
         (utf16("\n<!DOCTYPE html><title>403</title>"), "web page"),
-        (b"SQLite format 3\0".to_vec(), "SQLite"),
-        (b"\x28\xb5\x2f\xfd\x04".to_vec(), "zstd"),
+        (b"\xfd7zXZ\0".to_vec(), "xz"),
         (gzip([&b"run/"[..], &[0; 253], b"ustar"].concat()), "tar archive"),
     ];
     for (bytes, name) in cases {

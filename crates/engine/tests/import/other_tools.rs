@@ -79,7 +79,7 @@ fn perfettos_counters_add_up_and_its_flows_are_arrows() {
 fn a_cut_file_gives_what_it_has() {
     for name in ["nsight.sqlite", "perfetto.pftrace", "rocprofv3.json", "many-blocks.json.zst"] {
         let (whole, all) = (bytes(name), open(name).event_count());
-        let cut = open_bytes(name, &whole[..whole.len() * 4 / 5]).unwrap_or_else(|error| panic!("{error}"));
+        let cut = open_bytes(name, &whole[..whole.len() * 4 / 5 + 1]).unwrap_or_else(|error| panic!("{error}"));
         assert!((1..all).contains(&cut.event_count()), "{name}");
         assert!(cut.notices.iter().any(|notice| notice.kind == Trouble::CutOff), "{name}");
     }

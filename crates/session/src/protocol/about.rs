@@ -105,6 +105,21 @@ pub struct Details {
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Schema {
+    /// Questions, each with its query.
+    pub examples: Vec<(String, String)>,
+    pub tables: Vec<SchemaTable>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct SchemaTable {
+    pub name: String,
+    pub about: String,
+    /// Each one's name, type and meaning.
+    pub columns: Vec<[String; 3]>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct QueryResult {
     pub table: Table,
     pub is_cut: bool,

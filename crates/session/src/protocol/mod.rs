@@ -8,7 +8,7 @@ pub use about::*;
 pub use timeline::*;
 pub use tree::*;
 
-use opscope_engine::analysis::{Description, Outcome, Parameters, Table};
+use opscope_engine::analysis::{Outcome, Parameters, Table};
 use opscope_engine::options::{Field, Options, OutputKind};
 use opscope_engine::query::Source;
 use opscope_engine::timeline::Selection;
@@ -66,9 +66,11 @@ pub struct Analysis {
     pub parameters: Parameters,
 }
 
+#[cfg(feature = "answers")]
 impl Analysis {
     pub(crate) fn run(&self, explorer: &opscope_engine::Explorer) -> Result<Outcome, String> {
-        let description = Description::named(&self.name).ok_or("There is no such analysis.")?;
+        let description =
+            opscope_engine::analysis::Description::named(&self.name).ok_or("There is no such analysis.")?;
         explorer.analyse(description, &self.parameters).map_err(|error| error.to_string())
     }
 }
@@ -120,7 +122,7 @@ questions! {
     GetMatch { search: Search, from: Whence, is_backward: bool } -> Matches;
     GetAnalysis { analysis: Analysis } -> Outcome;
     GetAdvice {} -> Outcome;
-GetSchema {} -> Vec<(String, Table)>;
+GetSchema {} -> Schema;
     GetSql { sql: String } -> QueryResult;
     /// Every row.
     GetSqlCsv { sql: String } -> ByteBuf;

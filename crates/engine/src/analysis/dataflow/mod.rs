@@ -46,13 +46,9 @@ pub fn chosen_program(query: &Query) -> Result<Option<usize>, SettingError> {
 
 /// Each title and index, with its time and its number of instructions. The costliest first.
 fn programs<'a>(query: &Query<'a>) -> Vec<(&'a str, usize, f64, usize)> {
-    let (timeline, totals, mut times) =
-        (query.timeline, query.explorer.call_totals(), crate::HashMap::<_, f64>::default());
-    for (call, &time) in timeline.calls.iter().zip(&totals.self_time).filter(|(call, _)| call.role.is_counted()) {
-        let label = Some(timeline.label(call)).filter(|label| label.hlo_op != crate::profile::StrId::EMPTY);
-        if let Some(program) = label.and_then(|label| timeline.program_of(label)) {
-            *times.entry((program.id, program.name())).or_insert(0.0) += time as f64;
-        }
+    let (timeline, mut times) = (query.timeline, crate::HashMap::<_, f64>::default());
+    for (program, .., time) in nodes::timed(query) {
+        *times.entry((program.id, program.name())).or_default() += time;
     }
     let row = |(title, index): &'a (String, usize)| {
         let program = &timeline.programs[*index];

@@ -2,7 +2,7 @@
 
 use crate::HashMap;
 use crate::analysis::Query;
-use crate::profile::{Graph, Metric};
+use crate::profile::{Graph, Metric, StrId};
 use crate::timeline::hlo_syntax::shape_bytes;
 use crate::timeline::{CallId, Program};
 use std::ops::Range;
@@ -38,6 +38,27 @@ pub struct Nodes {
     pub entry: usize,
 }
 
+/// Each call's self time, with the instruction that it is or lies in. With an accelerator, only its time counts.
+pub fn timed<'a>(query: &Query<'a>) -> Vec<(&'a Program, &'a str, CallId, f64)> {
+    let (timeline, totals) = (query.timeline, query.explorer.call_totals());
+    let has_accelerator = timeline.processes.iter().any(|process| process.is_accelerator);
+    let mut owners: Vec<Option<(&Program, &str, CallId)>> = Vec::with_capacity(timeline.calls.len());
+    for (index, call) in timeline.calls.iter().enumerate() {
+        let label = Some(timeline.label(call)).filter(|label| label.hlo_op != StrId::EMPTY);
+        let own = label
+            .and_then(|label| Some((timeline.program_of(label)?, &timeline.strings[label.hlo_op], CallId::new(index))));
+        owners.push(own.or(call.parent.filter(|_| label.is_none()).and_then(|parent| owners[parent.index()])));
+    }
+    let counted = owners
+        .into_iter()
+        .zip(&timeline.calls)
+        .zip(&totals.self_time)
+        .filter(|((_, call), _)| call.role.is_counted() && call.role.is_on_device() == has_accelerator);
+    counted
+        .filter_map(|((owner, _), &time)| owner.map(|(program, name, call)| (program, name, call, time as f64)))
+        .collect()
+}
+
 impl Nodes {
     fn linked(mut self) -> Self {
         for user in 0..self.all.len() {
@@ -51,15 +72,11 @@ impl Nodes {
     }
 
     pub fn of_program(query: &Query, program: &Program) -> Self {
-        let (timeline, totals, mut times) =
-            (query.timeline, query.explorer.call_totals(), HashMap::<_, (f64, CallId)>::default());
-        for (index, call) in timeline.calls.iter().enumerate().filter(|(_, call)| call.role.is_counted()) {
-            let (label, name) = (timeline.label(call), &timeline.strings[timeline.label(call).hlo_op]);
-            if !name.is_empty()
-                && timeline.program_of(label).is_some_and(|own| (own.id, own.name()) == (program.id, program.name()))
-            {
-                times.entry(name).or_insert((0.0, CallId::new(index))).0 += totals.self_time[index] as f64;
-            }
+        let mut times = HashMap::<_, (f64, CallId)>::default();
+        for (_, name, call, time) in
+            timed(query).into_iter().filter(|(own, ..)| (own.id, own.name()) == (program.id, program.name()))
+        {
+            times.entry(name).or_insert((0.0, call)).0 += time;
         }
         let mut groups: Vec<Group> = Vec::new();
         for (position, computation) in program.computations().iter().enumerate() {

@@ -153,7 +153,10 @@ fn segments(Failed { allocator, failure, .. }: &Failed) -> Option<Drawing> {
         (f64::from(BAR[0]) / all.first().map_or(0.0, size).max(failure.bytes).max(1.0), all.len().min(DRAWN_SEGMENTS));
     let mut drawing =
         Drawing::new("segments", "Segments when it failed", [LABEL_WIDTH + BAR[0], (rows + 1) as f32 * (BAR[1] + 3.0)]);
-    drawing.note = format!("The largest {rows} of {}. A request must fit into one free piece.", all.len());
+    drawing.note = "A request must fit into one free piece.".into();
+    drawing
+        .note
+        .extend((rows < all.len()).then(|| format!(" These are the largest {rows} segments of {}.", all.len())));
     let mut bar = |row: usize, from: f64, length: f64, ink, tip: String| {
         let corner = [LABEL_WIDTH + (from * scale) as f32, row as f32 * (BAR[1] + 3.0)];
         drawing.fill(corner, [((length * scale) as f32 - 0.5).max(0.5), BAR[1]], ink).explain(tip, None);

@@ -15,7 +15,7 @@ use crate::units::{bytes, duration, percent};
 use std::rc::Rc;
 
 const FLAME: [f32; 2] = [1080.0, 19.0];
-const LETTER_WIDTH: f32 = 6.8;
+const LETTER_WIDTH: f32 = 7.6;
 /// Rows with a smaller share are left out of the tree, until a row above them is opened.
 const LISTED_SHARE: f64 = 0.02;
 const MAX_LINES: usize = 300;
@@ -171,7 +171,7 @@ pub fn add(outcome: &mut Outcome, query: &Query, focus: &Peak) -> Result<(), Set
     });
     let root = opened.unwrap_or(NodeId::ROOT);
     let line = |row: &Row| Line {
-        aside: format!("{} {:>6}", bytes(row.size), percent(row.size / in_use.max(1.0))),
+        aside: format!("{:>8} {:>6}", bytes(row.size), percent(row.size / in_use.max(1.0))),
         depth: row.depth,
         parts: vec![(label(&tree, row.node).into(), opening(&tree, row))],
         is_chosen: false,

@@ -18,6 +18,9 @@ use sequence::{Clocks, Sequence};
 use std::rc::Rc;
 use tracks::Tracks;
 
+const NO_EVENTS: &str =
+    "this Perfetto trace has no track events, and opscope does not read its other data, such as ftrace.";
+
 const BEGIN: i32 = 1;
 const END: i32 = 2;
 const INSTANT: i32 = 3;
@@ -179,5 +182,6 @@ pub async fn read(reader: &mut Reader<'_>, tables: &mut Tables, capture: &mut Ca
     let (sequences, clocks, tracks, pairs, flows) = Default::default();
     let mut trace = Trace { tables, capture, sequences, clocks, tracks, pairs, flows, latest: i128::MIN, offset: 0 };
     let outcome = trace.add_all(reader, false).await;
-    trace.pairs.finish(trace.tables, trace.capture, trace.latest).and(outcome)
+    trace.pairs.finish(trace.tables, trace.capture, trace.latest).and(outcome)?;
+    if capture.is_empty() { Err(Fault::Foreign(NO_EVENTS)) } else { Ok(()) }
 }
