@@ -86,10 +86,10 @@ need_python_tools() {
 }
 
 need_python_tests() {
-  if [ ! -x "$PYTHON_TESTS/bin/jupyter-lab" ]; then
-    say "Installing pytest, pandas and JupyterLab with pip into $PYTHON_TESTS"
+  if [ ! -x "$PYTHON_TESTS/bin/jupyter-lab" ] || [ ! -x "$PYTHON_TESTS/bin/dask" ]; then
+    say "Installing pytest, pandas, Dask and JupyterLab with pip into $PYTHON_TESTS"
     python3 -m venv "$PYTHON_TESTS"
-    "$PYTHON_TESTS/bin/pip" install --quiet 'pytest>=8' 'pandas>=2' 'jupyterlab>=4,<5'
+    "$PYTHON_TESTS/bin/pip" install --quiet 'pytest>=8' 'pandas>=2' 'distributed>=2024' 'jupyterlab>=4,<5'
   fi
 }
 

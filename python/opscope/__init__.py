@@ -6,7 +6,7 @@
 """
 
 from ._native import Error
-from ._profile import Profile, open
+from ._profile import Profile, open, open_job
 from ._results import Answer, Table, Tree
 
-__all__ = ["Answer", "Error", "Profile", "Table", "Tree", "open"]
+__all__ = ["Answer", "Error", "Profile", "Table", "Tree", "open", "open_job"]

@@ -6,6 +6,7 @@ import html
 import json
 import os
 from collections.abc import Iterable, Mapping
+from concurrent.futures import Executor, ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 from urllib.parse import urlencode
@@ -26,13 +27,21 @@ def _pairs(named: Mapping[str, object]) -> list[tuple[str, list[str]]]:
     return [(name, _texts(value)) for name, value in named.items() if value is not None]
 
 
+def _absolute(paths: Iterable[str | os.PathLike[str]]) -> list[os.PathLike[str]]:
+    return [Path(path).expanduser().absolute() for path in paths]
+
+
+def _digest(path: os.PathLike[str]) -> str:
+    return _native.digest(path)
+
+
 class Profile:
     """Made by `opscope.open`. As a notebook cell's value it shows the viewer."""
 
-    def __init__(self, paths: Iterable[str | os.PathLike[str]], run: str | None = None) -> None:
-        self._paths: list[os.PathLike[str]] = [Path(path).expanduser().absolute() for path in paths]
+    def __init__(self, paths: list[os.PathLike[str]], run: str | None, digests: list[str] | None = None) -> None:
+        self._paths = paths
         self._run = run
-        self._handle = _native.Handle(self._paths, run)
+        self._handle = _native.Handle(paths, run, digests)
 
     def summary(self) -> dict[str, Any]:
         """What the files hold, as `opscope summary --json` prints it."""
@@ -84,9 +93,19 @@ class Profile:
         return f'<iframe title="opscope" style="{style}" srcdoc="{html.escape(page)}"></iframe>'
 
     def __repr__(self) -> str:
-        return f"<opscope.Profile of {', '.join(map(os.fspath, self._paths))}>"
+        more = f" and {len(self._paths) - 1} more" if len(self._paths) > 1 else ""
+        return f"<opscope.Profile of {self._paths[0]}{more}>"
 
 
 def open(path: str | os.PathLike[str], *more: str | os.PathLike[str], run: str | None = None) -> Profile:
     """Reads files, folders or archives as one profile. Of several runs, `run` picks one; the default is the last."""
-    return Profile([path, *more], run)
+    return Profile(_absolute([path, *more]), run)
+
+
+def open_job(files: Iterable[str | os.PathLike[str]], executor: Executor | None = None) -> Profile:
+    """Keeps only a digest of each rank's file. `executor` makes those, wherever it runs; the default is on threads."""
+    paths = _absolute(files)
+    if executor is not None:
+        return Profile(paths, None, list(executor.map(_digest, paths)))
+    with ThreadPoolExecutor(os.cpu_count()) as threads:
+        return open_job(paths, threads)

@@ -21,6 +21,8 @@ pub struct Open {
     pub names: Vec<String>,
     /// With its name.
     pub baseline: Option<(String, Rc<About>)>,
+    /// The rank of a job that is shown whole.
+    pub rank: Option<i64>,
     pub places: Rc<Places>,
     /// The last query that the user ran on it, and so may run again unasked.
     pub allowed_sql: Rc<RefCell<Option<String>>>,

@@ -2,23 +2,18 @@
 
 mod file;
 mod helper;
+mod orders;
 mod source;
 mod watch;
 
 use file::File;
 use futures::{StreamExt, channel::mpsc};
 use js_sys::{Array, Uint8Array};
-use opscope_engine::import::{self, Fault, Input};
-use opscope_session::protocol::{Order, Report, decode, encode};
-use opscope_session::{Session, rehearsal};
+use opscope_session::protocol::{Report, encode};
 use std::rc::Rc;
 use wasm_bindgen::prelude::*;
 use watch::Watch;
-use web_sys::{Blob, DedicatedWorkerGlobalScope, MessageEvent};
-
-/// A gzipped trace's model is about this many times its size. Other files need less.
-const HEAP_PER_FILE_BYTE: u64 = 6;
-const MAX_HEAP_AHEAD: u64 = 1_000_000_000;
+use web_sys::{DedicatedWorkerGlobalScope, MessageEvent};
 
 fn scope() -> DedicatedWorkerGlobalScope {
     js_sys::global().unchecked_into()
@@ -27,12 +22,6 @@ fn scope() -> DedicatedWorkerGlobalScope {
 fn send(report: &Report) {
     let bytes = Uint8Array::from(&encode(report)[..]);
     scope().post_message_with_transfer(&bytes, &Array::of1(&bytes.buffer())).unwrap_throw();
-}
-
-/// An order is an array: its encoding, and then its files.
-fn order_in(message: &JsValue) -> Result<Order, String> {
-    let message: &Array = message.dyn_ref().ok_or_else(String::new)?;
-    decode(&Uint8Array::from(message.get(0)).to_vec())
 }
 
 fn main() {
@@ -50,57 +39,12 @@ fn main() {
 }
 
 async fn serve(mut inbox: mpsc::UnboundedReceiver<JsValue>, watch: Rc<Watch>) {
-    let mut session = None;
+    let mut held = orders::Held::default();
     while let Some(message) = inbox.next().await {
         if !Array::is_array(&message) {
             return helper::serve(File::new(message), inbox).await;
         }
         watch.restart();
-        send(&Report::Done(carry_out(&message, &mut session, &watch).await.map(Into::into)));
+        send(&Report::Done(held.carry_out(message.unchecked_ref(), &watch).await.map(Into::into)));
     }
-}
-
-async fn carry_out(message: &JsValue, session: &mut Option<Session>, watch: &Rc<Watch>) -> Result<Vec<u8>, String> {
-    let (files, run, is_baseline) = match order_in(message)? {
-        Order::Ask(ask) => return session.as_mut().ok_or("No profile is open.")?.answer(&ask.0, &ask.1).await,
-        Order::Rehearse => return rehearse().await.map(|()| Vec::new()),
-        Order::Open { files, run, is_baseline } => (files, run, is_baseline),
-    };
-    let handles: Vec<_> = message.unchecked_ref::<Array>().iter().skip(1).map(File::new).collect();
-    grow_heap(handles.iter().filter_map(File::known_size).sum());
-    let is_fetched = handles.iter().any(File::is_remote);
-    let input = |((name, is_in_folder), file): ((String, bool), File)| {
-        let input = input(name, file, watch.clone());
-        if is_in_folder { input.found_in_folder() } else { input }
-    };
-    let inputs = files.into_iter().zip(handles).map(input).collect();
-    let profile = import::open(inputs, run.as_deref()).await.map_err(|error| match error.cause {
-        Fault::Io(cause) if is_fetched => format!("{} could not be fetched: {cause}", error.file),
-        _ => error.to_string(),
-    })?;
-    Ok(encode(&match session {
-        Some(session) if is_baseline => session.set_baseline(profile),
-        _ => session.insert(Session::new(profile)).about(),
-    }))
-}
-
-fn input(name: String, file: File, watch: Rc<Watch>) -> Input {
-    let file = Rc::new(file);
-    Input::new(name, move || Ok(helper::source(file.clone(), watch.clone())))
-}
-
-async fn rehearse() -> Result<(), String> {
-    for bytes in rehearsal::files() {
-        let file = Blob::new_with_u8_array_sequence(&Array::of1(&Uint8Array::from(&bytes[..]))).unwrap_throw();
-        let input = input("rehearsal".into(), File::new(file.into()), Rc::new(Watch::silent()));
-        rehearsal::look_at(import::open(vec![input], None).await.map_err(|error| error.to_string())?).await?;
-    }
-    Ok(())
-}
-
-/// The allocator grows the heap a little at a time, and each step is slow. Pages cost nothing until they are touched.
-fn grow_heap(file_bytes: u64) {
-    let mut room = Vec::<u8>::new();
-    room.try_reserve_exact((file_bytes * HEAP_PER_FILE_BYTE).min(MAX_HEAP_AHEAD) as usize).ok();
-    std::hint::black_box(room);
 }

@@ -112,7 +112,7 @@ impl Source for FileSource {
                 let had_size = self.file.known_size().is_some();
                 self.reader = Some(Reader::new(&self.file.stream_from(self.offset).await?));
                 if let Some(size) = self.file.known_size().filter(|_| !had_size) {
-                    crate::grow_heap(self.watch.expect(size));
+                    crate::orders::grow_heap(self.watch.expect(size));
                 }
             }
             if let Some(reader) = self.reader.as_ref().filter(|_| self.arrived.is_spent()) {

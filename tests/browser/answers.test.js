@@ -13,7 +13,7 @@ async function ask(viewer, tab, ...files) {
 
 test("Overview splits each step, and its chart has values and leads to the timeline", async (viewer) => {
   await ask(viewer, "Overview", gpuTrace());
-  assert.match(await section(viewer, "summary"), /Step time\s+1\.00 ms[^]*Compute\s+50\.0%[^]*Idle\s+50\.0%/);
+  assert.match(await section(viewer, "summary"), /Step time\s+1\.00 ms[^]*Compute\s+50\.0%[^]*Idle\s+15\.0%\s+Unrecorded\s+35\.0%/);
   assert.match(await viewer.page.locator(".tiles > div", { hasText: "Idle" }).getAttribute("title"), /\w+ \w+/);
   const [chart, position] = [viewer.page.locator("figure canvas").first(), { x: 290, y: 200 }];
   await chart.hover({ position });

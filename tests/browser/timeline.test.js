@@ -12,9 +12,11 @@ async function show(viewer, input, micros = 1000) {
   await viewer.goto(`#v=1&tab=timeline&at=0_${micros * PS_PER_US}`);
   await viewer.open(input);
   const canvas = viewer.page.locator(".stage canvas");
+  /** Lanes count from the host's first track, which lies below a GPU's. */
   const point = async (time, lane) => {
-    const box = await canvas.boundingBox();
-    return [box.x + (box.width * time) / micros, box.y + FIRST_LANE + lane * LANE];
+    const [box, host] = [await canvas.boundingBox(), viewer.page.locator(".label", { hasText: /^(main|Thread 1)/ }).last()];
+    const isBelow = (await viewer.page.locator(".label.process").count()) > 1 && (await host.count()) > 0;
+    return [box.x + (box.width * time) / micros, (isBelow ? (await host.boundingBox()).y + 10 : box.y + FIRST_LANE) + lane * LANE];
   };
   const color = (time, lane) =>
     canvas.evaluate((canvas, [across, y]) => {
@@ -28,9 +30,9 @@ async function show(viewer, input, micros = 1000) {
 const viewport = async (viewer) => (await viewer.state("at")).split("_").map((ps) => Math.round(ps / PS_PER_US / 5) * 5 + 0);
 const labels = (viewer) => viewer.page.locator(".label span").allInnerTexts();
 
-test("tracks come in the producer's order, without the empty ones", async (viewer) => {
+test("accelerators come first, and tracks in the producer's order, without the empty ones", async (viewer) => {
   await show(viewer, gpuTrace());
-  assert.deepEqual(await labels(viewer), ["python", "main", "queue", "GPU 0", "stream 7"]);
+  assert.deepEqual(await labels(viewer), ["GPU 0", "stream 7", "python", "main", "queue"]);
 });
 
 test("slices are drawn nested, and a filter leaves their context dimmed", async (viewer) => {
@@ -248,7 +250,7 @@ test("a flow leads into a track that is collapsed or filtered away, and a kernel
   await viewer.page.mouse.click(...(await point(50, 3)));
   await eventually(() => viewer.text(".details h2"), "cudaLaunchKernel");
   await viewer.keys("]");
-  await eventually(() => labels(viewer), ["python", "main", "GPU 0", "stream 7"]);
+  await eventually(() => labels(viewer), ["GPU 0", "stream 7", "python", "main"]);
   await eventually(() => viewer.text(".details"), /Launched from.*\s+cudaLaunchKernel\naten::addmm\nnn\.Module: Linear_0/);
 });
 

@@ -68,7 +68,8 @@ test("an XLA op shows its expression, provenance, category, layout and fused chi
   await viewer.row("fusion.1").click();
   await eventually(() => viewer.text(".details h2"), "fusion.1");
   const details = await viewer.text(".details");
-  for (const part of [xla.expression, xla.provenance, xla.category, "feature 200, padded to 256", "add(%a, %b)"]) {
+  assert.ok(details.replaceAll(/\s/g, "").includes(xla.expression.replaceAll(" ", "")), details);
+  for (const part of [xla.provenance, xla.category, "feature 200, padded to 256", "%add.2"]) {
     assert.ok(details.includes(part), part);
   }
 });

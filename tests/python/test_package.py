@@ -8,6 +8,7 @@ from pathlib import Path
 
 import opscope
 import pytest
+from distributed import Client, LocalCluster
 
 ROOT = Path(__file__).parents[2]
 FIXTURES = ROOT / "tests/fixtures"
@@ -39,7 +40,7 @@ def test_settings_and_options_are_keywords():
 
 def test_a_tree_takes_the_dict_of_tfprofs_builder():
     built = {
-        "max_depth": 1,
+        "max_depth": 2,
         "min_micros": 0,
         "order_by": "micros",
         "account_type_regexes": [".*"],
@@ -89,3 +90,15 @@ def test_the_command_has_the_page_and_its_exit_status(tmp_path):
     assert command("report", TRACE, "-o", tmp_path / "report.html").returncode == 0
     assert "opscope report" in (tmp_path / "report.html").read_text()
     assert command("summary", tmp_path / "absent").returncode == 1
+
+
+def test_dask_makes_a_jobs_digests_and_they_say_what_the_whole_timelines_do(tmp_path):
+    ranks = sorted((FIXTURES / "planted/cpu-straggler").iterdir())
+    # The scheduler also serves HTTP, and by default on every interface.
+    places = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "worker_dashboard_address": "127.0.0.1:0"}
+    with LocalCluster(n_workers=2, threads_per_worker=1, **places) as cluster, Client(cluster) as client:
+        job = opscope.open_job([*ranks, tmp_path / "absent.json"], client.get_executor())
+    assert job.analyse("collectives").table("ranks") == opscope.open(*ranks).analyse("collectives").table("ranks")
+    assert "rank 1" in job.why().findings[0]
+    assert [notice for notice in job.notices if "absent.json" in notice]
+    assert opscope.open_job(ranks).analyse("hosts") == job.analyse("hosts")

@@ -51,6 +51,10 @@ fn note(explorer: &Explorer, text: &str) {
 }
 
 impl Focus {
+    /// Whether it needs every slice.
+    pub fn narrows(&self) -> bool {
+        self.range.is_some() || !self.tracks.is_empty() || !self.family.is_empty()
+    }
     pub fn explore<'p>(&self, profile: &'p Profile, view: View, filters: &Filters) -> Result<Explorer<'p>> {
         let (mut explorer, name, tracks) = (Explorer::of(profile), name(profile), profile.timeline.tracks.len());
         if let Some(track) = self.tracks.iter().find(|&&track| track >= tracks) {

@@ -29,34 +29,44 @@ impl Files {
     }
 }
 
-pub fn open(paths: &[PathBuf], run: Option<&str>) -> anyhow::Result<Profile> {
-    // indicatif draws nothing unless standard error is a terminal.
-    let bar = ProgressBar::new(0)
-        .with_style(ProgressStyle::with_template("Reading {wide_bar} {decimal_bytes}/{decimal_total_bytes}")?);
+/// It draws nothing unless standard error is a terminal.
+pub fn progress_bar() -> anyhow::Result<ProgressBar> {
+    Ok(ProgressBar::new(0)
+        .with_style(ProgressStyle::with_template("Reading {wide_bar} {decimal_bytes}/{decimal_total_bytes}")?))
+}
+
+pub fn inputs(paths: &[PathBuf], bar: &ProgressBar) -> anyhow::Result<Vec<Input>> {
     let mut inputs = Vec::new();
     for path in paths {
         if !path.is_dir() {
-            inputs.push(input(path, &bar, paths.len() == 1)?);
+            inputs.push(input(path, bar, paths.len() == 1)?);
             continue;
         }
         for file in import::files_in(path, |error| terminal::note(&format!("opscope: Skipped: {error}.")))? {
-            inputs.push(input(&file, &bar, false)?.found_in_folder());
+            inputs.push(input(&file, bar, false)?.found_in_folder());
         }
     }
-    let profile = pollster::block_on(import::open(inputs, run));
+    Ok(inputs)
+}
+
+pub fn open(paths: &[PathBuf], run: Option<&str>) -> anyhow::Result<Profile> {
+    let bar = progress_bar()?;
+    let profile = pollster::block_on(import::open(inputs(paths, &bar)?, run));
     bar.finish_and_clear();
     Ok(profile?)
 }
 
 /// As [`open`], and tells the user the notices and the other runs.
 pub fn load(paths: &[PathBuf], run: Option<&str>) -> anyhow::Result<Profile> {
-    let profile = open(paths, run)?;
-    tell_notices(&profile);
+    open(paths, run).inspect(|profile| tell(profile, run))
+}
+
+pub fn tell(profile: &Profile, run: Option<&str>) {
+    tell_notices(profile);
     if run.is_none() && !profile.runs.is_empty() {
         let latest = &profile.runs[profile.runs.len().saturating_sub(LISTED_RUNS)..];
         terminal::note(&format!("opscope: --run picks another, or '*' all. The latest:\n  {}", latest.join("\n  ")));
     }
-    Ok(profile)
 }
 
 pub fn tell_notices(profile: &Profile) {

@@ -7,6 +7,12 @@ pub struct Groups<K, T> {
     pub items: Vec<T>,
 }
 
+impl<K: Eq + Hash, T> Default for Groups<K, T> {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
 impl<K: Eq + Hash, T> Groups<K, T> {
     pub fn new() -> Self {
         Self { places: Default::default(), items: Vec::new() }

@@ -37,6 +37,7 @@ mod flags;
 mod formats;
 mod groups;
 pub mod import;
+pub mod job;
 mod memo;
 pub mod names;
 pub mod options;

@@ -43,9 +43,12 @@ impl Handle {
 #[pymethods]
 impl Handle {
     #[new]
-    fn new(python: Python, paths: Vec<PathBuf>, run: Option<String>) -> PyResult<Self> {
+    fn new(python: Python, paths: Vec<PathBuf>, run: Option<String>, digests: Option<Vec<String>>) -> PyResult<Self> {
+        let open = move || {
+            digests.map_or_else(|| Open::new(&paths, run.as_deref()), |digests| Open::of_digests(&paths, digests))
+        };
         let ((jobs, inbox), (loader, loaded)) = (channel::<Job>(), channel());
-        std::thread::Builder::new().stack_size(STACK_BYTES).spawn(move || match Open::new(&paths, run.as_deref()) {
+        std::thread::Builder::new().stack_size(STACK_BYTES).spawn(move || match open() {
             Err(error) => _ = loader.send(Err(error)),
             Ok(mut open) => {
                 _ = loader.send(Ok(()));
@@ -79,6 +82,11 @@ fn report(python: Python, paths: Vec<PathBuf>, state: String) -> PyResult<String
 }
 
 #[pyfunction]
+fn digest(python: Python, path: PathBuf) -> PyResult<String> {
+    python.detach(|| questions::digest(path)).map_err(raised)
+}
+
+#[pyfunction]
 fn main(python: Python, arguments: Vec<OsString>) -> u8 {
     python.detach(|| opscope_command::main(arguments))
 }
@@ -86,5 +94,5 @@ fn main(python: Python, arguments: Vec<OsString>) -> u8 {
 #[pymodule]
 mod _native {
     #[pymodule_export]
-    use super::{Error, Handle, main, report};
+    use super::{Error, Handle, digest, main, report};
 }

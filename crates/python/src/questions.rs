@@ -4,7 +4,10 @@ use anyhow::{Context, Result, bail};
 use opscope_command::embedding;
 use opscope_engine::analysis::{ANALYSES, Description, Parameters};
 use opscope_engine::export::{self, Kind};
+use opscope_engine::import::Input;
+use opscope_engine::job::{Detail, Digest, Job};
 use opscope_engine::options::Field;
+use opscope_engine::profile::Profile;
 use opscope_engine::sql::Database;
 use opscope_engine::{Explorer, tree::View};
 use std::{path::PathBuf, rc::Rc};
@@ -19,9 +22,26 @@ pub struct Open {
     database: Database,
 }
 
+pub fn digest(path: PathBuf) -> Result<String> {
+    Ok(serde_json::to_string(&pollster::block_on(Digest::read(Input::from_path(path), Detail::Everything)))?)
+}
+
 impl Open {
     pub fn new(paths: &[PathBuf], run: Option<&str>) -> Result<Self> {
-        let profile = Rc::new(embedding::open(paths, run)?);
+        Self::of(embedding::open(paths, run)?)
+    }
+
+    /// `digests` are JSON, one for each path.
+    pub fn of_digests(paths: &[PathBuf], digests: Vec<String>) -> Result<Self> {
+        let mut job = Job::new(paths.iter().map(Input::from_path).collect(), Detail::Everything);
+        for digest in digests {
+            job.add(serde_json::from_str(&digest).context("a digest is from another version of opscope")?);
+        }
+        Self::of(pollster::block_on(job.finish())?)
+    }
+
+    fn of(profile: Profile) -> Result<Self> {
+        let profile = Rc::new(profile);
         Ok(Self { database: Database::new(profile.clone())?, explorer: Explorer::sharing(profile) })
     }
 
@@ -38,6 +58,9 @@ impl Open {
         let mut options = self.explorer.default_options();
         for (name, values) in fields {
             options.set(Field::from_name(name).with_context(|| format!("there is no option {name}"))?, values)?;
+        }
+        if options.step >= 0 && self.explorer.profile().is_digested() {
+            bail!("a job's digests cannot be narrowed to a step. Open the ranks that you need");
         }
         let steps = self.explorer.steps();
         if options.step >= 0 && !steps.is_empty() && !steps.contains(&options.step) {
@@ -93,6 +116,9 @@ impl Open {
 
     /// Its columns, its rows as JSON, and its first rows as text.
     pub fn sql(&self, query: &str) -> Result<(Vec<String>, String, String)> {
+        if self.explorer.profile().is_digested() {
+            bail!("SQL needs whole timelines. Open the ranks that you need");
+        }
         let mut rows = self.database.query(query, usize::MAX)?;
         let json = serde_json::to_string(&rows.rows)?;
         rows.rows.truncate(TEXT_ROWS);

@@ -38,6 +38,7 @@ pub fn about(profile: &Profile) -> About {
         files: profile.files.clone(),
         format: profile.format.title().into(),
         event_count: profile.event_count(),
+        is_digested: profile.is_digested(),
         call_count: timeline.calls.len() as u32,
         notices: profile.notices.iter().map(ToString::to_string).collect(),
         losses: profile.notices.iter().filter(|notice| is_loss(notice.kind)).map(ToString::to_string).collect(),

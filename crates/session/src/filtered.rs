@@ -27,8 +27,8 @@ pub struct Filtered {
 }
 
 impl Filtered {
-    pub fn new(profile: Profile) -> Self {
-        let profile = std::rc::Rc::new(profile);
+    pub fn new(profile: impl Into<std::rc::Rc<Profile>>) -> Self {
+        let profile = profile.into();
         Self {
             sql: Sql::new(profile.clone()),
             explorer: Explorer::sharing(profile),
@@ -85,7 +85,13 @@ impl Filtered {
         if options.step >= 0 && !steps.contains(&options.step) {
             hints.push((
                 Field::Step,
-                if steps.is_empty() { "Ignored: no steps are marked." } else { "There is no such step." },
+                if explorer.profile().is_digested() {
+                    "Ignored: open a rank to choose a step."
+                } else if steps.is_empty() {
+                    "Ignored: no steps are marked."
+                } else {
+                    "There is no such step."
+                },
             ));
         }
         hints.extend(quirks(tree));

@@ -20,7 +20,7 @@ pub struct Session {
 }
 
 impl Session {
-    pub fn new(profile: Profile) -> Self {
+    pub fn new(profile: impl Into<std::rc::Rc<Profile>>) -> Self {
         let (trees, colors, emphasis) = Default::default();
         Self { open: Filtered::new(profile), trees, colors, emphasis }
     }

@@ -1,7 +1,7 @@
 //! A load, from the choice of files to an open profile or an error.
 
 use super::{App, Message};
-use crate::link::{Gathered, Origin, Worker, site};
+use crate::link::{Gathered, Origin, Worker, job, site};
 use crate::marks;
 use crate::shell::Loading;
 use crate::state::{State, Tab};
@@ -88,7 +88,16 @@ impl App {
         load.shown = Loading::of(&gathered);
         let run = if gathered.runs.is_some() { Some(ALL_RUNS.into()) } else { load.run.clone() };
         let (number, is_baseline) = (self.loads, matches!(load.purpose, Purpose::Baseline(_)));
-        let opened = worker.open(&gathered.files, run, is_baseline);
+        // A link that does not ask for digests may point into any rank's timeline.
+        let (linked, is_linked) = match &load.purpose {
+            Purpose::Previous(state) => (state, true),
+            Purpose::Profile | Purpose::Run(_) if self.open.is_some() => (&self.state, false),
+            _ => (&self.state, true),
+        };
+        let may_digest = !is_baseline && (!is_linked || linked.is_digested || linked.entries().is_empty());
+        let progress =
+            may_digest.then(|| context.link().callback(move |progress| Message::Digesting(number, progress)));
+        let opened = job::open(worker.clone(), &gathered.files, run, is_baseline, progress);
         load.reading = Some((gathered, worker));
         context.link().send_future(async move { Message::Loaded(number, opened.await.map(Box::new)) });
     }
@@ -120,6 +129,10 @@ impl App {
         let is_local = origin.to_address().is_empty() && site::report().is_none();
         state.files = names.iter().take(if is_local { NAMED_FILES } else { 0 }).cloned().collect();
         state.run = about.run.clone().filter(|_| !about.runs.is_empty());
+        if about.is_digested && !state.is_digested {
+            state.tab = Description::named("ranks").map_or(state.tab, Tab::Analysis);
+        }
+        (state.is_digested, state.rank) = (about.is_digested, state.rank.filter(|_| about.is_digested));
         if about.sources.is_empty() && about.processes.is_empty() {
             state.tab =
                 about.analyses.first().and_then(|name| Description::named(name)).map_or(Tab::Tree, Tab::Analysis);
@@ -129,8 +142,42 @@ impl App {
         }
         let origin = if let Origin::Dropped(_) = origin { Origin::Files(files.clone()) } else { origin };
         let (about, places) = (Rc::new(about), Rc::default());
-        let open = Open { worker, about, origin, files, names, baseline: None, places, allowed_sql: Rc::default() };
+        let open = Open {
+            worker,
+            about,
+            origin,
+            files,
+            names,
+            baseline: None,
+            rank: None,
+            places,
+            allowed_sql: Rc::default(),
+        };
         self.arrive(Some(open), state, is_new_step);
+    }
+
+    /// Has the worker show the rank that the state names.
+    pub(super) fn follow_rank(&mut self, context: &Context<Self>) {
+        if let Some(open) = self.open.as_ref().filter(|open| open.rank != self.state.rank && !self.awaits_rank) {
+            let (rank, generation, answer) = (self.state.rank, self.generation, open.worker.look_at(self.state.rank));
+            self.awaits_rank = true;
+            context.link().send_future(async move { Message::LookedAt(generation, rank, answer.await.map(Box::new)) });
+        }
+    }
+
+    pub(super) fn show_rank(&mut self, rank: Option<i64>, about: Result<Box<About>, String>) {
+        let Some(open) = self.open.as_deref() else { return };
+        match about {
+            Ok(about) => {
+                let (about, places, allowed_sql) = (Rc::from(about), Rc::default(), Rc::default());
+                self.open = Some(Rc::new(Open { about, rank, places, allowed_sql, baseline: None, ..open.clone() }));
+                self.generation += 1;
+            }
+            Err(problem) => {
+                self.error = Some(problem);
+                self.amend(State { rank: open.rank, ..(*self.state).clone() });
+            }
+        }
     }
 
     pub(super) fn cancel(&mut self) {

@@ -33,7 +33,10 @@ pub enum Message {
     Load(Origin, Purpose),
     /// With the number of the load that it belongs to.
     Gathered(u32, Gathered, Rc<Worker>),
+    Digesting(u32, crate::link::job::Progress),
     Loaded(u32, Result<Box<About>, String>),
+    /// One rank of a job, or the job again, with the generation that asked.
+    LookedAt(u32, Option<i64>, Result<Box<About>, String>),
     Cancel,
     /// A busy worker hears nothing, so it is ended, and the profile is opened again.
     Interrupt,
@@ -64,6 +67,7 @@ pub struct App {
     generation: u32,
     load: Option<Load>,
     loads: u32,
+    awaits_rank: bool,
     /// Started ahead, so that the first load need not wait for it.
     spare: Option<Rc<Worker>>,
     served: Rc<Vec<server::Entry>>,
@@ -125,7 +129,17 @@ impl Component for App {
             Message::Load(origin, purpose) => self.start(context, origin, purpose),
             Message::Gathered(number, files, worker) if number == self.loads => self.read(context, files, worker),
             Message::Loaded(number, outcome) if number == self.loads => self.finish(outcome.map(|about| *about)),
-            Message::Gathered(..) | Message::Loaded(..) => return false,
+            Message::Digesting(number, progress) if number == self.loads => {
+                let Some(load) = &mut self.load else { return false };
+                load.shown.ranks = Some(progress);
+            }
+            Message::LookedAt(generation, rank, about) => {
+                self.awaits_rank = false;
+                if generation == self.generation {
+                    self.show_rank(rank, about);
+                }
+            }
+            Message::Gathered(..) | Message::Digesting(..) | Message::Loaded(..) => return false,
             Message::Cancel => self.cancel(),
             Message::Interrupt => {
                 let Some(open) = self.open.clone() else { return false };
@@ -155,6 +169,7 @@ impl Component for App {
                 self.toast = (!text.is_empty()).then(|| (text, Timeout::new(millis, clear)));
             }
         }
+        self.follow_rank(context);
         true
     }
 
@@ -179,7 +194,9 @@ impl Component for App {
                 <shell::TopBar app={app.clone()} viewer={viewer.clone()} served={self.served.clone()} />
                 { shell::messages(&app, self.error.as_deref(), self.load.as_ref().map(|load| &load.shown), toast) }
                 { shell::banner(&app, losses, way_back) }
-                if let Some(viewer) = viewer {
+                if self.awaits_rank {
+                    { crate::widgets::empty("Reading…", Html::default()) }
+                } else if let Some(viewer) = viewer {
                     { for [html! { <shell::Workspace key={self.generation} {viewer} /> }] }
                 } else {
                     { shell::welcome(&app, &self.served, awaited) }

@@ -49,6 +49,7 @@ impl App {
     pub(super) fn amend(&mut self, mut state: State) {
         if let Some(open) = &self.open {
             (state.files, state.run) = (self.state.files.clone(), self.state.run.clone());
+            (state.is_digested, state.rank) = (self.state.is_digested, state.rank.filter(|_| self.state.is_digested));
             state.baseline = open.baseline.as_ref().map(|(name, _)| name.clone()).or(state.baseline);
         }
         self.address.amend(&state);

@@ -1,6 +1,7 @@
 //! What lies outside the page: its worker, its site, the user's files, and `opscope view`.
 
 pub mod files;
+pub mod job;
 mod origin;
 pub mod server;
 pub mod site;

@@ -114,7 +114,11 @@ impl Worker {
     }
 
     /// Posts it at once.
-    fn order(&self, order: Order, files: &[Chosen]) -> impl Future<Output = Result<ByteBuf, String>> + use<> {
+    pub(super) fn order(
+        &self,
+        order: Order,
+        files: &[Chosen],
+    ) -> impl Future<Output = Result<ByteBuf, String>> + use<> {
         let (asker, answer) = oneshot::channel();
         if self.is_stopped() {
             drop(asker);
@@ -125,14 +129,8 @@ impl Worker {
         answer.map(|answer| answer.unwrap_or_else(|_| Err(format!("{STOPPED}."))))
     }
 
-    pub fn open(
-        &self,
-        files: &[Chosen],
-        run: Option<String>,
-        is_baseline: bool,
-    ) -> impl Future<Output = Result<About, String>> + use<> {
-        let names = files.iter().map(|chosen| (chosen.name.clone(), chosen.is_in_folder)).collect();
-        self.order(Order::Open { files: names, run, is_baseline }, files).map(|answer| decode(&answer?))
+    pub fn look_at(&self, rank: Option<i64>) -> impl Future<Output = Result<About, String>> + use<> {
+        self.order(Order::LookAt(rank), &[]).map(|answer| decode(&answer?))
     }
 
     pub fn rehearse(&self) {

@@ -3,6 +3,7 @@
 use crate::app::Message;
 use crate::link::Gathered;
 use crate::link::files::Chosen;
+use crate::link::job::Progress;
 use crate::viewer::title_of;
 use crate::widgets::button;
 use opscope_engine::units;
@@ -14,6 +15,7 @@ pub struct Loading {
     /// 0 while it is not known.
     pub size: u64,
     pub bytes_read: u64,
+    pub ranks: Option<Progress>,
 }
 
 impl Loading {
@@ -21,7 +23,7 @@ impl Loading {
         Self {
             name: title_of(&gathered.names),
             size: gathered.files.iter().filter_map(Chosen::size).sum(),
-            bytes_read: 0,
+            ..Self::default()
         }
     }
 }
@@ -50,10 +52,14 @@ pub fn messages(app: &Callback<Message>, error: Option<&str>, loading: Option<&L
             _ if read < size => format!("Reading {name}: {} of {}", units::bytes(read), units::bytes(size)),
             _ => format!("Indexing {name}"),
         };
+        let share = if size > 0.0 { read / size } else { 0.0 };
+        let (stage, share) = loading.ranks.as_ref().map_or((stage, share), |Progress { done, all, gist }| {
+            (format!("Reading {name}: {done} of {all} ranks. {gist}"), *done as f64 / (*all).max(1) as f64)
+        });
         html! {
             <div class="loading">
                 <span>{ stage }</span>
-                <progress aria-label="Progress" value={(if size > 0.0 { read / size } else { 0.0 }).to_string()} />
+                <progress aria-label="Progress" value={share.to_string()} />
                 { button("Cancel", "", app.reform(|_| Message::Cancel)) }
             </div>
         }

@@ -70,6 +70,9 @@ fn OpenFile(crate::viewer::ViewerProps { viewer }: &crate::viewer::ViewerProps) 
             <span class="faint" data-testid="event-count" data-count={about.event_count.to_string()}>
                 { if about.event_count > 0 { format!("{} events", units::count(about.event_count as i64)) } else { about.format.clone() } }
             </span>
+            if let Some(rank) = viewer.open.rank {
+                <span class="chip">{ format!("rank {rank}") }{ button("×", "Back to the whole job", viewer.on(|state| state.look_at(None))) }</span>
+            }
             if !about.runs.is_empty() {
                 { select("run", "Run", runs, about.run.as_deref().unwrap_or_default(), on_run) }
             }
@@ -90,6 +93,7 @@ pub fn visible_tabs(viewer: &Viewer) -> Vec<Tab> {
     let is_visible = |tab: &Tab| match tab {
         _ if *tab == viewer.state.tab => true,
         Tab::Analysis(analysis) => viewer.about().analyses.iter().any(|name| name == analysis.name),
+        Tab::Query | Tab::Advice | Tab::Compare | Tab::Contents if viewer.about().is_digested => false,
         Tab::Contents => true,
         Tab::Compare | Tab::Query if viewer.about().has_memory() => true,
         Tab::Timeline | Tab::Query if !viewer.about().processes.is_empty() => true,

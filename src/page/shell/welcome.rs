@@ -5,7 +5,12 @@ use crate::link::Origin;
 use crate::link::server::{self, Entry};
 use yew::prelude::*;
 
-const SAMPLES: [(&str, &str, &str); 3] = [
+const SAMPLES: [(&str, &str, &str); 4] = [
+    (
+        "Language model on an H100",
+        "A PyTorch job that could be twice as fast. Overview says why",
+        "h100-language-model.pt.trace.json.gz",
+    ),
     ("JAX transformer", "A ProfileResponse with XLA ops, scopes and source lines", "jax-transformer.response.pb"),
     ("PyTorch CNN", "A trace of three training steps, with shapes and memory", "torch-cnn.pt.trace.json.gz"),
     ("TensorFlow CNN", "A ProfileResponse with an input pipeline and reports", "tf2.3-cnn.response.pb"),

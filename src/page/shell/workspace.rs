@@ -47,6 +47,9 @@ pub fn Workspace(ViewerProps { viewer }: &ViewerProps) -> Html {
             if is_filtered && has_names {
                 <Filters viewer={viewer.clone()} status={status.clone()} />
             }
+            if viewer.about().is_digested && !matches!(tab, Tab::Analysis(_)) {
+                <p class="note">{ "The tree adds up all ranks, and the timeline outlines each. For every slice, a step or a range, open a rank in Ranks." }</p>
+            }
             <div class="panes">
                 <div class="view" role="tabpanel" aria-labelledby={format!("tab-{}", tab.title())}><ContextProvider<Rc<Status>> context={status.clone()}>{ views::view(viewer, &status) }</ContextProvider<Rc<Status>>></div>
                 if has_details {

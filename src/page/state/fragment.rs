@@ -37,6 +37,8 @@ impl State {
         let files = self.files.iter().map(|name| ("file", Some(name.clone())));
         let view = [
             ("run", self.run.clone()),
+            ("digests", flag(self.is_digested)),
+            ("rank", self.rank.map(|rank| rank.to_string())),
             ("baseline", self.baseline.clone()),
             ("tab", (self.tab != Tab::default()).then(|| self.tab.name().into())),
             ("view", query.view.map(|view| view.name().into())),
@@ -137,6 +139,8 @@ impl State {
             ("source", _) => query.source = Some(Source::from_name(value)?),
             ("bottom_up", _) => query.is_bottom_up = value == "1",
             ("layers", _) => query.folding = FOLDINGS.iter().find(|it| it.0 == value)?.1,
+            ("digests", _) => self.is_digested = value == "1",
+            ("rank", _) => self.rank = Some(value.parse().ok()?),
             ("sql", _) => self.sql = value.into(),
             ("family", _) => query.families.push(value.into()),
             ("critical_path", _) => self.search.is_critical_path = value == "1",
@@ -208,6 +212,7 @@ mod tests {
              &flames=1&search=a+b&search_regex=1&pinned=t1_c0&collapsed=p2&track_filter=8%7C9&table_sort=steps%7C-time_ps",
             "v=1&slice=1_2_3_3_4",
             "v=1&counter=1_25",
+            "v=1&digests=1&rank=3",
             "v=1&tab=query&sql=SELECT+1&node=a&opened=b&opened=c&moment=7",
         ] {
             let (state, problem) = State::from_fragment(link);

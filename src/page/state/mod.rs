@@ -26,6 +26,9 @@ pub struct State {
     /// The Query tab's last query. It runs only when it is told to.
     pub sql: String,
     pub run: Option<String>,
+    /// Whether a job's ranks are kept as digests, and the one that is shown whole.
+    pub is_digested: bool,
+    pub rank: Option<i64>,
     /// The user's own files or folders, which a link can only name.
     pub files: Vec<String>,
     pub baseline: Option<String>,
@@ -99,7 +102,22 @@ impl State {
         *self = Self { tab: self.tab, query, sql: std::mem::take(&mut self.sql), ..Self::default() };
     }
 
+    /// Shows a rank's tracks. `None` goes back to the job's digests.
+    pub fn look_at(&mut self, rank: Option<i64>) {
+        if self.is_digested {
+            let (files, run) = (std::mem::take(&mut self.files), self.run.take());
+            self.leave_profile();
+            (self.files, self.run, self.is_digested, self.rank) = (files, run, true, rank);
+        } else {
+            self.arrangement.filter = rank.map(|rank| format!("rank {rank}:")).unwrap_or_default();
+        }
+        self.tab = Description::named("ranks").filter(|_| rank.is_none()).map_or(Tab::Timeline, Tab::Analysis);
+    }
+
     pub fn choose(&mut self, choice: &Choice) {
+        if let Some((_, rank)) = choice.iter().find(|(name, _)| name == "rank") {
+            return self.look_at(rank.parse().ok());
+        }
         self.settings.retain(|(name, _)| choice.iter().all(|(chosen, _)| chosen != name));
         for (name, value) in choice.iter().filter(|(_, value)| !value.is_empty()) {
             let mut settings = ANALYSES.iter().flat_map(|analysis| analysis.settings);

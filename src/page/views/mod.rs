@@ -25,6 +25,9 @@ pub fn view(viewer: &Viewer, status: &Status) -> Html {
     let (has_times, view) = (!about.processes.is_empty(), status.view.map(|(view, _)| view));
     match viewer.state.tab {
         Tab::Contents => html! { <contents::Contents {viewer} /> },
+        Tab::Query | Tab::Advice | Tab::Compare if about.is_digested => {
+            empty("This needs a rank's whole timeline. Open one in Ranks.", Html::default())
+        }
         Tab::Query => html! { <query::QueryView {viewer} /> },
         Tab::Compare if !about.sources.is_empty() || about.has_memory() => {
             html! { <compare::Compare {viewer} status={status.clone()} /> }

@@ -7,11 +7,12 @@ pub mod text;
 pub use command::Command;
 
 use crate::focus::{self, Focus};
-use crate::{failure, filter_flags::FilterFlags, input::Files, terminal};
+use crate::{failure, filter_flags::FilterFlags, input::Files, job, terminal};
 use anyhow::Result;
 use opscope_engine::{
     Folding, Names,
     analysis::{Answer, Body, Section, Table},
+    job::Detail,
     options::Options,
     tree::View,
 };
@@ -34,6 +35,9 @@ pub struct Args {
     /// Whether repeated layers are one row [default: fold as text, each as JSON and CSV]
     #[arg(long, value_parser = ["fold", "each"], help_heading = "Output")]
     layers: Option<String>,
+    /// Keep every rank's timeline, where a job of 16 ranks or more would be read as digests
+    #[arg(long)]
+    whole: bool,
     #[command(flatten)]
     focus: Focus,
     #[command(flatten)]
@@ -48,7 +52,15 @@ pub fn run(Command { analysis, mut args, mut parameters }: Command) -> Result<()
         "" | "stdout" => false,
         other => return Err(failure::usage(format!("an analysis has no {other:?} output: use --json or --csv TABLE"))),
     };
-    let profile = args.files.load()?;
+    let options = filters.over(Options::default())?;
+    let is_narrowed = args.focus.narrows()
+        || options.step >= 0
+        || options.account_type_regexes != Options::default().account_type_regexes;
+    let profile = match analysis.name {
+        _ if args.whole || is_narrowed || !analysis.reads_digests => args.files.load()?,
+        "hosts" | "collectives" => job::load(&args.files, Detail::Times)?,
+        _ => job::load(&args.files, Detail::Everything)?,
+    };
     let mut explorer = args.focus.explore(&profile, View::Scope, &filters)?;
     explorer.set_folding(match args.layers.as_deref() {
         Some("fold") => Folding::Always,

@@ -132,3 +132,34 @@ fn sql_prints_json_and_csv_and_a_bad_query_is_bad_usage() {
     assert_eq!(folder.run("sql SELECT'=1'f rocprofv3.json --csv").expect(0, "").stdout, "f\n'=1\n");
     folder.run("sql SELECT(nothing_) rocprofv3.json").expect(2, "no such column");
 }
+
+#[test]
+fn many_ranks_are_read_side_by_side_with_the_same_answer() {
+    let folder = Folder::new();
+    for rank in 0..20 {
+        let events = steps_of(if rank == 7 { 1500 } else { 1000 });
+        folder.write(
+            &format!("job/{rank}.json"),
+            &format!(r#"{{"distributedInfo": {{"rank": {rank}}}, "traceEvents": {events}}}"#),
+        );
+    }
+    let text = folder.run("hosts job").expect(0, "").stdout;
+    assert!(text.contains("rank 7 is the slow host"), "{text}");
+    assert_eq!(text, folder.run("hosts job --whole").expect(0, "").stdout);
+    assert!(folder.run("why job").expect(0, "").stdout.contains("from all 20 ranks"));
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn running_out_of_memory_is_a_message() {
+    let folder = Folder::new();
+    // An endless program, in 200 MB of address space.
+    let script = r#"ulimit -v 200000; (echo 'HloModule m'; yes) | "$0" summary -"#;
+    let output = std::process::Command::new("sh")
+        .args(["-c", script, env!("CARGO_BIN_EXE_opscope")])
+        .current_dir(&folder.0)
+        .output()
+        .unwrap();
+    assert_eq!(output.status.code(), Some(1));
+    assert!(String::from_utf8_lossy(&output.stderr).contains("out of memory"));
+}

@@ -17,6 +17,7 @@ const ONE_RANK: &str = "No collective is in the files of two ranks, so its time 
 pub const ENTRY: Entry = Entry {
     description: Description {
         names: None,
+        reads_digests: true,
         ..Description::new(
             "collectives",
             "Collectives",
@@ -71,7 +72,7 @@ fn runs<'a>(query: &Query<'a>) -> Vec<Run<'a>> {
 pub struct Rank {
     pub host: usize,
     pub caused: f64,
-    waited: f64,
+    pub waited: f64,
     pub times_last: usize,
     /// Its part in the collective that waited longest for it.
     pub worst: Option<(i64, SliceId)>,
@@ -89,21 +90,32 @@ fn ranks_in(query: &Query, runs: &[Run]) -> Vec<Rank> {
     ranks
 }
 
+/// By host.
+pub fn ranks(query: &Query) -> Vec<Rank> {
+    ranks_in(query, &runs(query))
+}
+
 /// The rank that causes most waiting, and its share of all that is caused.
 pub fn latest(query: &Query) -> Option<(Rank, f64)> {
-    let ranks = ranks_in(query, &runs(query));
+    let ranks = ranks(query);
     let all: f64 = ranks.iter().map(|rank| rank.caused).sum();
     let late = ranks.into_iter().max_by(|a, b| a.caused.total_cmp(&b.caused)).filter(|rank| rank.caused > 0.0)?;
     let share = late.caused / all;
     Some((late, share))
 }
 
+/// The rank that causes most waiting and its share, if the waiting is more than jitter.
+pub fn notably_late(query: &Query) -> Option<(Rank, f64)> {
+    let span = query.devices().iter().find_map(|device| device.active_span(query))?;
+    let others = query.timeline.hosts.len() as f64 - 1.0;
+    latest(query).filter(|(late, share)| late.caused / share / others >= span.duration() as f64 * NOTABLE_WAIT)
+}
+
 /// `None` if no collective is matched across ranks, and `Some(None)` if none is notably late.
 pub fn late_rank(query: &Query) -> Option<Option<Finding>> {
     query.facts.exchanges().all.iter().find(|exchange| exchange.members.len() > 1)?;
-    let finding = latest(query).and_then(|(late, share)| {
+    let finding = notably_late(query).map(|(late, share)| {
         let (name, others) = (query.host_name(late.host), query.timeline.hosts.len() as f64 - 1.0);
-        let span = query.devices().iter().find_map(|device| device.active_span(query))?;
         let text = match why::doing(query, late.host) {
             _ if share < 0.5 => format!(
                 "The ranks take turns to be late. The others wait most for {name}: {} of all waiting.",
@@ -115,8 +127,7 @@ pub fn late_rank(query: &Query) -> Option<Option<Finding>> {
                 percent(share)
             ),
         };
-        (late.caused / share / others >= span.duration() as f64 * NOTABLE_WAIT)
-            .then(|| Finding { text, link: late.worst.map(|it| it.1.into()) })
+        Finding { text, link: late.worst.map(|it| it.1.into()) }
     });
     Some(finding)
 }

@@ -21,6 +21,8 @@ pub struct Device {
     pub steps: Vec<Step>,
     /// Parts in order of precedence, each with its own moments and those of all before it.
     layers: Vec<(usize, Intervals)>,
+    /// In a digest, in place of those: the split of each step, and last that of all its work.
+    known: Vec<(Span, Split)>,
 }
 
 const ACTIVITIES: usize = Activity::Enclosing as usize + 1;
@@ -67,10 +69,22 @@ impl Device {
         let others_have =
             || timeline.processes.iter().any(|it| it.host == host && it.is_accelerator && !it.steps.is_empty());
         let steps = marked.or_else(|| (!others_have()).then_some(marks)).cloned().unwrap_or_default();
-        Self { name, host, process, busy, communication, unrecorded, steps, layers }
+        Self { name, host, process, busy, communication, unrecorded, steps, layers, known: Vec::new() }
+    }
+
+    /// `known` has the split of each step, and then that of all its work.
+    pub fn digested(name: String, host: usize, steps: Vec<Step>, known: Vec<(Span, Split)>) -> Self {
+        let (busy, (communication, unrecorded, layers)) =
+            (Intervals::new(known.last().map(|it| it.0).into_iter().collect()), Default::default());
+        Self { name, host, process: None, busy, communication, unrecorded, steps, layers, known }
     }
 
     pub fn split(&self, span: Span) -> Split {
+        // A digest is asked only for a step, or for a time that holds all of its work.
+        if let Some(&(own, mut split)) = self.known.iter().find(|known| known.0 == span).or(self.known.last()) {
+            split.0[IDLE] += (span.duration() - own.duration()) as f64;
+            return split;
+        }
         let (mut split, mut claimed) = (Split::default(), 0);
         for (part, layer) in &self.layers {
             let length = layer.length_within(span);
@@ -101,6 +115,9 @@ impl Device {
 }
 
 pub fn find(query: &Query) -> Vec<Device> {
+    if let Some(job) = query.digested() {
+        return job.devices(query);
+    }
     let timeline = query.timeline;
     let mut has_accelerator = vec![false; timeline.hosts.len()];
     timeline.processes.iter().for_each(|process| has_accelerator[process.host] |= process.is_accelerator);

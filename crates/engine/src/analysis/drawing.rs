@@ -21,7 +21,7 @@ pub struct Drawing {
 }
 
 /// Settings that a click changes. Each name loses its values and gets these; an empty one is none. The name `tab`
-/// stands for the analysis itself.
+/// stands for the analysis itself, and `rank` for the rank whose timeline is shown.
 pub type Choice = Vec<(String, String)>;
 
 pub(super) fn choice<const N: usize>(pairs: [(&str, &str); N]) -> Choice {
@@ -86,6 +86,7 @@ pub enum Ink {
     Series(u8),
     /// The same, pale enough to write on.
     Tint(u8),
+    Family(crate::Family),
     /// From 0 for nothing to 1 for the most.
     Heat(f32),
 }

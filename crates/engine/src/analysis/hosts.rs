@@ -14,7 +14,8 @@ const ONE_HOST: &str = "This needs ops from two hosts or more. Open the files of
                         folder or zip. `opscope capture` takes several addresses.";
 
 pub const ENTRY: Entry = Entry {
-    description: Description::new("hosts", "Hosts", "The ranks of a job side by side, and the slow one"),
+    description: Description::new("hosts", "Hosts", "The ranks of a job side by side, and the slow one")
+        .also_of_digests(),
     applies: |profile| profile.timeline.hosts.len() > 1,
     run: |query| {
         let mut outcome = Outcome::from(sections(query));
@@ -77,13 +78,13 @@ fn sections(query: &Query) -> Vec<Section> {
 }
 
 /// Each host's typical step.
-fn periods(query: &Query, devices: &[Device]) -> Vec<Period> {
+pub fn periods(query: &Query, devices: &[Device]) -> Vec<Period> {
     let period = |own: &[Device]| split::typical(query, own, &split::steps(query, own), query.host_name(own[0].host));
     devices.chunk_by(|a, b| a.host == b.host).filter_map(period).collect()
 }
 
 /// Collectives make every host's step equally long, so the slow one is the one that spends least of it in them.
-fn own_time(split: &Split) -> f64 {
+pub fn own_time(split: &Split) -> f64 {
     split.wall() - split.0[COMMUNICATION]
 }
 

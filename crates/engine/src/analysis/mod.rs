@@ -6,6 +6,7 @@ mod build;
 mod collectives;
 mod dataflow;
 mod device;
+pub(crate) mod digested;
 mod drawing;
 mod estimate;
 mod families;
@@ -22,6 +23,7 @@ mod ops;
 mod outcome;
 mod overview;
 mod query;
+mod ranks;
 mod registry;
 mod reports;
 mod roofline;
@@ -133,6 +135,14 @@ pub(crate) fn run(
             Some(Setting { choices, .. }) => format!("it must be one of {}", choices.join(", ")),
         };
         return Err(SettingError { setting: name.clone(), problem });
+    }
+    if explorer.profile().is_digested() && !analysis.reads_digests {
+        return Ok(vec![Section::missing(
+            analysis.name,
+            analysis.title,
+            "This needs a rank's whole timeline. Open one rank.",
+        )]
+        .into());
     }
     let query = Query::new(explorer, parameters);
     let cut =

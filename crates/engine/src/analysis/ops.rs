@@ -18,7 +18,8 @@ struct Group<'a> {
 }
 
 pub const ENTRY: Entry = Entry {
-    description: Description::new("ops", "Ops", "Time, FLOPs and bytes by op, category, program, type, scope and pass"),
+    description: Description::new("ops", "Ops", "Time, FLOPs and bytes by op, category, program, type, scope and pass")
+        .also_of_digests(),
     applies: |profile| !profile.sources().is_empty(),
     run: |query| Ok(sections(query).into()),
 };

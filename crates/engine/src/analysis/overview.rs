@@ -25,8 +25,9 @@ const NO_TIMELINE: &str = "Step times need ops on a timeline. Open the run's .xp
                            the job ran steps.";
 
 pub const ENTRY: Entry = Entry {
-    description: Description::new("overview", "Overview", "Step times, what they go to, and what to look at first"),
-    applies: |profile| !profile.sources().is_empty(),
+    description: Description::new("overview", "Overview", "Step times, what they go to, and what to look at first")
+        .also_of_digests(),
+    applies: |profile| profile.is_digested() || !profile.sources().is_empty(),
     run: |query| Ok(sections(query).into()),
 };
 
@@ -69,15 +70,12 @@ fn median(steps: &[Period]) -> Option<f64> {
     build::median(&mut steps.iter().map(|step| step.split.wall()).collect::<Vec<_>>())
 }
 
-/// MFU, and the share of op time whose FLOPs are known.
-fn utilisation(
-    query: &Query,
-    ops: Option<&OpRows>,
-    steps: &[Period],
-    work: &[StepWork],
-    typical: &Period,
-) -> Option<(f64, f64)> {
-    let ((needed, covered), timeline) = (roofline::arithmetic(query, ops)?, query.timeline);
+/// The time that the known FLOPs need at the peak, the time that those ops took, and the time of all ops.
+pub fn arithmetic(query: &Query, ops: Option<&OpRows>) -> Option<[f64; 3]> {
+    if let Some(job) = query.digested() {
+        return job.arithmetic();
+    }
+    let ((needed, covered), timeline) = (roofline::arithmetic(query, ops).unwrap_or_default(), query.timeline);
     // Kernels from before the capture have no op, and so no shapes, unless they are XLA's.
     let totals = query.explorer.call_totals();
     let has_op = |call: &Call| {
@@ -92,6 +90,18 @@ fn utilisation(
         .filter(|(call, _)| has_op(call))
         .map(|(_, &time)| time as f64)
         .sum();
+    Some([needed, covered, op_time])
+}
+
+/// MFU, and the share of op time whose FLOPs are known.
+fn utilisation(
+    query: &Query,
+    ops: Option<&OpRows>,
+    steps: &[Period],
+    work: &[StepWork],
+    typical: &Period,
+) -> Option<(f64, f64)> {
+    let [needed, covered, op_time] = arithmetic(query, ops).filter(|[_, covered, _]| *covered > 0.0)?;
     let in_steps: f64 = work.iter().flat_map(|step| step.times).sum();
     let load = match work {
         [] => typical.split.busy() / typical.split.wall(),
@@ -101,7 +111,7 @@ fn utilisation(
 }
 
 fn summary(query: &Query, steps: &[Period], typical: &Period, utilisation: Option<(f64, f64)>) -> Section {
-    let (devices, inferred_from) = (query.devices(), query.timeline.step_index.inferred_from);
+    let (devices, inferred_from) = (query.devices(), query.timeline.step_index.inferred_from.as_ref());
     let tokens: Option<u64> = steps.iter().map(|step| query.facts.batch(step.number?)?.tokens).sum();
     let tokens_per_second =
         tokens.filter(|_| !steps.is_empty()).map(|tokens| per_second(tokens, typical.span.duration() as f64));

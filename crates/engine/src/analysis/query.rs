@@ -1,4 +1,5 @@
 use super::device::{self, Device};
+use super::digested::Digested;
 use super::{Parameters, intervals::clipped};
 use crate::Explorer;
 use crate::facts::Facts;
@@ -39,6 +40,11 @@ impl<'a> Query<'a> {
     /// What takes a pass over all slices or ops, kept by its type until it is asked for with another key.
     pub fn kept<K: PartialEq + 'static, V: 'static>(&self, key: K, make: impl FnOnce() -> V) -> Rc<V> {
         self.profile.derived.get::<Memo<K, V>>().get(key, make)
+    }
+
+    /// `None` unless the profile is a job's digests.
+    pub fn digested(&self) -> Option<&'a Digested> {
+        self.profile.is_digested().then(|| self.profile.derived.get())
     }
 
     /// What the answers about time depend on.

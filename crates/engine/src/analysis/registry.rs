@@ -1,7 +1,8 @@
 //! Every analysis. The command's subcommands and the page's tabs are made from this table.
 
 use super::{
-    Outcome, Query, SettingError, collectives, dataflow, hosts, kernels, memory, ops, overview, reports, roofline, why,
+    Outcome, Query, SettingError, collectives, dataflow, hosts, kernels, memory, ops, overview, ranks, reports,
+    roofline, why,
 };
 use crate::Names;
 use crate::profile::Profile;
@@ -16,6 +17,7 @@ const REGISTRY: &[Entry] = &[
     dataflow::ENTRY,
     reports::ENTRY,
     hosts::ENTRY,
+    ranks::ENTRY,
     collectives::ENTRY,
 ];
 
@@ -52,6 +54,8 @@ pub struct Description {
     /// Whether it reads [`super::Parameters::peaks`].
     pub takes_peaks: bool,
     pub settings: &'static [Setting],
+    /// Whether it can answer for a [`crate::job::Job`], which keeps only a digest of each rank.
+    pub reads_digests: bool,
     /// The table that is exported when none is named, where that is not the first.
     pub main_table: Option<&'static str>,
 }
@@ -88,7 +92,20 @@ impl Setting {
 
 impl Description {
     pub(super) const fn new(name: &'static str, title: &'static str, about: &'static str) -> Self {
-        Self { name, title, about, names: Some(Names::Ops), takes_peaks: false, settings: &[], main_table: None }
+        Self {
+            name,
+            title,
+            about,
+            names: Some(Names::Ops),
+            takes_peaks: false,
+            settings: &[],
+            reads_digests: false,
+            main_table: None,
+        }
+    }
+
+    pub(super) const fn also_of_digests(self) -> Self {
+        Self { reads_digests: true, ..self }
     }
 
     pub fn named(name: &str) -> Option<&'static Self> {
@@ -97,7 +114,7 @@ impl Description {
 
     /// Whether the profile has what it needs. One that has not still gets an answer, which says what is missing.
     pub fn applies_to(&self, profile: &Profile) -> bool {
-        (self.entry().applies)(profile)
+        (self.reads_digests || !profile.is_digested()) && (self.entry().applies)(profile)
     }
 
     pub(super) fn entry(&self) -> &'static Entry {

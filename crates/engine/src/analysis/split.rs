@@ -46,7 +46,7 @@ pub const PARTS: [Part; 6] = [
 ];
 
 /// Picoseconds for each of [`PARTS`]. They add up to the wall time.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Default, serde::Serialize, serde::Deserialize)]
 pub struct Split(pub [f64; PARTS.len()]);
 
 impl Split {

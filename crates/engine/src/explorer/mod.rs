@@ -109,7 +109,7 @@ impl<'p> Explorer<'p> {
 
     /// Its range overrides the options' step. It narrows only what comes from the timeline.
     pub fn set_selection(&mut self, selection: Selection) {
-        if self.selection != selection {
+        if self.selection != selection && !self.profile().is_digested() {
             let view = self.view();
             self.selection = selection;
             if self.view() != view {

@@ -13,6 +13,16 @@ pub struct Exchange {
     pub members: Vec<(usize, SliceId)>,
 }
 
+/// One host's part in a collective, before it is matched with the others'.
+#[derive(Clone)]
+pub struct Part {
+    pub host: usize,
+    pub slice: SliceId,
+    pub what: Collective,
+    /// The marked step that launched it.
+    pub step: Option<i64>,
+}
+
 pub struct Exchanges {
     pub all: Vec<Exchange>,
     /// By host: how far its clock is ahead of the first's, on the timeline as it stands.
@@ -80,15 +90,18 @@ impl<'a> Facts<'a> {
         Collective { kind: if what.kind.is_empty() { "other" } else { what.kind }, ..what }
     }
 
-    /// The nth of a kind in a group and a step is the same on every rank, if all have equally many.
-    fn match_ranks(self) -> Vec<Exchange> {
+    /// Host by host, in time order. A job's digests are given theirs.
+    pub fn collective_parts(self) -> &'a [Part] {
+        self.profile.derived.get_or_init::<Vec<Part>>(|| self.find_parts())
+    }
+
+    fn find_parts(self) -> Vec<Part> {
         let timeline = self.timeline;
         let hosts: Vec<_> =
             timeline.calls.iter().map(|call| self.is_exchange(call).then(|| timeline.host_of(call))).collect();
         let mut found: Vec<_> = timeline.slices_with(&hosts).collect();
         found.sort_by_key(|&(slice, host)| (host, timeline.span_of(slice).start));
-        let mut series = Groups::new();
-        for (slice, host) in found {
+        let part = |(slice, host): (SliceId, usize)| {
             let (what, start) =
                 (self.collective(slice), timeline.span_of(timeline.launch_of(slice).unwrap_or(slice)).start);
             let marks = &timeline.step_index.by_host[host];
@@ -98,18 +111,30 @@ impl<'a> Facts<'a> {
             let step = marks[..marks.partition_point(|mark| mark.span.start <= start)].last();
             let step =
                 step.filter(|_| !is_backlog && timeline.step_index.inferred_from.is_none()).map(|mark| mark.number);
+            Part { host, slice, what, step }
+        };
+        found.into_iter().map(part).collect()
+    }
+
+    /// The nth of a kind in a group and a step is the same on every rank, if all have equally many.
+    fn match_ranks(self) -> Vec<Exchange> {
+        let (timeline, mut series) = (self.timeline, Groups::new());
+        for Part { host, slice, what, step } in self.collective_parts() {
             // Several threads can run them out of order. An all-to-all's size differs between ranks.
             let size = what.bytes.filter(|_| what.kind == "all_reduce");
-            series.entry((what.kind, what.group.clone(), size, step), Vec::new).push((host, slice, what));
+            series.entry((what.kind, &what.group, size, step), Vec::new).push((*host, *slice, what));
         }
         let mut all = Vec::new();
         for runs in series.items {
             let by_host: Vec<_> = runs.chunk_by(|a, b| a.0 == b.0).collect();
             if runs[0].2.kind == "send_recv" || by_host.iter().any(|own| own.len() != by_host[0].len()) {
-                all.extend(runs.into_iter().map(|(host, slice, what)| Exchange { what, members: vec![(host, slice)] }));
+                all.extend(
+                    runs.into_iter()
+                        .map(|(host, slice, what)| Exchange { what: what.clone(), members: vec![(host, slice)] }),
+                );
                 continue;
             }
-            for (place, (.., what)) in by_host[0].iter().enumerate() {
+            for (place, &(.., what)) in by_host[0].iter().enumerate() {
                 all.push(Exchange {
                     what: what.clone(),
                     members: by_host.iter().map(|own| (own[place].0, own[place].1)).collect(),

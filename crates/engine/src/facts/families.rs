@@ -50,6 +50,9 @@ impl Facts<'_> {
         if call.role != Role::Op && !call.role.is_on_device() {
             return None;
         }
+        if self.profile.is_digested() {
+            return Family::from_name(timeline.title(call)).or(Some(Family::Communication));
+        }
         let by_op = || timeline.lineage(call).filter(|outer| outer.role == Role::Op).find_map(|op| self.by_name(op));
         Some(patterns.of_call(timeline, call).unwrap_or_else(|| match (call.role, self.by_name(call)) {
             (Role::Op, own) => own.unwrap_or(Family::Other),

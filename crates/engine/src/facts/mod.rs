@@ -19,7 +19,7 @@ pub use crate::producers::{
 pub use allocators::{Allocator, Failure, MemoryBlock, MemoryEvent, Use};
 pub use buffers::{Buffer, Space, held};
 pub use costs::{instruction_cost, precision_of};
-pub use exchanges::Exchange;
+pub use exchanges::{Exchange, Part as CollectivePart};
 pub use families::{FamilyPatterns, family_of_record};
 pub use layers::Layers;
 pub use passes::Scopes;

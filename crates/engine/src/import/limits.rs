@@ -12,6 +12,8 @@ pub struct Limit {
 }
 
 pub const EVENTS: Limit = Limit::scaled(30_000_000, "events");
+/// What a trace lists besides its events.
+pub const POINTS: Limit = Limit::scaled(60_000_000, "points of flows and counters, and ends of slices");
 /// It bounds nesting too: each level is another call.
 pub const CALLS: Limit = Limit::scaled(4_000_000, "distinct call paths");
 pub const TRACKS: Limit = Limit::scaled(200_000, "tracks and counters");

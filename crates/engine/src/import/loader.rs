@@ -223,6 +223,7 @@ impl Loader {
             run: plan.run,
             is_timeline_from_graph,
             snapshots: self.snapshots,
+            summed_ops: None,
             derived: Default::default(),
         };
         align_by_collectives(&mut profile);

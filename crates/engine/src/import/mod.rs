@@ -3,7 +3,7 @@
 //! `runs` chooses the files, `unpack` and `sniff` find what each holds, and `loader` hands it to its format's module.
 
 mod archive;
-mod capture;
+pub(crate) mod capture;
 mod chrome;
 mod fault;
 mod hlo;
@@ -45,8 +45,12 @@ use crate::profile::{Profile, Trouble};
 
 /// Reads files as one profile. Where they hold several runs, `run` picks one; the default is the last.
 pub async fn open(inputs: Vec<Input>, run: Option<&str>) -> Result<Profile, ImportError> {
+    open_planned(plan(inputs, run).await?).await
+}
+
+/// The second half of [`open`].
+pub async fn open_planned(plan: Plan) -> Result<Profile, ImportError> {
     let mut loader = loader::Loader::default();
-    let plan = plan(inputs, run).await?;
     if let Some(run) = plan.run.as_ref().filter(|run| plan.runs.contains(run)) {
         loader.tables.notices.file.clone_from(run);
         loader.tables.notices.add_detailed(Trouble::OtherRuns, &format!("this is one of {}", plan.runs.len()), None);

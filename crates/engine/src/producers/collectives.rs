@@ -83,3 +83,8 @@ fn first_input(args: &[Arg]) -> Option<(f64, f64)> {
     let types: Vec<String> = serde_json::from_str(Arg::find(args, "Input type")?).ok()?;
     Some((elements(dimensions.first().filter(|sizes| !sizes.is_empty())?), element_bytes(types.first()?)?))
 }
+
+/// The kind of this name, for one that was stored as text.
+pub fn kind_named(name: &str) -> &'static str {
+    KINDS.iter().map(|(kind, _)| *kind).find(|&kind| kind == name).unwrap_or("other")
+}

@@ -24,6 +24,7 @@ mod tsl;
 pub mod xla;
 
 pub use advice::Cause;
+pub use collectives::kind_named;
 pub use evidence::Evidence;
 pub use families::Family;
 pub use gpu::{has_trait, short_kernel_name};

@@ -15,3 +15,8 @@ pub fn rank_of_process(name: &str, args: &[Arg]) -> Option<String> {
     };
     after_word.map(|rank| rank.to_string()).or_else(in_brackets).or_else(|| Some(Arg::find(args, "rank")?.to_owned()))
 }
+
+/// How many ranks the whole job has.
+pub fn world_size(host: &crate::timeline::Host) -> Option<i64> {
+    serde_json::from_str::<serde_json::Value>(Arg::find(&host.facts, "distributedInfo")?).ok()?["world_size"].as_i64()
+}

@@ -49,7 +49,16 @@ pub struct Profile {
     /// Set when the timeline only repeats the graph's step statistics.
     pub(crate) is_timeline_from_graph: bool,
     pub(crate) snapshots: Vec<Snapshot>,
+    /// For a job's digests: the ops of all its ranks, added up.
+    pub(crate) summed_ops: Option<Measured>,
     pub(crate) derived: Derived,
+}
+
+impl Profile {
+    /// Whether it is a large job's: it has only an outline of each rank, and no step or range narrows it.
+    pub fn is_digested(&self) -> bool {
+        self.timeline.digested_events.is_some()
+    }
 }
 
 /// Ops with their numbers.

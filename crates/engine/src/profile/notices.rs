@@ -31,6 +31,7 @@ pub enum Trouble {
     UnrecordedWork,
     GraphCapture,
     ShiftedClock,
+    MissingRanks,
 }
 
 impl Trouble {
@@ -72,6 +73,9 @@ impl Trouble {
             }
             Self::ShiftedClock => {
                 "Its clock disagrees with the first rank's, so it is aligned by the ends of their collectives"
+            }
+            Self::MissingRanks => {
+                "Some of the job's ranks are missing, so the one that the others wait for may be among them"
             }
             Self::OtherRuns => "The files hold several runs",
         }

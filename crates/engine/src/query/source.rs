@@ -92,6 +92,9 @@ impl Profile {
 
     pub fn supports(&self, source: Source, view: View) -> bool {
         match (source, view) {
+            (Source::Timeline, _) if self.is_digested() => {
+                self.summed_ops.is_some() && matches!(view, View::Scope | View::Op)
+            }
             (Source::Timeline, _) => self.timeline_supports(view),
             (Source::OpProfile, _) => self.op_profile.as_ref().is_some_and(|profile| profile.supports(view)),
             (Source::Graph, View::Category | View::Program | View::Calls) => false,
@@ -108,6 +111,7 @@ impl Profile {
     /// The step numbers that `Options::step` can take.
     pub fn steps(&self, source: Source) -> Vec<i64> {
         match source {
+            Source::Timeline if self.is_digested() => Vec::new(),
             Source::Timeline => self.timeline.steps.iter().map(|step| step.number).collect(),
             Source::OpProfile => Vec::new(),
             Source::Graph => self.graph.as_ref().map(|graph| graph.steps.clone()).unwrap_or_default(),
@@ -117,7 +121,8 @@ impl Profile {
     /// The time that a step covers: `None` for a negative one, and none at all for one that the timeline lacks.
     /// Where no steps are marked, `step` is ignored, like a threshold on a metric that the file lacks.
     pub fn step_span(&self, step: i64) -> Option<Span> {
-        (step >= 0 && !self.timeline.steps.is_empty()).then(|| self.timeline.step(step).unwrap_or(NOWHERE))
+        (step >= 0 && !self.timeline.steps.is_empty() && !self.is_digested())
+            .then(|| self.timeline.step(step).unwrap_or(NOWHERE))
     }
 
     /// Each call's time in a step, or in the whole capture.
@@ -128,6 +133,7 @@ impl Profile {
     /// A view's records with their numbers. A selection narrows a timeline only, and its span overrides `step`.
     pub fn measure(&self, source: Source, view: View, step: i64, selection: &Selection) -> Measured {
         let measured = match source {
+            Source::Timeline if self.is_digested() => self.summed_ops.clone(),
             Source::Timeline => {
                 let table = self.table(view);
                 let metrics = table.metrics(&self.timeline, &self.totals(&self.timeline.extent(step, selection)));

@@ -66,8 +66,11 @@ impl Profile {
             (*count, *total) = (*count + 1, *total + i128::from(end - start));
         }
         let mut by_name = BTreeMap::<&str, (u64, i128)>::new();
-        for (call, (count, total)) in
-            timeline.calls.iter().zip(by_call).filter(|(call, _)| !timeline.label(call).is_derived)
+        for (call, (count, total)) in timeline
+            .calls
+            .iter()
+            .zip(by_call)
+            .filter(|(call, _)| !timeline.label(call).is_derived && !self.is_digested())
         {
             let sums = by_name.entry(&timeline.strings[timeline.label(call).name]).or_default();
             *sums = (sums.0 + count, sums.1 + total);
@@ -86,7 +89,7 @@ impl Profile {
         Summary {
             format: self.format,
             files: self.files.clone(),
-            events: names.iter().map(|(_, (count, _))| count).sum(),
+            events: timeline.digested_events.unwrap_or_else(|| names.iter().map(|(_, (count, _))| count).sum()),
             total_duration_ps: names.iter().map(|(_, (_, total))| total).sum(),
             top: top.map(|&(name, (count, total_ps))| NameTotal { name: name.to_owned(), count, total_ps }).collect(),
             roots: roots.collect(),
@@ -106,6 +109,6 @@ impl Profile {
         let timeline = &self.timeline;
         let totals = self.totals(&Default::default());
         let held = timeline.calls.iter().zip(&totals.runs).filter(|(call, _)| !timeline.label(call).is_derived);
-        held.map(|(_, &runs)| runs as u64).sum()
+        timeline.digested_events.unwrap_or_else(|| held.map(|(_, &runs)| runs as u64).sum())
     }
 }

@@ -98,6 +98,8 @@ pub struct Timeline {
     pub programs: Vec<Program>,
     /// Time 0 by the files' own clock, in picoseconds.
     pub(crate) origin: i128,
+    /// Set if it only outlines a job's ranks: how many events they had.
+    pub(crate) digested_events: Option<u64>,
     /// Everything. It starts at 0.
     pub span: Span,
     /// Where the work is, without stray timestamps and spans that only mark the recording.
@@ -105,7 +107,7 @@ pub struct Timeline {
 }
 
 /// Who wrote a capture: a bit for each producer that the engine knows.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 pub(crate) struct ProducerSet(pub u32);
 
 /// One captured machine or rank.

@@ -10,7 +10,7 @@ pub(crate) const NOWHERE: Span = Span { start: -1, end: -1 };
 #[derive(Default)]
 pub(crate) struct StepIndex {
     /// What stands for steps in a job that marks none.
-    pub inferred_from: Option<&'static str>,
+    pub inferred_from: Option<std::borrow::Cow<'static, str>>,
     /// By number: a slice that marks it.
     pub marks: HashMap<i64, SliceId>,
     /// As they are marked, before they are fitted to the work that they launched.
@@ -33,8 +33,11 @@ pub(crate) fn span_among(steps: &[Step], number: i64) -> Option<Span> {
 }
 
 impl Timeline {
-    /// A negative step is none. So is any where no steps are marked.
+    /// A negative step is none. So is any where no steps are marked. Digests cannot be narrowed.
     pub(crate) fn extent(&self, step: i64, selection: &Selection) -> Extent {
+        if self.digested_events.is_some() {
+            return Extent::default();
+        }
         let step = Some(step).filter(|&step| step >= 0 && !self.steps.is_empty() && selection.span.is_none());
         Extent { selection: selection.clone(), step }
     }

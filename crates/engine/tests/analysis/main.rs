@@ -2,6 +2,7 @@
 
 mod collectives;
 mod costs;
+mod job;
 mod memory;
 mod model;
 mod narrowed;

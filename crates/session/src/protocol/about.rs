@@ -13,6 +13,8 @@ pub struct About {
     pub files: Vec<String>,
     pub format: String,
     pub event_count: u64,
+    /// Whether it has only a digest of each rank.
+    pub is_digested: bool,
     /// What the time to build a tree goes by.
     pub call_count: u32,
     pub notices: Vec<String>,

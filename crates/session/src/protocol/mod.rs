@@ -173,10 +173,26 @@ pub enum Order {
         files: Vec<(String, bool)>,
         run: Option<String>,
         is_baseline: bool,
+        /// With this many ranks or more, it waits for their digests.
+        many_ranks: Option<u32>,
     },
+    /// Of the one file that comes with it. The answer is its gist and its encoding.
+    Digest(String),
+    AddDigest(ByteBuf),
+    /// The answer is [`About`].
+    FinishJob,
+    /// Shows one rank of a job whole, or the job again. The answer is [`About`].
+    LookAt(Option<i64>),
     Ask(Box<(Query, Request)>),
     /// See [`crate::rehearsal`].
     Rehearse,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub enum Opened {
+    Profile(Box<About>),
+    /// The files whose digests it waits for.
+    Job(Vec<String>),
 }
 
 /// A message from the worker. Every order gets one `Done`, in turn.
@@ -187,7 +203,7 @@ pub enum Report {
         /// Of the files that come by address, as far as their servers have said.
         fetched_size: u64,
     },
-    /// An encoded answer. That of `Open` is [`About`].
+    /// An encoded answer. That of `Open` is [`Opened`].
     Done(Result<ByteBuf, String>),
 }
 

@@ -12,6 +12,7 @@ fn color(palette: &Palette, ink: Ink) -> String {
         Ink::Faint => palette.faint,
         Ink::Rule => palette.line,
         Ink::Series(number) => palette.series(number.into()),
+        Ink::Family(family) => palette.named_series(family.name(), 0),
         Ink::Tint(number) => mix(palette.background, palette.series(number.into()), 0.35),
         Ink::Heat(heat) => mix(palette.band, [214, 64, 48], heat.clamp(0.0, 1.0)),
         _ => palette.text,

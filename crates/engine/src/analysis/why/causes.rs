@@ -4,7 +4,8 @@ use super::graph::Wait;
 use super::model::{Change, Host, Model};
 use super::places;
 use super::threads::PAUSES;
-use crate::analysis::{Intervals, Link, Query, collectives};
+use crate::analysis::build::median;
+use crate::analysis::{Intervals, Link, Query, collectives, digested};
 use crate::facts::{Cause, Family, KernelTrait};
 use crate::groups::Groups;
 use crate::timeline::{Role, SliceId, Span};
@@ -84,7 +85,23 @@ fn pause(query: &Query, model: &Model, place: usize) -> Option<Found> {
     };
     let evidence = format!("{who} {what} {}, for {} each time.", how_often(count), duration(time_on(host) / count));
     let slice = weightiest(query, model.hosts.iter().flat_map(|host| &host.threads.pauses[place]).copied());
-    Some(Found::at(query, cause, model.gain(&change, 0.0), slice, evidence))
+    // New code also runs slowly at first, in ways that no slice shows. Steps that compile nothing tell the rest.
+    let plain = plain_step(host, &host.threads.paused[place]).filter(|_| cause == Cause::Compile);
+    let gain = model.gain(&change, 0.0).max(plain.map_or(0.0, |plain| model.replayed_step() - plain));
+    Some(Found::at(query, cause, gain, slice, evidence))
+}
+
+/// The median time of the steps without these pauses, if each of the others is much longer.
+fn plain_step(host: &Host, pauses: &Intervals) -> Option<f64> {
+    let times = |is_paused: bool| {
+        let steps = host
+            .steps
+            .windows(2)
+            .zip(&host.marks[1..])
+            .filter(move |(_, mark)| (pauses.length_within(mark.span) > 0) == is_paused);
+        steps.map(|(pair, _)| (pair[1].span.end - pair[0].span.end) as f64)
+    };
+    median(&mut times(false).collect::<Vec<_>>()).filter(|plain| times(true).all(|time| time > 2.0 * plain))
 }
 
 fn waits(host: &Host, kind: Wait) -> impl Iterator<Item = &super::threads::Waiting> {
@@ -247,7 +264,7 @@ fn communication(query: &Query, model: &Model) -> Option<Found> {
 }
 
 fn straggler(query: &Query, model: &Model) -> Option<Found> {
-    let (late, share) = collectives::latest(query)?;
+    let (late, share) = digested::latest_of_job(query).or_else(|| collectives::latest(query))?;
     let (name, gain) =
         (query.host_name(late.host), model.gain(&Change { nobody_is_late: true, ..Change::default() }, 0.0));
     let evidence = match share {
@@ -293,13 +310,11 @@ pub fn doing(query: &Query, model: &Model, late: usize) -> String {
     let Some(own) = model.hosts.iter().find(|host| host.index == late) else { return "does no recorded work".into() };
     let others: Vec<_> = model.hosts.iter().filter(|host| host.index != late).take(16).collect();
     let (own_times, other_times): (_, Vec<_>) = (times(own), others.iter().map(|host| times(host)).collect());
-    let median = |values: &mut dyn Iterator<Item = f64>| {
-        crate::analysis::build::median(&mut values.collect::<Vec<_>>()).unwrap_or(0.0)
-    };
-    let excess = |part: usize| own_times[part] - median(&mut other_times.iter().map(|times| times[part]));
+    let middle = |values: &mut dyn Iterator<Item = f64>| median(&mut values.collect::<Vec<_>>()).unwrap_or(0.0);
+    let excess = |part: usize| own_times[part] - middle(&mut other_times.iter().map(|times| times[part]));
     let part = (0..WHAT.len()).max_by(|&a, &b| excess(a).total_cmp(&excess(b))).unwrap_or(0);
     let start = |host: &Host| (host.marks[0].span.start - query.facts.exchanges().offsets[host.index]) as f64;
-    let lag = (start(own) - median(&mut others.iter().map(|host| start(host)))) / own.steps.len() as f64;
+    let lag = (start(own) - middle(&mut others.iter().map(|host| start(host)))) / own.steps.len() as f64;
     match lag > excess(part) {
         true => format!(
             "begins {} after the others, for a reason from before the capture",

@@ -31,6 +31,7 @@ pub const ENTRY: Entry = Entry {
     description: Description {
         names: None,
         settings: &[what_if::FASTER],
+        reads_digests: true,
         ..Description::new("why", "Why", "Why a step is slow, and what each fix would gain")
     },
     applies: |profile| profile.timeline.has_ops(),
@@ -39,7 +40,8 @@ pub const ENTRY: Entry = Entry {
 
 /// `None` if nothing ran.
 fn model(query: &Query) -> Option<Rc<Model>> {
-    let model = query.timeline.has_ops().then(|| query.kept(query.time_key(), || build::model(query)))?;
+    let model = (query.timeline.has_ops() && query.digested().is_none())
+        .then(|| query.kept(query.time_key(), || build::model(query)))?;
     (model.replayed_step() > 0.0).then_some(model)
 }
 
@@ -69,6 +71,9 @@ fn overhead(query: &Query, model: &Model) -> Option<(&'static str, bool)> {
 }
 
 pub fn findings(query: &Query) -> Vec<Finding> {
+    if let Some(job) = query.digested() {
+        return job.findings(query);
+    }
     let Some(model) = model(query) else { return Vec::new() };
     let (step, causes, devices) = (model.replayed_step(), causes(query, &model), query.devices());
     let noun = if model.hosts[0].steps[0].number < 0 { "the capture" } else { "a step" };
@@ -130,6 +135,9 @@ pub fn findings(query: &Query) -> Vec<Finding> {
 
 /// What a late host spends its time on, as the end of a sentence.
 pub fn doing(query: &Query, host: usize) -> String {
+    if let Some(job) = query.digested() {
+        return job.doing(query, host);
+    }
     model(query).map_or("does no recorded work".into(), |model| causes::doing(query, &model, host))
 }
 
@@ -140,6 +148,9 @@ pub(crate) fn critical_path(explorer: &Explorer) -> Bits {
 }
 
 fn outcome(query: &Query) -> Result<Outcome, SettingError> {
+    if let Some(job) = query.digested() {
+        return job.why(query);
+    }
     let Some(model) = model(query) else { return Ok(vec![Section::missing("causes", "Causes", NO_WORK)].into()) };
     let (step, causes) = (model.replayed_step(), causes(query, &model));
     let facts = [

@@ -53,11 +53,27 @@ impl ArgList {
         tables: &mut Tables,
         capture: &mut Capture,
         track: TrackIndex,
-        [name, category]: [&str; 2],
+        names: [&str; 2],
         times: [i64; 2],
     ) -> Result<(), Fault> {
-        let ((label, correlation), [start, end]) =
-            (self.describe(tables, name, category), times.map(|time| i128::from(time) * i128::from(PS_PER_NS)));
+        self.add_in_picoseconds(
+            tables,
+            capture,
+            track,
+            names,
+            times.map(|time| i128::from(time) * i128::from(PS_PER_NS)),
+        )
+    }
+
+    pub fn add_in_picoseconds(
+        &self,
+        tables: &mut Tables,
+        capture: &mut Capture,
+        track: TrackIndex,
+        [name, category]: [&str; 2],
+        [start, end]: [i128; 2],
+    ) -> Result<(), Fault> {
+        let (label, correlation) = self.describe(tables, name, category);
         let (duration, start) = (tables.duration(Some(end - start), None), capture.clock.stamp(start));
         capture.push(
             track,

@@ -23,6 +23,7 @@ pub use listed_args::{ArgList, ListedArgs};
 pub use pairs::{Group, Half, Pairs};
 pub use shift::align_by_collectives;
 pub use spare::Spare;
+pub use steps::merged as merged_steps;
 pub use tables::Tables;
 
 use crate::HashMap;

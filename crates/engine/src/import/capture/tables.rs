@@ -19,6 +19,7 @@ pub struct Tables {
     /// By name: the last label that had only that name and a category.
     plain_labels: Vec<Option<(StrId, LabelId)>>,
     events: u64,
+    points: u64,
 }
 
 impl Tables {
@@ -69,6 +70,13 @@ impl Tables {
         if self.events.is_multiple_of(EVENTS_BETWEEN_CHECKS) { self.check_limits(capture) } else { Ok(()) }
     }
 
+    /// For an item that is no slice of its own.
+    #[inline(always)]
+    pub fn count_point(&mut self, capture: &Capture) -> Result<(), Fault> {
+        self.points += 1;
+        if self.points.is_multiple_of(EVENTS_BETWEEN_CHECKS) { self.check_limits(capture) } else { Ok(()) }
+    }
+
     /// Drops the look-up tables, which only importing needs.
     pub fn into_parts(self) -> (Strings, Vec<Label>, ArgStore, Notices) {
         (self.strings, self.labels, self.args, self.notices)
@@ -76,6 +84,7 @@ impl Tables {
 
     pub fn check_limits(&self, capture: &Capture) -> Result<(), Fault> {
         limits::EVENTS.check(self.events)?;
+        limits::POINTS.check(self.points)?;
         limits::CALLS.check(self.labels.len() as u64)?;
         limits::TRACKS.check((capture.tracks.len() + capture.counters.len()).max(capture.processes.len()) as u64)?;
         limits::NAME_BYTES.check(self.strings.byte_len() as u64)?;

@@ -73,7 +73,10 @@ impl<'a> Phases<'a> {
         } else {
             self.tables.notices.add(Trouble::NoTimestamp, Some(offset));
         }
-        self.tables.count_event(self.capture)
+        match phase {
+            b'X' | b'i' | b'I' | b'B' | b'b' | b'S' => self.tables.count_event(self.capture),
+            _ => self.tables.count_point(self.capture),
+        }
     }
 
     pub fn finish(self) -> Result<(), Fault> {

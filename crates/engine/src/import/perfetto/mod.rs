@@ -149,7 +149,7 @@ impl Trace<'_> {
             }
             _ => tables.notices.add_detailed(Trouble::UndrawnPhase, "a legacy event", Some(offset)),
         }
-        if event.kind == END { Ok(()) } else { tables.count_event(capture) }
+        if event.kind == BEGIN { tables.count_event(capture) } else { tables.count_point(capture) }
     }
 
     async fn add_all(&mut self, reader: &mut Reader<'_>, is_packed: bool) -> Result<(), Fault> {

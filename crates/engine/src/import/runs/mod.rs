@@ -26,6 +26,8 @@ pub struct Plan {
     /// Every run, the latest last. Empty if there is only one.
     pub runs: Vec<String>,
     pub run: Option<String>,
+    /// How many ranks the files state, each once. 0 if one repeats.
+    pub ranks: usize,
 }
 
 /// Sorts files into runs by what their first bytes say, and picks `run`, or else the last.
@@ -51,7 +53,7 @@ pub async fn plan(given: Vec<Input>, run: Option<&str>) -> Result<Plan, ImportEr
             }
         } else if is_alone {
             // Opening can take a browser a tenth of a second.
-            return Ok(Plan { inputs: vec![input.resuming(reader)], runs: Vec::new(), run: None });
+            return Ok(Plan { inputs: vec![input.resuming(reader)], runs: Vec::new(), run: None, ranks: 0 });
         } else {
             files.push(Witness::of(input.resuming(reader)).await);
         }
@@ -84,11 +86,14 @@ pub async fn plan(given: Vec<Input>, run: Option<&str>) -> Result<Plan, ImportEr
     }
     let is_of_named_files = runs.len() == 1 && files.iter().all(|file| file.input.folder.is_none());
     let ranks: Vec<_> = members.iter().map(|&member| files[member].rank).collect();
+    let distinct = std::collections::BTreeSet::from_iter(ranks.iter().flatten()).len();
+    let rank_count = if distinct == ranks.iter().flatten().count() && companions.is_empty() { distinct } else { 0 };
     let companions = companions.into_iter().filter(|file| ranks.contains(&file.rank)).map(|file| file.input);
     Ok(Plan {
         inputs: members.into_iter().map(|member| files[member].input.clone()).chain(companions).collect(),
         runs: if runs.len() > 1 { runs.into_iter().map(|run| run.name).collect() } else { Vec::new() },
         run: run.filter(|_| !is_of_named_files),
+        ranks: rank_count,
     })
 }
 

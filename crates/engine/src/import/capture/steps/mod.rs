@@ -18,11 +18,15 @@ struct Mark {
 }
 
 pub fn find(timeline: &mut Timeline) {
+    // Digests bring their own.
+    if timeline.digested_events.is_some() {
+        return;
+    }
     let (mut marks, inferred_from) = match marked(timeline) {
         marks if marks.is_empty() => signs::infer(timeline).or_else(|| repeats::infer(timeline)).unzip(),
         marks => (Some(marks), None),
     };
-    let mut index = StepIndex { inferred_from, ..StepIndex::default() };
+    let mut index = StepIndex { inferred_from: inferred_from.map(Into::into), ..StepIndex::default() };
     let (mut by_process, mut by_host) =
         (vec![Vec::new(); timeline.processes.len()], vec![Vec::new(); timeline.hosts.len()]);
     let marks = numbered(marks.take().unwrap_or_default());
@@ -113,7 +117,7 @@ fn numbered(marks: Vec<Mark>) -> Vec<(i64, Mark)> {
 }
 
 /// One step for each number, in time order.
-fn merged(marks: Vec<Step>) -> Vec<Step> {
+pub fn merged(marks: Vec<Step>) -> Vec<Step> {
     let mut spans = BTreeMap::<i64, Span>::new();
     for Step { number, span } in marks {
         spans.entry(number).and_modify(|known| *known = known.union(span)).or_insert(span);

@@ -1,0 +1,124 @@
+//! What the worker holds, and what each order does to it.
+
+use crate::file::File;
+use crate::watch::Watch;
+use js_sys::{Array, Uint8Array};
+use opscope_engine::import::{self, Fault, ImportError, Input};
+use opscope_engine::job::{Detail, Digest, Job};
+use opscope_engine::profile::Profile;
+use opscope_session::protocol::{ByteBuf, Opened, Order, decode, encode};
+use opscope_session::{Session, rehearsal};
+use std::rc::Rc;
+use wasm_bindgen::prelude::*;
+use web_sys::Blob;
+
+/// A gzipped trace's model is about this many times its size. Other files need less.
+const HEAP_PER_FILE_BYTE: u64 = 6;
+const MAX_HEAP_AHEAD: u64 = 1_000_000_000;
+const NO_JOB: &str = "No job is open.";
+
+#[derive(Default)]
+pub struct Held {
+    session: Option<Session>,
+    /// A job while its digests come, and afterwards with its files.
+    gathering: Option<Job>,
+    job: Option<Rc<Profile>>,
+    ranks: Vec<Input>,
+}
+
+fn input(name: String, file: File, watch: Rc<Watch>) -> Input {
+    let file = Rc::new(file);
+    Input::new(name, move || Ok(crate::helper::source(file.clone(), watch.clone())))
+}
+
+impl Held {
+    /// A message is an array: an order's encoding, and then its files.
+    pub async fn carry_out(&mut self, message: &Array, watch: &Rc<Watch>) -> Result<Vec<u8>, String> {
+        let mut handles: Vec<_> = message.iter().skip(1).map(File::new).collect();
+        match decode(&Uint8Array::from(message.get(0)).to_vec())? {
+            Order::Ask(ask) => self.session.as_mut().ok_or("No profile is open.")?.answer(&ask.0, &ask.1).await,
+            Order::Rehearse => rehearse().await.map(|()| Vec::new()),
+            Order::Open { files, run, is_baseline, many_ranks } => {
+                let (size, is_fetched) =
+                    (handles.iter().filter_map(File::known_size).sum(), handles.iter().any(File::is_remote));
+                let inputs = files.into_iter().zip(handles).map(|((name, is_in_folder), file)| {
+                    let input = input(name, file, watch.clone());
+                    if is_in_folder { input.found_in_folder() } else { input }
+                });
+                let opened = self.open(inputs.collect(), run.as_deref(), size, many_ranks, is_baseline).await;
+                opened.map(|opened| encode(&opened)).map_err(|error| match error.cause {
+                    Fault::Io(cause) if is_fetched => format!("{} could not be fetched: {cause}", error.file),
+                    _ => error.to_string(),
+                })
+            }
+            Order::Digest(name) => {
+                let digest = Digest::read(
+                    input(name, handles.pop().ok_or(NO_JOB)?, Rc::new(Watch::silent())),
+                    Detail::Everything,
+                )
+                .await;
+                Ok(encode(&(digest.gist(), ByteBuf::from(encode(&digest)))))
+            }
+            Order::AddDigest(bytes) => {
+                self.gathering.as_mut().ok_or(NO_JOB)?.add(decode(&bytes)?);
+                Ok(Vec::new())
+            }
+            Order::FinishJob => {
+                self.job = Some(
+                    self.gathering.take().ok_or(NO_JOB)?.finish().await.map_err(|error| error.to_string())?.into(),
+                );
+                self.look_at(None).await
+            }
+            Order::LookAt(rank) => self.look_at(rank).await,
+        }
+    }
+
+    async fn open(
+        &mut self,
+        inputs: Vec<Input>,
+        run: Option<&str>,
+        size: u64,
+        many_ranks: Option<u32>,
+        is_baseline: bool,
+    ) -> Result<Opened, ImportError> {
+        let plan = import::plan(inputs, run).await?;
+        if many_ranks.is_some_and(|many| plan.ranks >= many as usize) {
+            self.ranks = plan.inputs.clone();
+            self.gathering = Some(Job::planned(plan, Detail::Everything));
+            return Ok(Opened::Job(self.ranks.iter().map(|input| input.name.clone()).collect()));
+        }
+        grow_heap(size);
+        let profile = import::open_planned(plan).await?;
+        Ok(Opened::Profile(Box::new(match &mut self.session {
+            Some(session) if is_baseline => session.set_baseline(profile),
+            session => session.insert(Session::new(profile)).about(),
+        })))
+    }
+
+    async fn look_at(&mut self, rank: Option<i64>) -> Result<Vec<u8>, String> {
+        let mut profile = self.job.clone().ok_or(NO_JOB)?;
+        if let Some(rank) = rank {
+            let host = profile.timeline.hosts.iter().position(|host| host.rank == Some(rank));
+            let input = host.and_then(|host| self.ranks.iter().find(|input| input.name == profile.files[host]));
+            let input = input.ok_or_else(|| format!("The job has no rank {rank}."))?.clone();
+            profile = import::open(vec![input], None).await.map_err(|error| error.to_string())?.into();
+        }
+        Ok(encode(&self.session.insert(Session::new(profile)).about()))
+    }
+}
+
+async fn rehearse() -> Result<(), String> {
+    for bytes in rehearsal::files() {
+        let file = Blob::new_with_u8_array_sequence(&Array::of1(&Uint8Array::from(&bytes[..]))).unwrap_throw();
+        let input = input("rehearsal".into(), File::new(file.into()), Rc::new(Watch::silent()));
+        rehearsal::look_at(import::open(vec![input], None).await.map_err(|error| error.to_string())?).await?;
+    }
+    Ok(())
+}
+
+/// The allocator grows the heap a little at a time, and each step is slow. Pages cost nothing until they are touched.
+pub fn grow_heap(file_bytes: u64) {
+    let mut room = Vec::<u8>::new();
+    room.try_reserve_exact((file_bytes * HEAP_PER_FILE_BYTE).min(MAX_HEAP_AHEAD) as usize).ok();
+    std::hint::black_box(room);
+}
