@@ -22,7 +22,7 @@ async function eachTab(viewer, check) {
   assert.equal(tabs.length, 15);
   for (const tab of tabs) {
     await viewer.tab(tab);
-    await viewer.page.locator("[role=tabpanel] :is([data-name], .label, .answer, [data-boxes]:not([data-boxes='0']))").first().waitFor();
+    await viewer.page.locator("[role=tabpanel] :is([data-name], .label, .answer, [data-boxes]:not([data-boxes='0'])):visible").first().waitFor();
     await check(tab);
   }
 }

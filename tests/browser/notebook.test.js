@@ -33,7 +33,8 @@ test("a profile shows as the viewer in a notebook", async (viewer, t) => {
 
   const { page } = viewer;
   await page.goto(`${log.match(address)[0]}/lab/tree/a.ipynb?token=${token}`);
-  await page.locator(".jp-Notebook-ExecutionIndicator[data-status=idle]").waitFor();
+  // A cell that is run before the kernel has connected is dropped.
+  await page.getByText("(ipykernel) | Idle").waitFor();
   await page.locator(".jp-Cell .cm-content").first().click();
   await viewer.keys("Control+Enter");
   const frame = page.frameLocator("iframe[title=opscope]");

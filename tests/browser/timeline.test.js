@@ -15,7 +15,7 @@ async function show(viewer, input, micros = 1000) {
   /** Lanes count from the host's first track, which lies below a GPU's. */
   const point = async (time, lane) => {
     const [box, host] = [await canvas.boundingBox(), viewer.page.locator(".label", { hasText: /^(main|Thread 1)/ }).last()];
-    const isBelow = (await viewer.page.locator(".label.process").count()) > 1 && (await host.count()) > 0;
+    const isBelow = (await viewer.page.locator(".label.process").allInnerTexts())[0]?.includes("GPU") && (await host.count()) > 0;
     return [box.x + (box.width * time) / micros, (isBelow ? (await host.boundingBox()).y + 10 : box.y + FIRST_LANE) + lane * LANE];
   };
   const color = (time, lane) =>

@@ -44,10 +44,10 @@ test("Collectives names the late rank, and its heat map leads to a collective", 
 
 test("repeated layers are one row until they are opened", async (viewer) => {
   const layer = (n) => [slice(`nn.Module: Block_${n}`, n * 100, 90, { cat: "python_function" }), slice("aten::mm", n * 100, 50, { cat: "cpu_op" })];
-  await viewer.open(trace([0, 1, 2, 3].flatMap(layer)));
-  await eventually(async () => (await viewer.names())[0], "Block ×4");
+  await viewer.open(trace([0, 1, 2, 3, 4, 5, 6, 7].flatMap(layer)));
+  await eventually(async () => (await viewer.names())[0], "Block ×8");
   await viewer.click("Fold layers");
-  await eventually(async () => (await viewer.names()).filter((name) => !name.includes("/")).length, 4);
+  await eventually(async () => (await viewer.names()).filter((name) => !name.includes("/")).length, 8);
   assert.equal(await viewer.state("layers"), "each");
 });
 

@@ -86,6 +86,14 @@ fn a_cut_file_gives_what_it_has() {
 }
 
 #[test]
+fn a_column_whose_name_is_no_text_is_damage() {
+    let mut damaged = bytes("nsight.sqlite");
+    let at = damaged.windows(8).position(|word| word == b"streamId").unwrap();
+    damaged[at + 3] = 0xff;
+    assert!(open_bytes("x", &damaged).unwrap().notices.iter().any(|notice| notice.kind == Trouble::Damaged));
+}
+
+#[test]
 fn a_wrong_checksum_is_damage() {
     let mut damaged = bytes("many-blocks.json.zst");
     *damaged.last_mut().unwrap() ^= 1;

@@ -173,7 +173,9 @@ pub fn around(nodes: &Nodes, chosen: usize, depth: usize, opened: &[&str]) -> Dr
     let handles: Vec<_> = labels.iter().zip(&shown).map(add).collect();
     let handle = |node: usize| handles[shown.iter().position(|&known| known == node).unwrap_or(0)];
     for (from, to) in edges {
-        let mut arrow = Arrow::simple(&edge_label(&nodes.all[from]));
+        // The layout can panic where only some edges have a label.
+        let label = Some(edge_label(&nodes.all[from])).filter(|label| !label.is_empty());
+        let mut arrow = Arrow::simple(label.as_deref().unwrap_or(" "));
         arrow.look.font_size = 8;
         graph.add_edge(arrow, handle(from), handle(to));
     }

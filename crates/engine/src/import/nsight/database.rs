@@ -99,8 +99,11 @@ impl Database {
     /// Every row that can be read, if the table is there.
     pub fn each(&mut self, table: &'static str, mut take: impl FnMut(&Row) -> Result<(), Fault>) -> Result<(), Fault> {
         let mut scan = || -> rusqlite::Result<Result<(), Fault>> {
+            // Asking the statement for them would panic on a name that is not UTF-8.
+            let mut names = self.connection.prepare("SELECT name FROM pragma_table_xinfo(?)")?;
+            let names = names.query_map([table], |row| row.get(0))?.zip(0..);
+            let columns = names.map(|(name, place)| Ok((name?, place))).collect::<rusqlite::Result<_>>()?;
             let mut statement = self.connection.prepare(&format!("SELECT * FROM {table}"))?;
-            let columns = statement.column_names().map(String::from).zip(0..).collect();
             let (mut rows, mut count) = (statement.query([])?, 0);
             while let Some(cells) = rows.next()? {
                 count += 1;
