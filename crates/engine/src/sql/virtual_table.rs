@@ -11,7 +11,8 @@ use std::ffi::{CStr, CString, c_int};
 use std::ops::Range;
 use std::rc::Rc;
 
-/// A plan is 0 for a plain scan, and otherwise 1 more than the column that the rows are ordered by.
+/// A plan is 0 for a plain scan, and otherwise 1 more than the column that the rows are ordered by, negated for
+/// a falling order.
 const PLAIN_SCAN: c_int = 0;
 
 #[repr(C)]
@@ -92,9 +93,10 @@ unsafe impl VTab for Table {
         if let Some((place, column)) = best {
             info.constraint_usage(place).set_argv_index(1);
             info.set_idx_num(column + 1);
-        } else if let Some((column, false)) = only_order.filter(|it| matches!(kind(it.0), "INTEGER" | "TEXT")) {
+        } else if let Some((column, falls)) = only_order.filter(|it| matches!(kind(it.0), "INTEGER" | "TEXT")) {
+            // A GROUP BY takes its direction from the ORDER BY after it, whatever that sorts.
             info.set_order_by_consumed(true);
-            info.set_idx_num(column + 1);
+            info.set_idx_num(if falls { -(column + 1) } else { column + 1 });
         }
         Ok(true)
     }
@@ -125,8 +127,9 @@ unsafe impl VTabCursor for Cursor {
         if plan == PLAIN_SCAN {
             return Ok(());
         }
-        let (column, wanted) = (plan as usize - 1, values.iter().next().map(Cell::from));
-        let order = self.order.insert(source.order(table, column));
+        let (column, wanted) = (plan.unsigned_abs() as usize - 1, values.iter().next().map(Cell::from));
+        let rising = source.order(table, column);
+        let order = self.order.insert(if plan < 0 { rising.iter().rev().copied().collect() } else { rising });
         match (&wanted, TABLES[table].columns[column].kind) {
             (Some(Cell::Null), _) => self.left = 0..0,
             (Some(wanted @ Cell::Integer(_)), "INTEGER") | (Some(wanted @ Cell::Text(_)), "TEXT") => {

@@ -52,6 +52,7 @@ fn looking_up_and_grouping_agree_with_a_plain_scan() {
             )
         };
         both(&format!("SELECT @, count(*) FROM {table} GROUP BY @"));
+        both(&format!("SELECT @, count(*) FROM {table} GROUP BY @ ORDER BY @ DESC"));
         both(&format!("SELECT count(*) FROM {table} WHERE @ = (SELECT {column} FROM {table} LIMIT 1 OFFSET 2)"));
     }
     for condition in ["id = '5'", "id = 5.0", "id IN (5, NULL)", "id = 5 AND name = upper(name) COLLATE NOCASE"] {
