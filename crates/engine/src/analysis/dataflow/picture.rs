@@ -6,12 +6,15 @@ use crate::analysis::drawing::choice;
 use crate::analysis::{Choice, Drawing, Form, Ink};
 use crate::names::shortened;
 use crate::units::{bytes, duration};
+use layout::adt::dag::NodeHandle;
 use layout::core::base::Orientation;
-use layout::core::format::{ClipHandle, RenderBackend};
+use layout::core::format::{ClipHandle, RenderBackend, Renderable, Visible};
 use layout::core::geometry::Point;
 use layout::core::style::StyleAttr;
+use layout::std_shapes::render::render_arrow;
 use layout::std_shapes::shapes::{Arrow, Element, ShapeKind};
 use layout::topo::layout::VisualGraph;
+use layout::topo::placer::Placer;
 use std::collections::{BTreeSet, VecDeque};
 
 /// More are slow to lay out, and no use to read.
@@ -146,6 +149,48 @@ impl RenderBackend for Pen {
     }
 }
 
+/// The layout straightens edges of one bend, and panics if that moves a label over the middle of a narrower one.
+fn even_out_labels(graph: &mut VisualGraph) {
+    for row in 0..graph.dag.num_levels() {
+        let is_only_bend = |&at: &NodeHandle| {
+            graph.is_connector(at)
+                && !graph.preds(at).iter().chain(graph.succ(at)).any(|&next| graph.is_connector(next))
+        };
+        let labels: Vec<_> = graph.dag.row(row).iter().copied().filter(is_only_bend).collect();
+        let width = labels.iter().map(|&label| graph.pos(label).size(false).x).fold(0.0, f64::max);
+        for label in labels {
+            let height = graph.pos(label).size(false).y;
+            graph.pos_mut(label).set_size(Point::new(width, height));
+        }
+    }
+}
+
+/// The steps of the library's `do_it`, which panics where its layout puts two bends of an edge on one spot.
+fn lay_out(graph: &mut VisualGraph, mut undrawn: BTreeSet<(NodeHandle, NodeHandle)>, pen: &mut impl RenderBackend) {
+    const NUDGE: f64 = 0.001;
+    graph.to_valid_dag();
+    graph.split_text_edges();
+    graph.split_long_edges(false);
+    graph.iter_nodes().for_each(|node| graph.element_mut(node).resize());
+    even_out_labels(graph);
+    Placer::new(graph).layout(false);
+    let (bends, nodes): (Vec<_>, Vec<_>) = graph.iter_nodes().partition(|&node| graph.is_connector(node));
+    bends.into_iter().for_each(|bend| graph.element(bend).render(false, pen));
+    for (start, &first) in nodes.into_iter().flat_map(|node| std::iter::repeat(node).zip(graph.succ(node))) {
+        let after = |&at: &NodeHandle| graph.succ(at).first().copied().filter(|_| graph.is_connector(at));
+        let (mut way, mut end) = (vec![graph.element(start).clone()], first);
+        for at in std::iter::successors(Some(first), after) {
+            let mut element = graph.element(at).clone();
+            element.pos.translate(Point::new(0.0, NUDGE * way.len() as f64));
+            way.push(element);
+            end = at;
+        }
+        // The layout turns edges round to break cycles.
+        let arrow = if undrawn.remove(&(start, end)) { Arrow::simple("") } else { Arrow::simple("").reverse() };
+        render_arrow(pen, false, &way, &arrow);
+    }
+}
+
 fn toggling(name: &str, opened: &[&str]) -> Choice {
     let others = opened.iter().copied().filter(|&other| other != name);
     others
@@ -172,15 +217,13 @@ pub fn around(nodes: &Nodes, chosen: usize, depth: usize, opened: &[&str]) -> Dr
     };
     let handles: Vec<_> = labels.iter().zip(&shown).map(add).collect();
     let handle = |node: usize| handles[shown.iter().position(|&known| known == node).unwrap_or(0)];
-    for (from, to) in edges {
-        // The layout can panic where only some edges have a label.
-        let label = Some(edge_label(&nodes.all[from])).filter(|label| !label.is_empty());
-        let mut arrow = Arrow::simple(label.as_deref().unwrap_or(" "));
+    for &(from, to) in &edges {
+        let mut arrow = Arrow::simple(&edge_label(&nodes.all[from]));
         arrow.look.font_size = 8;
         graph.add_edge(arrow, handle(from), handle(to));
     }
     let mut pen = Pen(Drawing::new("graph", &format!("Around {}", shortened(&nodes.all[chosen].name, 80)), [0.0; 2]));
-    graph.do_it(false, false, false, &mut pen);
+    lay_out(&mut graph, edges.iter().map(|&(from, to)| (handle(from), handle(to))).collect(), &mut pen);
     let (Pen(mut drawing), most) = (pen, shown.iter().map(|&node| nodes.all[node].time).fold(1.0, f64::max));
     for (place, (&index, [name, facts])) in shown.iter().zip(labels).enumerate() {
         let (node, ([left, top], [right, bottom])) = (&nodes.all[index], {
