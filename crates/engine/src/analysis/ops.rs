@@ -1,20 +1,30 @@
 //! Where op time goes: by HLO op, category and program, and by the framework's types, scopes and passes.
 
 use super::build::Listing;
-use super::op_groups::{Grouping, OpGroups, PASSES, scope_row};
+use super::op_groups::{Kind, OpGroups, PASSES, scope_row};
 use super::op_rows::{NO_OPS, OpRow, OpRows, Sums, heaviest};
 use super::{Description, Entry, Link, Query, Section, Unit};
+use crate::batch::in_batches;
 use crate::facts::Pass;
-use crate::profile::{OpId, StrId};
+use crate::profile::{OpId, StrId, Strings};
 use crate::timeline::{Call, Role};
 use crate::tree::View;
 use crate::{HashMap, sort};
+
+/// The rows of one kind, added up.
+struct Bundle<'a> {
+    kind: Kind,
+    sums: Sums,
+    count: usize,
+    /// The place of the heaviest, and that row.
+    heaviest: (usize, &'a OpRow),
+}
 
 struct Group<'a> {
     name: &'a str,
     sums: Sums,
     by_pass: [f64; PASSES.len()],
-    heaviest: &'a OpRow,
+    heaviest: (usize, &'a OpRow),
 }
 
 pub const ENTRY: Entry = Entry {
@@ -29,10 +39,11 @@ fn sections(query: &Query) -> Vec<Section> {
     let scopes = query.facts.scopes();
     let by = query
         .kept((query.explorer.source_for(View::Scope), query.explorer.reading().1), || OpGroups::new(&ops, scopes));
-    let table = |id: &str, title: &str, column: [&str; 3], view: Option<View>, grouping: &Grouping| {
-        let groups = grouped(&ops.rows, &by.pass_of, grouping);
+    let bundles = bundled(&ops.rows, &by);
+    let table = |id: &str, title: &str, column: [&str; 3], view: Option<View>, group: fn(&Kind) -> Option<StrId>| {
+        let groups = grouped(&bundles, &by.names, group);
         let first = sort::leading(groups.iter(), query.max_rows(), |a, b| {
-            b.sums.time.total_cmp(&a.sums.time).then_with(|| a.heaviest.by_weight(b.heaviest))
+            b.sums.time.total_cmp(&a.sums.time).then_with(|| a.heaviest.1.by_weight(b.heaviest.1))
         });
         let listing =
             Listing::new(&first).out_of(groups.len()).text(column[0], column[1], column[2], |group| group.name);
@@ -40,10 +51,10 @@ fn sections(query: &Query) -> Vec<Section> {
             Some(match view {
                 Some(View::Scope) => Link::Row {
                     view: View::Scope,
-                    name: scope_row(ops.ops(), &ops.ops()[group.heaviest.op], scopes)?.into(),
+                    name: scope_row(ops.ops(), &ops.ops()[group.heaviest.1.op], scopes)?.into(),
                 },
                 Some(view) => Link::Row { view, name: group.name.into() },
-                None => ops.link(group.heaviest),
+                None => ops.link(group.heaviest.1),
             })
         });
         if id != "passes"
@@ -57,8 +68,8 @@ fn sections(query: &Query) -> Vec<Section> {
         }
         listing.section(id, title)
     };
-    let xla_rows = || ops.rows.iter().filter(|row| by.categories.groups[row.op.index()].is_some());
-    let xla_count = xla_rows().count();
+    let xla_rows = || ops.rows.iter().filter(|row| by.kinds[by.kind_of[row.op.index()] as usize].category.is_some());
+    let xla_count = bundles.iter().filter(|bundle| bundle.kind.category.is_some()).map(|bundle| bundle.count).sum();
 
     let mut sections = Vec::new();
     let has_xla = query.profile.source_for(View::Category, None).is_some();
@@ -66,9 +77,9 @@ fn sections(query: &Query) -> Vec<Section> {
         let category = ["category", "Category", "The compiler's category, or else the opcode."];
         let program = ["program", "Program", "The compiled program, with its id."];
         sections.push(hlo_ops(query, &ops, &heaviest(&mut xla_rows(), query.max_rows()), xla_count));
-        sections.push(table("categories", "By HLO category", category, Some(View::Category), &by.categories));
+        sections.push(table("categories", "By HLO category", category, Some(View::Category), |kind| kind.category));
         if query.profile.source_for(View::Program, None).is_some() {
-            sections.push(table("programs", "By program", program, Some(View::Program), &by.programs));
+            sections.push(table("programs", "By program", program, Some(View::Program), |kind| kind.program));
         }
     }
     if !has_xla || xla_count < ops.rows.len() {
@@ -79,26 +90,46 @@ fn sections(query: &Query) -> Vec<Section> {
     let scope = ["scope", "Scope", "The innermost name scope, without the marks of compiling and differentiating."];
     let pass = ["pass", "Pass", "Told from each op's name. Forward also holds whatever has no mark."];
     sections.extend([
-        table("types", "By framework op type", op_type, (!has_xla).then_some(View::Op), &by.types),
-        table("scopes", "By name scope", scope, Some(View::Scope), &by.scopes),
-        table("passes", "Forward against backward", pass, None, &by.passes),
+        table("types", "By framework op type", op_type, (!has_xla).then_some(View::Op), |kind| Some(kind.op_type)),
+        table("scopes", "By name scope", scope, Some(View::Scope), |kind| Some(kind.scope)),
+        table("passes", "Forward against backward", pass, None, |kind| Some(kind.pass.1)),
     ]);
     sections
 }
 
-fn grouped<'a>(rows: &'a [OpRow], pass_of: &[Pass], grouping: &'a Grouping) -> Vec<Group<'a>> {
-    let (mut groups, mut places) = (Vec::new(), vec![None; grouping.names.len()]);
-    for row in rows {
-        let Some(name) = grouping.groups[row.op.index()] else { continue };
+fn bundled<'a>(rows: &'a [OpRow], by: &OpGroups) -> Vec<Bundle<'a>> {
+    let (mut bundles, mut places) = (Vec::new(), vec![None; by.kinds.len()]);
+    in_batches(0..rows.len(), |batch| {
+        for (number, row) in batch.clone().zip(&rows[batch]) {
+            let kind = by.kind_of[row.op.index()] as usize;
+            let place = *places[kind].get_or_insert_with(|| {
+                bundles.push(Bundle { kind: by.kinds[kind], sums: Sums::default(), count: 0, heaviest: (number, row) });
+                bundles.len() - 1
+            });
+            let bundle = &mut bundles[place];
+            bundle.sums.add(&row.sums);
+            bundle.count += 1;
+            if row.by_weight(bundle.heaviest.1).is_lt() {
+                bundle.heaviest = (number, row);
+            }
+        }
+    });
+    bundles
+}
+
+fn grouped<'a>(bundles: &[Bundle<'a>], names: &'a Strings, group: fn(&Kind) -> Option<StrId>) -> Vec<Group<'a>> {
+    let (mut groups, mut places) = (Vec::new(), vec![None; names.len()]);
+    for &Bundle { ref kind, ref sums, heaviest, .. } in bundles {
+        let Some(name) = group(kind) else { continue };
         let place = *places[name.index()].get_or_insert_with(|| {
-            groups.push(Group { name: &grouping.names[name], sums: Sums::default(), by_pass: [0.0; 3], heaviest: row });
+            groups.push(Group { name: &names[name], sums: Sums::default(), by_pass: [0.0; 3], heaviest });
             groups.len() - 1
         });
         let group = &mut groups[place];
-        group.sums.add(&row.sums);
-        group.by_pass[pass_of[row.op.index()] as usize] += row.sums.time;
-        if row.by_weight(group.heaviest).is_lt() {
-            group.heaviest = row;
+        group.sums.add(sums);
+        group.by_pass[kind.pass.0] += sums.time;
+        if heaviest.1.by_weight(group.heaviest.1).then(heaviest.0.cmp(&group.heaviest.0)).is_lt() {
+            group.heaviest = heaviest;
         }
     }
     groups
