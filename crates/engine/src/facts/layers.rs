@@ -114,7 +114,7 @@ fn nodes(ops: &Ops, scopes: Scopes) -> Vec<Node> {
     let mut kinds = vec![(false, false); ops.strings.len()];
     for op in ops.records.iter().filter(|op| ![ANNOTATION, MODULE].contains(&&ops.strings[op.kind])) {
         kinds[op.name.index()].0 = true;
-        kinds[op.xla().and(ops.scope_of(op.name)).unwrap_or(op.name).index()] = (true, true);
+        kinds[ops.scope_of(op.name).filter(|_| op.is_xla()).unwrap_or(op.name).index()] = (true, true);
     }
     let (mut nodes, mut known) = (vec![Node::default()], HashMap::default());
     // By name: its node, and whether a backward pass was unwrapped on the way to it.

@@ -65,6 +65,12 @@ impl Metrics {
         self.columns[metric as usize].get_or_insert_with(|| vec![0; self.rows])
     }
 
+    /// Rows past the end of `values` are zero.
+    pub(crate) fn set_column(&mut self, metric: Metric, mut values: Vec<i64>) {
+        values.resize(self.rows, 0);
+        self.columns[metric as usize] = Some(values);
+    }
+
     pub fn has(&self, metric: Metric) -> bool {
         self.column(metric).is_some()
     }

@@ -76,6 +76,8 @@ pub struct OpProfile {
     pub roots: Vec<RootOutline>,
     /// The ops that ran, named by their scopes.
     pub flat: Lazy<Measured>,
+    /// As `flat`, without the ops' inputs, which are slow to find.
+    pub(crate) unlinked: Lazy<Measured>,
     pub(crate) flat_outline: FlatOutline,
     pub categories: Measured,
     pub programs: Option<Lazy<Measured>>,

@@ -121,6 +121,11 @@ impl Op {
         self.details.as_ref().map_or(&[], |details| &details.inputs)
     }
 
+    /// Quicker than [`Self::xla`], which may have to read the instruction.
+    pub(crate) fn is_xla(&self) -> bool {
+        self.details.as_ref().is_some_and(|details| details.xla.is_some())
+    }
+
     pub fn xla(&self) -> Option<&XlaOp> {
         Some(self.details.as_ref()?.xla.as_ref()?.described())
     }

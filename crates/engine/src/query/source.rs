@@ -70,7 +70,8 @@ impl OpProfile {
             View::Category => Some(&self.categories),
             View::Program => self.programs.as_deref(),
             View::Calls => None,
-            _ => Some(&self.flat),
+            View::Graph => Some(&self.flat),
+            View::Scope | View::Op | View::Code => Some(&self.unlinked),
         }
     }
 }

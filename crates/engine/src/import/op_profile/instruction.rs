@@ -1,9 +1,9 @@
 //! What a node says about its HLO instruction.
 
-use super::node;
+use super::node::{self, Head, Xla};
 use crate::producers::xla::{category_from_name, operands_in, shape_in};
 use crate::profile::{Instruction, XlaOp};
-use crate::proto::tensorflow::profiler::op_profile::{Node, node::XlaInstruction};
+use crate::proto::tensorflow::profiler::op_profile::node::Contents;
 use prost::bytes::Bytes;
 use std::{cell::OnceCell, rc::Rc};
 
@@ -22,18 +22,29 @@ impl Encoded {
 
 impl Instruction for Encoded {
     fn described(&self) -> &XlaOp {
-        let head = || node::head(&self.node).unwrap_or_default();
-        self.described.get_or_init(|| Box::new(describe(&self.node, &head(), &self.program)))
+        self.described.get_or_init(|| Box::new(describe(&self.node, &self.program)))
     }
 }
 
-pub fn category<'a>(name: &'a str, xla: &'a XlaInstruction) -> &'a str {
-    if xla.category.is_empty() { category_from_name(name) } else { &xla.category }
+impl<'a> Xla<'a> {
+    pub fn category_or_of(&self, name: &'a str) -> &'a str {
+        if self.category.is_empty() { category_from_name(name) } else { self.category }
+    }
+
+    pub fn framework_op(&self) -> &'a str {
+        if self.provenance == ":" { "" } else { self.provenance }
+    }
+
+    /// `file:line`, or nothing.
+    pub fn source(&self) -> String {
+        if self.file.is_empty() { String::new() } else { format!("{}:{}", self.file, self.line) }
+    }
 }
 
-pub fn describe(wire: &[u8], head: &Node, program: &str) -> XlaOp {
-    let Some(xla) = node::xla(head) else { return XlaOp::default() };
-    let dimensions = xla.layout.iter().flat_map(|layout| &layout.dimensions).map(|dimension| {
+fn describe(wire: &[u8], program: &str) -> XlaOp {
+    let (head, whole) = (Head::of(wire), node::decoded(wire).unwrap_or_default());
+    let (Some(xla), Some(Contents::Xla(whole))) = (head.xla, whole.contents) else { return XlaOp::default() };
+    let dimensions = whole.layout.iter().flat_map(|layout| &layout.dimensions).map(|dimension| {
         let (size, alignment) = (dimension.size.max(0) as u64, dimension.alignment.max(1) as u64);
         match size.next_multiple_of(alignment) {
             padded if padded > size => {
@@ -43,24 +54,22 @@ pub fn describe(wire: &[u8], head: &Node, program: &str) -> XlaOp {
             _ => format!("{} {size}", dimension.semantics),
         }
     });
-    let source = xla.source_info.as_ref().filter(|source| !source.file_name.is_empty());
     XlaOp {
-        name: head.name.clone(),
+        name: head.name.to_owned(),
         program: program.to_owned(),
-        category: category(&head.name, xla).to_owned(),
-        expression: xla.expression.clone(),
-        provenance: if xla.provenance == ":" { String::new() } else { xla.provenance.clone() },
-        shape: shape_in(&xla.expression).to_owned(),
+        category: xla.category_or_of(head.name).to_owned(),
+        provenance: xla.framework_op().to_owned(),
+        shape: shape_in(&whole.expression).to_owned(),
         layout: dimensions.collect(),
-        operands: operands_in(&xla.expression),
-        fused: node::children(wire).filter_map(text_if_fused).collect(),
-        source: source.map(|source| format!("{}:{}", source.file_name, source.line_number)).unwrap_or_default(),
+        operands: operands_in(&whole.expression),
+        fused: node::children(wire).map(Head::of).filter_map(text_if_fused).collect(),
+        source: xla.source(),
+        expression: whole.expression,
     }
 }
 
-fn text_if_fused(child: &[u8]) -> Option<String> {
-    let metrics = node::metrics(child);
-    let head = (metrics.raw_time == 0.0 && metrics.time == 0.0).then(|| node::head(child))?.ok()?;
-    let text = node::xla(&head).map(|xla| &xla.expression).filter(|text| !text.is_empty());
-    Some(text.unwrap_or(&head.name).clone())
+fn text_if_fused(child: Head) -> Option<String> {
+    let text = child.xla.map(|xla| xla.expression).filter(|text| !text.is_empty());
+    (child.metrics.raw_time == 0.0 && child.metrics.time == 0.0)
+        .then(|| text.map_or(child.name.into(), String::from_utf8_lossy).into_owned())
 }

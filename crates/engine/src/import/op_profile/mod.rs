@@ -11,6 +11,7 @@ mod walk;
 use super::Fault;
 use super::wire::{self, Value};
 use crate::profile::{FlatOutline, Lazy, Measured, OpProfile, RootOutline};
+use node::Head;
 use prost::encoding::bytes::encode as encode_bytes;
 use std::collections::BTreeMap;
 use table::Shape;
@@ -52,7 +53,8 @@ pub fn read(profile: &[u8]) -> Result<OpProfile, Fault> {
             Some((root, _)) => table::build(&root, Shape::AsWritten),
             None => table::build(&main, Shape::ByCategory),
         },
-        flat: later(main, Shape::Flat),
+        unlinked: later(main.clone(), Shape::Flat),
+        flat: later(main, Shape::Linked),
         flat_outline,
     })
 }
@@ -80,17 +82,17 @@ fn root_in(mut profile: &[u8], number: u32) -> Result<Option<Vec<u8>>, Fault> {
 
 /// Checks a whole tree, and notes what is asked about it before any table is.
 fn survey(name: &'static str, root: &Root) -> Result<(RootOutline, FlatOutline), Fault> {
-    let mut flat = FlatOutline::default();
+    let (mut flat, mut damage) = (FlatOutline::default(), node::decoded(&root.wire).err());
     let extent = root.walk(&mut |visit| {
+        damage = damage.take().or_else(|| node::decoded(visit.wire).err());
         table::note_for_flat(&visit, &mut flat);
         None
-    })?;
-    let describe = |child| {
-        let child = node::head(child)?;
-        let metrics = child.metrics.unwrap_or_default();
+    });
+    let extent = damage.map_or(extent, Err)?;
+    let describe = |Head { name, metrics, .. }| {
         let share = if extent.has_shares { metrics.time } else { metrics.raw_time / root.time };
-        Ok((child.name, if share.is_finite() { share } else { 0.0 }))
+        (name.to_owned(), if share.is_finite() { share } else { 0.0 })
     };
-    let children = node::children(&root.wire).map(describe).collect::<Result<_, Fault>>()?;
+    let children = node::children(&root.wire).map(Head::of).map(describe).collect();
     Ok((RootOutline { name, nodes: extent.nodes, depth: extent.depth, children }, flat))
 }

@@ -1,9 +1,9 @@
 //! Goes through a tree, and works out what each node accounts for by itself.
 
-use super::node;
+use super::node::{self, Head, Numbers};
 use crate::import::{Fault, limits, wire::MAX_DEPTH};
 use crate::profile::{Metric, OpId};
-use crate::proto::tensorflow::profiler::op_profile::{Metrics, Node};
+
 use crate::units::PS_PER_SECOND;
 use prost::bytes::Bytes;
 use std::rc::Rc;
@@ -39,7 +39,7 @@ pub enum Role {
 
 pub struct Visit<'a> {
     pub wire: &'a [u8],
-    pub head: &'a Node,
+    pub head: &'a Head<'a>,
     pub program: &'a Rc<str>,
     /// What the visit of its parent returned.
     pub parent: Option<OpId>,
@@ -63,42 +63,46 @@ impl Root {
 
     /// Visits all below the root, parents first, and then the root's own time if it has some.
     pub fn walk(&self, visitor: Visitor) -> Result<Extent, Fault> {
-        let head = node::head(&self.wire)?;
-        let extent = Extent { nodes: 1, depth: 1, has_shares: states_share(&head) };
+        let head = Head::of(&self.wire);
+        let extent = Extent { nodes: 1, depth: 1, has_shares: head.metrics.time > 0.0 };
         let (mut walk, none) = (Walk { root: self, visitor, extent }, Rc::from(""));
         for child in node::children(&self.wire) {
-            let program = self.has_programs.then(|| node::head(child)).transpose()?;
-            let program = program.filter(|head| node::xla(head).is_none()).map(|head| Rc::from(head.name));
+            let program = self.has_programs.then(|| Head::of(child));
+            let program = program.filter(|head| head.xla.is_none()).map(|head| Rc::from(head.name));
             walk.descend(child, None, program.as_ref().unwrap_or(&none), false, 2)?;
         }
-        let total = self.values(head.metrics.as_ref());
+        let total = self.values(&head.metrics);
         let unlisted = self.without_children(total, &self.wire).0[0];
         if unlisted > total[0] * ROUNDING {
-            let (head, own) =
-                (&Node { name: NOT_LISTED.into(), ..Node::default() }, [unlisted, 0.0, 0.0, 0.0, 0.0, 0.0]);
+            let (head, own) = (&Head { name: NOT_LISTED, ..Head::default() }, [unlisted, 0.0, 0.0, 0.0, 0.0, 0.0]);
             (walk.visitor)(Visit { wire: &[], head, program: &none, parent: None, own, role: Role::Unlisted });
         }
         Ok(walk.extent)
     }
 
     /// A node's, with its descendants.
-    fn values(&self, metrics: Option<&Metrics>) -> Values {
-        let Some(m) = metrics else { return Values::default() };
+    fn values(&self, m: &Numbers) -> Values {
         let all_time = if self.time > 0.0 { self.time } else { PS_PER_SECOND as f64 };
         let time = if m.raw_time > 0.0 { m.raw_time } else { m.time * all_time };
-        let bytes = m.raw_bytes_accessed_array.first().copied().unwrap_or(m.raw_bytes_accessed);
+        let bytes = m.raw_bytes_accessed_array.unwrap_or(m.raw_bytes_accessed);
         let scalar = if m.hbm_bandwidth_util > 0.0 { m.hbm_bandwidth_util } else { m.memory_bandwidth };
-        let memory = m.bandwidth_utils.first().copied().unwrap_or(scalar);
+        let memory = m.bandwidth_utils.unwrap_or(scalar);
         let compute = if m.uncapped_flops > 0.0 { m.uncapped_flops } else { m.flops };
-        let mut values = [time, m.raw_flops, bytes, m.occurrences.into(), compute * all_time, memory * time];
-        values.iter_mut().filter(|value| !(0.0..f64::INFINITY).contains(*value)).for_each(|value| *value = 0.0);
-        values
+        let sane = |value: f64| if value > 0.0 && value.is_finite() { value } else { 0.0 };
+        [
+            sane(time),
+            sane(m.raw_flops),
+            sane(bytes),
+            m.occurrences.into(),
+            sane(compute * all_time),
+            sane(memory * time),
+        ]
     }
 
     /// What is left of a node's values, and whether any of its children has time.
     fn without_children(&self, mut own: Values, node: &[u8]) -> (Values, bool) {
         let mut has_timed_children = false;
-        let children = node::children(node).map(|child| self.values(Some(&node::metrics(child))));
+        let children = node::children(node).map(|child| self.values(&Numbers::of(child)));
         // A fused instruction can state FLOPs, but only what has time ran by itself.
         for below in children.filter(|below| below[0] > 0.0) {
             own.iter_mut().zip(&below).for_each(|(own, below)| *own = (*own - below).max(0.0));
@@ -110,15 +114,11 @@ impl Root {
 
 /// A node's time, or its descendants' where it states none, as where a file is cut off.
 fn whole_time(node: &[u8], depth: usize) -> f64 {
-    match node::metrics(node).raw_time {
+    match Numbers::of(node).raw_time {
         own if own > 0.0 => own,
         _ if depth > MAX_DEPTH => 0.0,
         _ => node::children(node).map(|child| whole_time(child, depth + 1)).sum(),
     }
-}
-
-fn states_share(head: &Node) -> bool {
-    head.metrics.as_ref().is_some_and(|metrics| metrics.time > 0.0)
 }
 
 struct Walk<'a, 'b> {
@@ -139,16 +139,17 @@ impl Walk<'_, '_> {
         if depth > MAX_DEPTH {
             return Err(limits::too_deep());
         }
-        let head = &node::head(wire)?;
+        let head = &Head::of(wire);
         self.extent.nodes += 1;
         limits::OP_PROFILE_NODES.check(self.extent.nodes as u64)?;
         self.extent.depth = self.extent.depth.max(depth);
-        self.extent.has_shares |= states_share(head);
+        self.extent.has_shares |= head.metrics.time > 0.0;
 
-        let (total, is_op) = (self.root.values(head.metrics.as_ref()), node::xla(head).is_some());
+        let (total, is_op) = (self.root.values(&head.metrics), head.xla.is_some());
+        let below = if head.has_children { wire } else { &[] };
         let is_fused = is_within_op && total[0] == 0.0;
         let (own, has_timed_children) =
-            if is_fused { Default::default() } else { self.root.without_children(total, wire) };
+            if is_fused { Default::default() } else { self.root.without_children(total, below) };
         let role = match (is_op, own[0] > total[0] * ROUNDING, has_timed_children) {
             _ if is_fused => Role::Passive,
             (true, true, _) | (true, _, false) => Role::Op,
@@ -157,6 +158,6 @@ impl Walk<'_, '_> {
             _ => Role::Passive,
         };
         let id = (self.visitor)(Visit { wire, head, program, parent, own, role });
-        node::children(wire).try_for_each(|child| self.descend(child, id, program, is_op, depth + 1))
+        node::children(below).try_for_each(|child| self.descend(child, id, program, is_op, depth + 1))
     }
 }

@@ -1,7 +1,7 @@
 //! XLA ops as records, the same whether they come from an op_profile or from a timeline.
 
 use crate::producers::tensorflow::split_framework_op;
-use crate::profile::{Details, Frame, FrameId, Op, OpId, Ops, StrId, XlaOp};
+use crate::profile::{Details, Frame, FrameId, Instruction, Op, OpId, Ops, StrId, XlaOp};
 use std::rc::Rc;
 
 /// An op's category, from its name alone: `loop_add_fusion.3` is a fusion, and `dot.28` a dot.
@@ -49,20 +49,34 @@ pub fn split_location(location: &str) -> (&str, i32) {
     (&location[..len], line)
 }
 
+/// What places an instruction in the scope view.
+pub struct XlaNames<'a> {
+    pub name: &'a str,
+    pub program: &'a str,
+    pub category: &'a str,
+    pub provenance: &'a str,
+}
+
+impl<'a> From<&'a XlaOp> for XlaNames<'a> {
+    fn from(XlaOp { name, program, category, provenance, .. }: &'a XlaOp) -> Self {
+        Self { name, program, category, provenance }
+    }
+}
+
 impl Ops {
     /// A record under the op's framework scope, or under its program if it has none.
-    pub(crate) fn xla_record(&mut self, xla: &Rc<XlaOp>) -> Op {
-        let (path, op_type) = split_framework_op(&xla.provenance);
+    pub(crate) fn xla_record(&mut self, xla: XlaNames, instruction: Rc<dyn Instruction>) -> Op {
+        let (path, op_type) = split_framework_op(xla.provenance);
         let scope = match path {
-            "" => Some(&xla.program).filter(|program| !program.is_empty()).map(|program| self.strings.intern(program)),
+            "" => Some(xla.program).filter(|program| !program.is_empty()).map(|program| self.strings.intern(program)),
             path => Some(self.intern_path(path)),
         };
         let op_type = Some(op_type).filter(|op_type| !op_type.is_empty());
         Op {
-            name: self.intern_within(scope, &xla.name),
-            kind: self.strings.intern(&xla.category),
+            name: self.intern_within(scope, xla.name),
+            kind: self.strings.intern(xla.category),
             category: op_type.map(|op_type| self.strings.intern(op_type)),
-            details: Some(Box::new(Details { xla: Some(xla.clone()), ..Details::default() })),
+            details: Some(Box::new(Details { xla: Some(instruction), ..Details::default() })),
             ..Op::default()
         }
     }

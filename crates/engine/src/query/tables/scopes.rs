@@ -117,7 +117,10 @@ impl Builder<'_> {
 
     fn xla_op(&mut self, call: &Call, xla: &Rc<XlaOp>) -> OpId {
         *self.known_xla.entry((Rc::as_ptr(xla), call.process)).or_insert_with(|| {
-            let record = Op { device: Some(self.devices[call.process.index()]), ..self.ops.xla_record(xla) };
+            let record = Op {
+                device: Some(self.devices[call.process.index()]),
+                ..self.ops.xla_record(xla.as_ref().into(), xla.clone())
+            };
             self.ops.push(record)
         })
     }

@@ -95,7 +95,7 @@ impl XlaOps {
     }
 
     pub fn linked(&self, timeline: &Timeline) -> Table {
-        let (mut ops, assigned) = self.table(timeline, |ops, xla| ops.xla_record(xla));
+        let (mut ops, assigned) = self.table(timeline, |ops, xla| ops.xla_record(xla.as_ref().into(), xla.clone()));
         let labelled = self.by_label.iter().zip(&timeline.labels);
         let programs: HashMap<_, _> =
             labelled.filter_map(|(xla, label)| Some((&*xla.as_ref()?.program, timeline.program_of(label)?))).collect();
