@@ -4,6 +4,12 @@ use crate::{analyse, ask_by_name, assert_near, fixture, open, project, support};
 use opscope_engine::analysis::{Block, Description, Drawing, Form, Lines, Parameters};
 use opscope_engine::import::open_bytes;
 use opscope_engine::{Explorer, profile::Profile};
+use proptest::test_runner::RngSeed;
+use proptest::{
+    collection::vec,
+    prelude::*,
+    sample::{Index, select},
+};
 use prost::encoding::{bytes, uint64};
 
 fn looked_at(profile: &Profile, settings: &[(&str, &str)]) -> (Drawing, Option<Lines>) {
@@ -62,6 +68,32 @@ fn a_cycle_is_drawn_and_a_huge_program_is_listed_in_part() {
 fn a_graph_def_is_drawn_too() {
     let text = "node { name: 'a' op: 'Const' } node { name: 'b' op: 'Neg' input: 'a' }";
     assert_eq!(nodes(&looked_at(&open_bytes("g.pbtxt", text.as_bytes()).unwrap(), &[("node", "b")]).0), ["b", "a"]);
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]
+
+    /// Labels of unlike widths, and cycles, are what the layout finds hard.
+    #[test]
+    fn any_graph_is_drawn_without_overlap(
+        instructions in vec((select(&["}", "f32[]", "f32[8]", "bf16[1024,4096,128,64]"][..]), vec(any::<Index>(), 0..4)), 1..12),
+    ) {
+        let line = |(number, (shape, operands)): (usize, &(&str, Vec<Index>))| {
+            let operands = Vec::from_iter(operands.iter().map(|operand| format!("%n{}", operand.index(instructions.len()))));
+            format!("  %n{number} = {shape} add({})\n", operands.join(", "))
+        };
+        let text = format!("HloModule m\nENTRY %main {{\n{}}}\n", String::from_iter(instructions.iter().enumerate().map(line)));
+        let (drawing, _) = looked_at(&open_bytes("m.hlo", text.as_bytes()).unwrap(), &[("node", "n0"), ("depth", "4")]);
+        let nodes = drawing.shapes.iter().filter(|shape| !shape.choice.is_empty());
+        let boxes = Vec::from_iter(nodes.filter_map(|it| if let Form::Box { corner, size } = it.form { Some((corner, size)) } else { None }));
+        prop_assert!(!boxes.is_empty());
+        for (place, (at, size)) in boxes.iter().enumerate() {
+            let is_apart = |(other, extent): &([f32; 2], [f32; 2])| {
+                (0..2).any(|axis| at[axis] + size[axis] <= other[axis] || other[axis] + extent[axis] <= at[axis])
+            };
+            prop_assert!(boxes[..place].iter().all(is_apart));
+        }
+    }
 }
 
 /// A message of numbers and of other messages, by field.
