@@ -102,22 +102,34 @@ async function filtersAfter(page, ...controls) {
 }
 
 /**
- * The median of a few changes, in each analysis that obeys the filters.
+ * The same changes in each analysis that obeys the filters.
  * @param {Page} page
  */
 async function analyses(page) {
-  /** @type {Record<string, number>} */
-  const medians = {};
+  /** @type {Record<string, unknown>} */
+  const spreads = {};
   for (const name of ["Overview", "Ops", "Kernels", "Roofline"]) {
-    await page.getByRole("tab", { name }).click();
+    const tab = page.getByRole("tab", { name });
+    if (!(await tab.count())) continue;
+    await tab.click();
     await page.locator(".answer").waitFor();
-    const times = [];
-    for (const value of ["5", "20", ""]) {
-      times.push(await measured(page, "opscope:filter", () => page.locator("[name=min_micros]").fill(value)));
-    }
-    medians[name] = spread(times).median;
+    spreads[name] = await filtersAfter(page);
   }
-  return medians;
+  return spreads;
+}
+
+/**
+ * The time to the scope view, for a file that opens in another.
+ * @param {Page} page
+ */
+async function firstScopeView(page) {
+  /** @param {string} name */
+  const view = (name) => page.getByRole("button", { name, exact: true });
+  if ((await view("scope").getAttribute("aria-pressed")) === "true") return undefined;
+  const time = await measured(page, "opscope:filter", () => view("scope").click());
+  await view("category").click();
+  await page.waitForTimeout(1000);
+  return Math.round(time);
 }
 
 /**
@@ -170,6 +182,7 @@ async function run(url, path) {
     /** @param {string} name */
     const tab = (name) => page.getByRole("tab", { name });
     const invert = page.getByRole("button", { name: "Bottom up" });
+    const firstScope = await firstScopeView(page);
     const tree = await filters(page);
     const bottomUp = await filtersAfter(page, invert);
     const flame = await filtersAfter(page, invert, tab("Flame"));
@@ -180,7 +193,7 @@ async function run(url, path) {
     const timelineWithRow = await filtersAfter(page, tab("Timeline"));
     const analysisFilter = await analyses(page);
     const filter = { tree, bottomUp, flame, timeline, treeWithRow, timelineWithRow, compare: await comparedFilters(page, path) };
-    return { file: basename(path), load, frame, filter, analysisFilter };
+    return { file: basename(path), load, firstScope, frame, filter, analysisFilter };
   } finally {
     await browser.close();
   }
