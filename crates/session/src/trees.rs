@@ -8,9 +8,13 @@ use crate::selected::Selected;
 use opscope_engine::analysis::{Body, MemoryChange, Outcome, Section, StepChange};
 use opscope_engine::compare::{Comparison, Side};
 use opscope_engine::profile::Profile;
+use opscope_engine::timeline::Selection;
 use opscope_engine::tree::{NodeId, Tree};
 use opscope_engine::{Explorer, export};
 use std::cell::OnceCell;
+
+/// The step, the range and the user's families: all that a change of step time depends on.
+type Narrowing = (i64, Selection, Vec<String>);
 
 #[derive(Default)]
 pub struct Trees {
@@ -18,6 +22,8 @@ pub struct Trees {
     comparison: Option<Comparison>,
     /// Whether it has followed the last change of the query.
     is_compared: bool,
+    /// Each is small, and takes a pass over both profiles.
+    step_changes: Vec<(Narrowing, Outcome)>,
     top_down: Outline,
     bottom_up: Outline,
     compared: Outline,
@@ -39,7 +45,7 @@ fn baseline_query(open: &Explorer, families: &[String]) -> Query {
 
 impl Trees {
     pub fn set_baseline(&mut self, profile: Profile) -> &Profile {
-        self.comparison = None;
+        (self.comparison, self.step_changes) = Default::default();
         self.baseline.insert(Filtered::new(profile)).explorer.profile()
     }
 
@@ -153,7 +159,11 @@ impl Trees {
     pub fn step_change(&mut self, open: &Explorer, query: &Query) -> Result<Outcome, String> {
         let baseline = self.baseline.as_mut().ok_or("Open a baseline to compare with.")?;
         baseline.update(&baseline_query(open, &query.families));
-        Ok(match StepChange::new(&baseline.explorer, open) {
+        let key = (open.options().step, open.selection().clone(), query.families.clone());
+        if let Some((_, outcome)) = self.step_changes.iter().find(|(known, _)| *known == key) {
+            return Ok(outcome.clone());
+        }
+        let outcome: Outcome = match StepChange::new(&baseline.explorer, open) {
             Some(Ok(change)) => change.outcome,
             Some(Err(problem)) => vec![Section {
                 id: "step".into(),
@@ -163,7 +173,9 @@ impl Trees {
             }]
             .into(),
             None => Vec::new().into(),
-        })
+        };
+        self.step_changes.push((key, outcome.clone()));
+        Ok(outcome)
     }
 
     fn compare(&mut self, open: &Explorer, query: &Query) -> Result<&Comparison, String> {

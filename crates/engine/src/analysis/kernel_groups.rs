@@ -18,6 +18,21 @@ struct Group {
     longest: (i64, SliceId),
 }
 
+/// Kernel runs that no table tells apart.
+struct Runs {
+    first: SliceId,
+    time: f64,
+    count: usize,
+    longest: (i64, SliceId),
+}
+
+impl Runs {
+    fn of(query: &Query, slice: SliceId) -> Self {
+        let longest = (query.timeline.span_of(slice).duration(), slice);
+        Self { first: slice, time: query.time_of(slice) as f64, count: 1, longest }
+    }
+}
+
 /// The tables by name and by family, and before them the one that was asked for.
 pub fn sections(query: &Query, kernels: &[SliceId]) -> Vec<Section> {
     let (timeline, scopes) = (query.timeline, query.profile.table(View::Scope));
@@ -40,19 +55,21 @@ pub fn sections(query: &Query, kernels: &[SliceId]) -> Vec<Section> {
     };
     let family = |call: &Call| query.explorer.family(call).unwrap_or(Family::Other).name().to_owned();
     let by = query.settings(BY.name).last().unwrap_or_default();
-    let table =
-        |ids, by_call, name: &dyn Fn(SliceId) -> String| table(query, ids, &grouped(query, kernels, by_call, name));
-    let names = table(["names", "By kernel", "kernel", "Kernel"], true, &|slice| {
-        timeline.title(timeline.call_of(slice)).into()
-    });
-    let families = table(["families", "By family", "family", "Family"], true, &|slice| family(timeline.call_of(slice)));
+    let calls = by_call(query, kernels);
+    let table_of =
+        |ids, runs: &[Runs], name: &dyn Fn(SliceId) -> String| table(query, ids, &grouped(query, runs, name));
+    let table = |ids, name: &dyn Fn(SliceId) -> String| table_of(ids, &calls, name);
+    let names =
+        table(["names", "By kernel", "kernel", "Kernel"], &|slice| timeline.title(timeline.call_of(slice)).into());
+    let families = table(["families", "By family", "family", "Family"], &|slice| family(timeline.call_of(slice)));
     match by {
-        "op" => vec![table(["groups", "By op", "op", "Op"], true, &op), families, names],
+        "op" => vec![table(["groups", "By op", "op", "Op"], &op), families, names],
         "shape" => {
-            vec![table(["groups", "By op and shapes", "shape", "Op and shapes"], false, &shape), families, names]
+            let each = Vec::from_iter(kernels.iter().map(|&slice| Runs::of(query, slice)));
+            vec![table_of(["groups", "By op and shapes", "shape", "Op and shapes"], &each, &shape), families, names]
         }
         "layer" => vec![
-            table(["groups", "By layer", "layer", "Layer"], true, &|slice| layer(slice).unwrap_or("(no layer)".into())),
+            table(["groups", "By layer", "layer", "Layer"], &|slice| layer(slice).unwrap_or("(no layer)".into())),
             families,
             names,
         ],
@@ -61,27 +78,31 @@ pub fn sections(query: &Query, kernels: &[SliceId]) -> Vec<Section> {
     }
 }
 
-/// With `by_call`, all slices of one call have one name.
-fn grouped(query: &Query, kernels: &[SliceId], by_call: bool, name: &dyn Fn(SliceId) -> String) -> Vec<Group> {
-    let (timeline, families, mut groups) = (query.timeline, query.explorer.families(), Groups::new());
-    let mut places = vec![None; timeline.calls.len()];
+fn by_call(query: &Query, kernels: &[SliceId]) -> Vec<Runs> {
+    let (mut calls, mut places) = (Vec::new(), vec![None; query.timeline.calls.len()]);
     for &slice in kernels {
-        let (call, length) = (timeline.slices.call[slice.index()].index(), timeline.span_of(slice).duration());
-        let place = places[call].filter(|_| by_call).unwrap_or_else(|| {
-            let name = name(slice);
-            groups.place(name.clone(), || Group {
-                name,
-                family: families[call],
-                time: 0.0,
-                runs: 0,
-                longest: (length, slice),
-            })
+        let run = Runs::of(query, slice);
+        let place = *places[query.timeline.slices.call[slice.index()].index()].get_or_insert_with(|| {
+            calls.push(Runs { time: 0.0, count: 0, ..run });
+            calls.len() - 1
         });
-        places[call] = Some(place);
-        let group = &mut groups.items[place];
-        (group.time, group.runs) = (group.time + query.time_of(slice) as f64, group.runs + 1);
-        if length > group.longest.0 {
-            (group.longest, group.family) = ((length, slice), families[call]);
+        let runs = &mut calls[place];
+        (runs.time, runs.count) = (runs.time + run.time, runs.count + 1);
+        if run.longest.0 > runs.longest.0 {
+            runs.longest = run.longest;
+        }
+    }
+    calls
+}
+
+fn grouped(query: &Query, all: &[Runs], name: &dyn Fn(SliceId) -> String) -> Vec<Group> {
+    let (families, mut groups) = (query.explorer.families(), Groups::new());
+    for &Runs { first, time, count, longest } in all {
+        let (name, family) = (name(first), families[query.timeline.slices.call[first.index()].index()]);
+        let group = groups.entry(name.clone(), || Group { name, family, time: 0.0, runs: 0, longest });
+        (group.time, group.runs) = (group.time + time, group.runs + count);
+        if longest.0.cmp(&group.longest.0).then(group.longest.1.cmp(&longest.1)).is_gt() {
+            (group.longest, group.family) = (longest, family);
         }
     }
     groups.ranked(|group| group.time)

@@ -29,6 +29,9 @@ struct Kernel<'a> {
     settings: OnceCell<KernelSettings>,
 }
 
+/// The sections that only the step and the range change.
+struct Unfiltered([Section; 2]);
+
 pub const ENTRY: Entry = Entry {
     description: Description {
         names: Some(Names::OpsAndSlices),
@@ -49,7 +52,8 @@ fn sections(query: &Query) -> Vec<Section> {
     let is_tpu =
         devices.iter().filter_map(|device| device.process).all(|process| query.facts.sheets()[process.index()].is_tpu);
     let mut sections = if is_tpu { vec![Section::missing("kernels", "Kernels", ON_TPU)] } else { kernels(query) };
-    sections.extend([gaps::section(query, &devices), overlap(query, &devices)]);
+    let unfiltered = || Unfiltered([gaps::section(query, &devices), overlap(query, &devices)]);
+    sections.extend(query.kept(query.time_key(), unfiltered).0.clone());
     sections
 }
 

@@ -12,14 +12,14 @@ pub const PASSES: [(&str, &str, &str); 3] = [
     ("optimizer", "Optimizer", "Ops under an optimizer's scope, and those that apply an update."),
 ];
 
-/// The groups that an op counts for. Ops are many, and their kinds are few.
+/// The groups that an op counts for, other than its scope. Ops are many, and their kinds are few.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Kind {
     /// Every XLA op has one, and no other op.
     pub category: Option<StrId>,
     pub program: Option<StrId>,
     pub op_type: StrId,
-    pub scope: StrId,
+
     /// Its place in [`PASSES`], and the title there.
     pub pass: (usize, StrId),
 }
@@ -30,6 +30,8 @@ pub struct OpGroups {
     pub kinds: Vec<Kind>,
     /// By op.
     pub kind_of: Vec<u32>,
+    /// By op.
+    pub scope_of: Vec<StrId>,
 }
 
 impl OpGroups {
@@ -44,16 +46,17 @@ impl OpGroups {
                 category: xla.map(|xla| all.names.intern(&xla.category)),
                 program: xla.filter(|xla| !xla.program.is_empty()).map(|xla| all.names.intern(&xla.program)),
                 op_type: all.names.intern(op_type),
-                scope: all.names.intern(if scope.is_empty() { "(no scope)" } else { &scope }),
+
                 pass: (pass, all.names.intern(PASSES[pass].1)),
             };
+            all.scope_of.push(all.names.intern(if scope.is_empty() { "(no scope)" } else { &scope }));
             all.kind_of.push(known.place(kind, || kind) as u32);
         }
         Self { kinds: known.items, ..all }
     }
 }
 
-/// The row of the scope view that is an op's innermost scope, as [`Kind::scope`] has it.
+/// The row of the scope view that is an op's innermost scope, as [`OpGroups::scope_of`] has it.
 pub fn scope_row<'a>(ops: &'a Ops, op: &Op, scopes: Scopes) -> Option<&'a str> {
     let outer = std::iter::successors(ops.scope_of(op.name), |&name| ops.scope_of(name));
     // An XLA op lies in the framework op that it was compiled from.

@@ -32,6 +32,7 @@ pub struct Sums {
 }
 
 impl Sums {
+    #[inline(always)]
     pub fn add(&mut self, other: &Self) {
         self.time += other.time;
         self.host_time += other.host_time;
@@ -58,26 +59,36 @@ pub struct OpRow {
 
 impl OpRow {
     /// Sorts the one with more time first.
+    #[inline(always)]
     pub fn by_weight(&self, other: &Self) -> Ordering {
         other.sums.time.total_cmp(&self.sums.time).then_with(|| other.sums.host_time.total_cmp(&self.sums.host_time))
     }
 }
 
 /// The first `count` rows, by falling time.
-pub fn heaviest<'r>(rows: &mut dyn Iterator<Item = &'r OpRow>, count: usize) -> Vec<&'r OpRow> {
+pub fn heaviest<'r>(rows: impl Iterator<Item = &'r OpRow>, count: usize) -> Vec<&'r OpRow> {
     sort::leading(rows, count, |a, b| a.by_weight(b))
 }
 
-/// By op: the first that is shown as the same, and for that one how many layers it stands for.
-fn namesakes(explorer: &Explorer, ops: &Ops) -> Vec<(OpId, u32)> {
+#[derive(Clone, Copy)]
+struct Namesake {
+    /// The first op that is shown as the same. `None` for what only holds ops, such as an annotation.
+    first: Option<OpId>,
+    /// For that first op, how many layers it stands for.
+    layers: u32,
+}
+
+/// By op.
+fn namesakes(explorer: &Explorer, ops: &Ops) -> Vec<Namesake> {
     let (mut first, mut seen, folds) = (HashMap::default(), HashMap::default(), explorer.folds(ops));
-    let mut namesakes: Vec<(OpId, u32)> = Vec::with_capacity(ops.records.len());
+    let containers = [ANNOTATION, MODULE].map(|kind| ops.strings.find(kind));
+    let mut namesakes = Vec::with_capacity(ops.records.len());
     for op in ops.ids() {
         let (name, program) = (ops[op].name, ops[op].xla().map(|xla| &xla.program));
         let first =
             *first.entry((if folds { Ok(explorer.shown_name(ops, name)) } else { Err(name) }, program)).or_insert(op);
-        namesakes.push((first, 0));
-        namesakes[first.index()].1 += u32::from(folds && seen.insert((name, program), ()).is_none());
+        namesakes.push(Namesake { first: (!containers.contains(&Some(ops[op].kind))).then_some(first), layers: 0 });
+        namesakes[first.index()].layers += u32::from(folds && seen.insert((name, program), ()).is_none());
     }
     namesakes
 }
@@ -85,7 +96,7 @@ fn namesakes(explorer: &Explorer, ops: &Ops) -> Vec<(OpId, u32)> {
 pub struct OpRows<'a> {
     tree: &'a Tree,
     explorer: &'a Explorer<'a>,
-    namesakes: Rc<Vec<(OpId, u32)>>,
+    namesakes: Rc<Vec<Namesake>>,
     /// Those that the filters show, in the order of the tree's nodes.
     pub rows: Vec<OpRow>,
     /// The time of all accounted ops, shown or not.
@@ -109,24 +120,21 @@ impl<'q> OpRows<'q> {
         let namesakes = query.kept((query.explorer.source_for(View::Scope), query.explorer.reading().1), || {
             namesakes(query.explorer, ops)
         });
-        let containers = [ANNOTATION, MODULE].map(|kind| ops.strings.find(kind));
-
         // Room for all at once, as growing would copy them.
         let (mut rows, mut total_time) = (Vec::with_capacity(ops.records.len()), 0.0);
         let mut places: Vec<Option<u32>> = vec![None; ops.records.len()];
+        let columns = Metric::ALL.map(|metric| metrics.column(metric).unwrap_or_default());
+        let counts_hidden = !query.options.account_displayed_op_only;
+        let has_traffic = !tree.quirks().has_allocated_bytes;
         let mut count = |op: OpId, is_shown: bool| {
-            let get = |metric| metrics.get(metric, op.index()) as f64;
+            let Some(first) = namesakes[op.index()].first.filter(|_| is_shown || counts_hidden) else { return };
+            let get = |metric: Metric| columns[metric as usize].get(op.index()).map_or(0.0, |&value| value as f64);
             let time = get(if is_on_accelerator { Metric::AcceleratorTime } else { Metric::Time });
-            if containers.contains(&Some(ops[op].kind)) {
-                return;
-            }
-            if is_shown || !query.options.account_displayed_op_only {
-                total_time += time;
-            }
+            total_time += time;
             if !is_shown {
                 return;
             }
-            let place = *places[namesakes[op.index()].0.index()].get_or_insert_with(|| {
+            let place = *places[first.index()].get_or_insert_with(|| {
                 rows.push(OpRow { op, sums: Sums::default() });
                 rows.len() as u32 - 1
             });
@@ -135,11 +143,11 @@ impl<'q> OpRows<'q> {
             *(if is_host { &mut sums.host_runs } else { &mut sums.device_runs }) += get(Metric::Runs);
             sums.time += time;
             sums.host_time += get(Metric::CpuTime);
-            sums.stated += Cost {
-                flops: get(Metric::FloatOps),
-                bytes: if tree.quirks().has_allocated_bytes { 0.0 } else { get(Metric::Bytes) },
-            };
-            sums.estimated += estimates.get(&op).copied().unwrap_or_default();
+            sums.stated +=
+                Cost { flops: get(Metric::FloatOps), bytes: if has_traffic { get(Metric::Bytes) } else { 0.0 } };
+            if let Some(&cost) = estimates.get(&op) {
+                sums.estimated += cost;
+            }
             sums.compute_bound_time += get(Metric::ComputeBoundTime);
             sums.memory_bound_time += get(Metric::MemoryBoundTime);
         };
@@ -182,7 +190,7 @@ impl<'q> OpRows<'q> {
 
     /// How many layers a row adds up, if several.
     pub fn copies(&self, row: &OpRow) -> Option<usize> {
-        Some(self.namesakes[self.namesakes[row.op.index()].0.index()].1 as usize).filter(|&count| count > 1)
+        Some(self.namesakes[self.namesakes[row.op.index()].first?.index()].layers as usize).filter(|&count| count > 1)
     }
 
     /// Its row in the op view.

@@ -40,8 +40,14 @@ fn sections(query: &Query) -> Vec<Section> {
     let by = query
         .kept((query.explorer.source_for(View::Scope), query.explorer.reading().1), || OpGroups::new(&ops, scopes));
     let bundles = bundled(&ops.rows, &by);
-    let table = |id: &str, title: &str, column: [&str; 3], view: Option<View>, group: fn(&Kind) -> Option<StrId>| {
-        let groups = grouped(&bundles, &by.names, group);
+    let by_kind = |group: fn(&Kind) -> Option<StrId>| {
+        let mut groups = Grouping::new(&by.names);
+        for bundle in &bundles {
+            group(&bundle.kind).inspect(|&name| groups.add(name, &bundle.kind, &bundle.sums, bundle.heaviest));
+        }
+        groups.groups
+    };
+    let table = |id: &str, title: &str, column: [&str; 3], view: Option<View>, groups: Vec<Group>| {
         let first = sort::leading(groups.iter(), query.max_rows(), |a, b| {
             b.sums.time.total_cmp(&a.sums.time).then_with(|| a.heaviest.1.by_weight(b.heaviest.1))
         });
@@ -76,23 +82,35 @@ fn sections(query: &Query) -> Vec<Section> {
     if has_xla {
         let category = ["category", "Category", "The compiler's category, or else the opcode."];
         let program = ["program", "Program", "The compiled program, with its id."];
-        sections.push(hlo_ops(query, &ops, &heaviest(&mut xla_rows(), query.max_rows()), xla_count));
-        sections.push(table("categories", "By HLO category", category, Some(View::Category), |kind| kind.category));
+        sections.push(hlo_ops(query, &ops, &heaviest(xla_rows(), query.max_rows()), xla_count));
+        sections.push(table(
+            "categories",
+            "By HLO category",
+            category,
+            Some(View::Category),
+            by_kind(|kind| kind.category),
+        ));
         if query.profile.source_for(View::Program, None).is_some() {
-            sections.push(table("programs", "By program", program, Some(View::Program), |kind| kind.program));
+            sections.push(table("programs", "By program", program, Some(View::Program), by_kind(|kind| kind.program)));
         }
     }
     if !has_xla || xla_count < ops.rows.len() {
-        let first = heaviest(&mut ops.rows.iter(), query.max_rows());
+        let first = heaviest(ops.rows.iter(), query.max_rows());
         sections.push(ops.listing(&first).out_of(ops.rows.len()).section("ops", "Ops"));
     }
     let op_type = ["type", "Type", "The framework op's type. An XLA op counts for the op that it was compiled from."];
     let scope = ["scope", "Scope", "The innermost name scope, without the marks of compiling and differentiating."];
     let pass = ["pass", "Pass", "Told from each op's name. Forward also holds whatever has no mark."];
     sections.extend([
-        table("types", "By framework op type", op_type, (!has_xla).then_some(View::Op), |kind| Some(kind.op_type)),
-        table("scopes", "By name scope", scope, Some(View::Scope), |kind| Some(kind.scope)),
-        table("passes", "Forward against backward", pass, None, |kind| Some(kind.pass.1)),
+        table(
+            "types",
+            "By framework op type",
+            op_type,
+            (!has_xla).then_some(View::Op),
+            by_kind(|kind| Some(kind.op_type)),
+        ),
+        table("scopes", "By name scope", scope, Some(View::Scope), by_scope(&ops.rows, &by)),
+        table("passes", "Forward against backward", pass, None, by_kind(|kind| Some(kind.pass.1))),
     ]);
     sections
 }
@@ -117,22 +135,42 @@ fn bundled<'a>(rows: &'a [OpRow], by: &OpGroups) -> Vec<Bundle<'a>> {
     bundles
 }
 
-fn grouped<'a>(bundles: &[Bundle<'a>], names: &'a Strings, group: fn(&Kind) -> Option<StrId>) -> Vec<Group<'a>> {
-    let (mut groups, mut places) = (Vec::new(), vec![None; names.len()]);
-    for &Bundle { ref kind, ref sums, heaviest, .. } in bundles {
-        let Some(name) = group(kind) else { continue };
-        let place = *places[name.index()].get_or_insert_with(|| {
-            groups.push(Group { name: &names[name], sums: Sums::default(), by_pass: [0.0; 3], heaviest });
-            groups.len() - 1
+fn by_scope<'a>(rows: &'a [OpRow], by: &'a OpGroups) -> Vec<Group<'a>> {
+    let mut groups = Grouping::new(&by.names);
+    in_batches(0..rows.len(), |batch| {
+        for (number, row) in batch.clone().zip(&rows[batch]) {
+            let kind = &by.kinds[by.kind_of[row.op.index()] as usize];
+            groups.add(by.scope_of[row.op.index()], kind, &row.sums, (number, row));
+        }
+    });
+    groups.groups
+}
+
+struct Grouping<'a> {
+    names: &'a Strings,
+    groups: Vec<Group<'a>>,
+    /// By name.
+    places: Vec<Option<usize>>,
+}
+
+impl<'a> Grouping<'a> {
+    fn new(names: &'a Strings) -> Self {
+        Self { names, groups: Vec::new(), places: vec![None; names.len()] }
+    }
+
+    #[inline(always)]
+    fn add(&mut self, name: StrId, kind: &Kind, sums: &Sums, heaviest: (usize, &'a OpRow)) {
+        let place = *self.places[name.index()].get_or_insert_with(|| {
+            self.groups.push(Group { name: &self.names[name], sums: Sums::default(), by_pass: [0.0; 3], heaviest });
+            self.groups.len() - 1
         });
-        let group = &mut groups[place];
+        let group = &mut self.groups[place];
         group.sums.add(sums);
         group.by_pass[kind.pass.0] += sums.time;
         if heaviest.1.by_weight(group.heaviest.1).then(heaviest.0.cmp(&group.heaviest.0)).is_lt() {
             group.heaviest = heaviest;
         }
     }
-    groups
 }
 
 /// By scope path and program. A TPU's slices are fitted to the host's clock, which can stretch some and shrink others.

@@ -35,7 +35,7 @@ fn sections(query: &Query) -> Vec<Section> {
     let (ops, devices) = (OpRows::new(query), &query.devices());
     let steps = split::steps(query, devices);
     let typical = split::typical(query, devices, &steps, String::new());
-    let top_ops = heaviest(&mut ops.iter().flat_map(|ops| &ops.rows), TOP_OPS);
+    let top_ops = heaviest(ops.iter().flat_map(|ops| &ops.rows), TOP_OPS);
 
     let (mut sections, mut findings) = (Vec::new(), Vec::new());
     if let Some(typical) = &typical {

@@ -10,6 +10,8 @@ use crate::units::PS_PER_SECOND;
 
 const SECOND: f64 = PS_PER_SECOND as f64;
 const MAX_POINTS: usize = 2000;
+/// Nearly all ops imply the same peak, so more would not change their median.
+const MAX_WITNESSES: usize = 50_000;
 
 const NO_COSTS: &str = "No op shown has FLOPs, or shapes to estimate them from. Capture with PyTorch's \
                         record_shapes=True, or for XLA with enable_hlo_proto and open the .xplane.pb.";
@@ -104,22 +106,30 @@ fn measure<'a>(query: &Query, rows: Option<&'a OpRows>, shaped: &'a [Shaped]) ->
         let (time, runs, precision) = (op.time, op.runs, op.precision);
         Some(Measured { op: Origin::Shaped(op), time, runs, cost: op.cost?, is_estimate: true, peak: None, precision })
     });
-    let mut ops: Vec<_> = (rows.into_iter().flat_map(|ops| ops.rows.iter().map(|row| from_row(ops, row, stated))))
-        .chain(from_shapes)
-        .filter(|op| op.time > 0.0 && op.cost.flops + op.cost.bytes > 0.0)
-        .collect();
+
     let (known, sheet) =
         (usable(given.flops_per_second).or(stated.flops_per_second), query.facts.data_sheet().and_then(|it| it.1));
-    for op in &mut ops {
-        if let (None, Some(_), Origin::Row(rows, row)) = (known, sheet, &op.op) {
-            op.precision = rows.xla(row).and_then(|xla| precision_of(&xla.expression));
+    let mut ops = Vec::with_capacity(rows.map_or(0, |ops| ops.rows.len()) + shaped.len());
+    let (mut most_flops, mut main_peak) = (0.0, None);
+    let mut add = |mut op: Measured<'a>| {
+        if op.time > 0.0 && op.cost.flops + op.cost.bytes > 0.0 {
+            if let (None, Some(_), Origin::Row(rows, row)) = (known, sheet, &op.op) {
+                op.precision = rows.xla(row).and_then(|xla| precision_of(&xla.expression));
+            }
+            op.peak = known.or_else(|| sheet?.flops(op.precision?));
+            if op.peak.is_some() && op.cost.flops >= most_flops {
+                (most_flops, main_peak) = (op.cost.flops, op.peak);
+            }
+            ops.push(op);
         }
-        op.peak = known.or_else(|| sheet?.flops(op.precision?));
+    };
+    if let Some(rows) = rows {
+        rows.rows.iter().for_each(|row| add(from_row(rows, row, stated)));
     }
-    let most_flops = ops.iter().filter(|op| op.peak.is_some()).max_by(|a, b| a.cost.flops.total_cmp(&b.cost.flops));
+    from_shapes.for_each(add);
     let bytes_per_second =
         usable(given.bytes_per_second).or(stated.bytes_per_second).or(sheet.map(|sheet| sheet.bandwidth()));
-    let peaks = Peaks { flops_per_second: known.or(most_flops.and_then(|op| op.peak)), bytes_per_second };
+    let peaks = Peaks { flops_per_second: known.or(main_peak), bytes_per_second };
     (ops, peaks)
 }
 
@@ -144,8 +154,7 @@ fn sections(query: &Query) -> Vec<Section> {
 
     let (device, sheet) = query.facts.data_sheet().unzip();
     let roof = flops.zip(bytes).map(|(flops, bytes)| Roof(Cost { flops, bytes }));
-    let sum = |measure: fn(&Measured) -> f64| ops.iter().map(measure).sum::<f64>();
-    let time = sum(|op| op.time);
+    let (time, all_flops) = ops.iter().fold((0.0, 0.0), |(time, flops), op| (time + op.time, flops + op.cost.flops));
     let facts = [
         Fact::new("Device", Unit::Text, "As the file names it.", device),
         Fact::new(
@@ -165,7 +174,7 @@ fn sections(query: &Query) -> Vec<Section> {
             "Achieved",
             Unit::FlopsPerSecond,
             "The listed ops' FLOPs over their time.",
-            sum(|op| op.cost.flops) / time * SECOND,
+            all_flops / time * SECOND,
         ),
         Fact::new(
             "Op time covered",
@@ -189,23 +198,18 @@ fn sections(query: &Query) -> Vec<Section> {
 
 /// Why some points lie above the roof that is drawn.
 fn above(ops: &[Measured], roof: Roof) -> Option<String> {
-    let count =
-        |is_above: &dyn Fn(&Measured) -> bool| ops.iter().filter(|op| op.cost.flops > 0.0 && is_above(op)).count();
-    let is_fast = |op: &Measured| op.per_second(op.cost.flops) > roof.0.flops;
-    let reasons = [
-        (
-            count(&|op| is_fast(op) && op.peak > Some(roof.0.flops)),
-            "in a narrower number type, which has a higher roof",
-        ),
-        (
-            count(&|op| is_fast(op) && op.peak <= Some(roof.0.flops)),
-            "with fewer FLOPs than are counted, as under a causal mask",
-        ),
-        (
-            count(&|op| !is_fast(op) && op.per_second(op.cost.bytes) > roof.0.bytes),
-            "with operands that were still in a cache",
-        ),
+    let mut reasons = [
+        (0, "in a narrower number type, which has a higher roof"),
+        (0, "with fewer FLOPs than are counted, as under a causal mask"),
+        (0, "with operands that were still in a cache"),
     ];
+    for op in ops.iter().filter(|op| op.cost.flops > 0.0) {
+        if op.per_second(op.cost.flops) > roof.0.flops {
+            reasons[usize::from(op.peak <= Some(roof.0.flops))].0 += 1;
+        } else if op.per_second(op.cost.bytes) > roof.0.bytes {
+            reasons[2].0 += 1;
+        }
+    }
     let reasons: Vec<_> =
         reasons.iter().filter(|(count, _)| *count > 0).map(|(count, why)| format!("{count} {why}")).collect();
     (!reasons.is_empty()).then(|| format!("Ops above the roof likely ran: {}.", reasons.join("; ")))
@@ -221,7 +225,7 @@ fn stated_peaks(query: &Query, rows: &[OpRow]) -> Peaks {
     let implied = |amount: fn(&Sums) -> f64, time: fn(&Sums) -> f64| {
         // It caps them at 1, which makes some ops imply too much.
         let rates = rows.iter().filter_map(|row| usable(Some(amount(&row.sums) / time(&row.sums) * SECOND)));
-        median(&mut rates.collect::<Vec<_>>())
+        median(&mut rates.take(MAX_WITNESSES).collect::<Vec<_>>())
     };
     Peaks {
         flops_per_second: stated(|sheet| sheet.peak_flops)

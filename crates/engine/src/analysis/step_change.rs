@@ -1,14 +1,15 @@
 //! How a step changed between two profiles, and what that change is made of.
 
-use super::build::{Listing, rank};
+use super::build::Listing;
 use super::split::{self, COMMUNICATION, COMPUTE, Split, TRANSFER, UNRECORDED};
 use super::{Finding, Outcome, Parameters, Query, Section, Unit, families};
-use crate::Explorer;
 use crate::facts::family_of_kernel;
 use crate::groups::Groups;
 use crate::names::shortened;
 use crate::query::short_kernel_name;
+use crate::timeline::{CallTotals, Role, Timeline};
 use crate::units::{count, duration};
+use crate::{Explorer, sort};
 use std::cmp::Ordering;
 
 const LISTED_KERNELS: usize = 10;
@@ -27,21 +28,46 @@ pub struct StepChange {
 }
 
 /// One profile's mean step.
-struct Side {
+struct Side<'a> {
     time: f64,
     variance_of_mean: f64,
     split: Split,
     /// By name: time and runs in a step, on one device.
-    kernels: Vec<(String, [f64; 2])>,
-    /// The same over the whole capture and all devices, the costliest first.
-    whole: Vec<(String, [f64; 2])>,
+    kernels: Vec<(&'a str, [f64; 2])>,
+    /// The same over the whole capture and all devices.
+    whole: Vec<(&'a str, [f64; 2])>,
 }
 
-impl Side {
-    fn new(explorer: &Explorer) -> Option<Self> {
+/// Time and runs by name.
+struct Tally<'a> {
+    timeline: &'a Timeline,
+    items: Vec<(&'a str, [f64; 2])>,
+    places: Vec<Option<usize>>,
+}
+
+impl<'a> Tally<'a> {
+    fn new(timeline: &'a Timeline) -> Self {
+        Self { timeline, items: Vec::new(), places: vec![None; timeline.strings.len()] }
+    }
+
+    fn add(&mut self, totals: &CallTotals, is_work: fn(Role) -> bool) {
+        let calls = self.timeline.calls.iter().enumerate();
+        for (index, call) in calls.filter(|&(index, call)| totals.runs[index] > 0 && is_work(call.role)) {
+            let place = *self.places[self.timeline.label(call).title.index()].get_or_insert_with(|| {
+                self.items.push((self.timeline.title(call), [0.0; 2]));
+                self.items.len() - 1
+            });
+            let (_, sums) = &mut self.items[place];
+            *sums = [sums[0] + totals.self_time[index] as f64, sums[1] + totals.runs[index] as f64];
+        }
+    }
+}
+
+impl<'a> Side<'a> {
+    fn new(explorer: &'a Explorer) -> Option<Self> {
         let parameters = Parameters::default();
         let query = Query::new(explorer, &parameters);
-        let (devices, timeline) = (query.devices(), query.timeline);
+        let (devices, timeline) = (query.devices(), &explorer.profile().timeline);
         let all = split::steps(&query, &devices);
         // The first step also fills the device's queue.
         let (times, steps) =
@@ -49,24 +75,15 @@ impl Side {
         let (count, is_work) = (times.len() as f64, families::is_work(&query));
         let time = times.iter().sum::<f64>() / count;
         let variance = times.iter().map(|own| (own - time).powi(2)).sum::<f64>() / (count - 1.0).max(1.0);
-        let (mut kernels, mut samples) = (Groups::new(), 0.0);
+        let (mut kernels, mut whole, mut samples) = (Tally::new(timeline), Tally::new(timeline), 0.0);
         for (_, totals) in families::sample(&query, steps) {
             samples += devices.len() as f64;
-            for (index, call) in
-                timeline.calls.iter().enumerate().filter(|&(index, call)| is_work(call.role) && totals.runs[index] > 0)
-            {
-                let (_, sums) = kernels.entry(timeline.title(call), || (timeline.title(call).to_owned(), [0.0; 2]));
-                *sums = [sums[0] + totals.self_time[index] as f64, sums[1] + totals.runs[index] as f64];
-            }
+            kernels.add(&totals, is_work);
         }
         kernels.items.iter_mut().for_each(|(_, sums)| *sums = sums.map(|sum| sum / samples));
-        let (totals, mut whole) = (explorer.call_totals(), Groups::new());
-        for (index, call) in timeline.calls.iter().enumerate().filter(|(_, call)| is_work(call.role)) {
-            let (_, sums) = whole.entry(timeline.title(call), || (timeline.title(call).to_owned(), [0.0; 2]));
-            *sums = [sums[0] + totals.self_time[index] as f64, sums[1] + totals.runs[index] as f64];
-        }
+        whole.add(&explorer.call_totals(), is_work);
         Some(Self {
-            whole: whole.ranked(|(_, sums)| sums[0]),
+            whole: whole.items,
             time,
             variance_of_mean: variance / count,
             split: Split::mean(steps.iter().map(|step| step.split)),
@@ -128,7 +145,8 @@ impl StepChange {
 /// Tells fewer calls from quicker ones, which a total cannot. Two captures of one length can hold different amounts of work.
 fn costliest([before, after]: &[Side; 2]) -> Option<String> {
     const SAME_SPEED: f64 = 0.02;
-    let (name, earlier) = before.whole.first().filter(|(_, sums)| sums[0] > 0.0)?;
+    let (name, earlier) =
+        before.whole.iter().min_by(|a, b| b.1[0].total_cmp(&a.1[0])).filter(|(_, sums)| sums[0] > 0.0)?;
     let (_, later) = after.whole.iter().find(|(other, sums)| other == name && sums[0] > 0.0)?;
     let (calls, each) =
         ([earlier, later].map(|sums| count(sums[1] as i64)), [earlier, later].map(|sums| sums[0] / sums[1]));
@@ -172,10 +190,9 @@ fn kernels(sides: &[Side; 2]) -> Section {
     let from_calls = |[before, after]: [[f64; 2]; 2]| {
         if before[1] > 0.0 { (after[1] - before[1]) * before[0] / before[1] } else { after[0] }
     };
-    rank(&mut both.items, |row| change(row.1).abs());
-    both.items.retain(|row| change(row.1) != 0.0);
-    Listing::new(&both.items[..both.items.len().min(LISTED_KERNELS)])
-        .text("kernel", "Kernel", "On a CPU, an op.", |row| row.0.as_str())
+    let changed = both.items.into_iter().filter(|row| change(row.1) != 0.0);
+    Listing::new(&sort::leading(changed, LISTED_KERNELS, |a, b| change(b.1).abs().total_cmp(&change(a.1).abs())))
+        .text("kernel", "Kernel", "On a CPU, an op.", |row| *row.0)
         .time("change", "Change", "In one step, on one device.", |row| change(row.1))
         .time("from_calls", "From calls", "The part that is due to more or fewer calls.", |row| from_calls(row.1))
         .time("from_speed", "From each call", "The part that is due to slower or quicker calls.", |row| {

@@ -143,16 +143,14 @@ impl Ops {
 
     /// Interns a name in which `/` separates scopes, and those scopes.
     pub fn intern_path(&mut self, path: &str) -> StrId {
-        let ends = path.match_indices('/').map(|(slash, _)| slash).filter(|&slash| slash > 0).take(MAX_SCOPE_DEPTH);
-        let mut scope = None;
-        for end in ends.chain([path.len()]) {
-            let name = self.strings.intern(&path[..end]);
-            if let Some(scope) = scope {
-                self.put_in_scope(name, scope);
-            }
-            scope = Some(name);
-        }
-        scope.unwrap_or_default()
+        let ends = memchr::memchr_iter(b'/', path.as_bytes()).filter(|&slash| slash > 0).take(MAX_SCOPE_DEPTH);
+        let Some(outer) = ends.last().map(|end| &path[..end]) else { return self.strings.intern(path) };
+        // Most paths lie in a scope that was met before.
+        let known = self.strings.find(outer).filter(|&scope| self.scope_of(scope).is_some());
+        let scope = known.unwrap_or_else(|| self.intern_path(outer));
+        let name = self.strings.intern(path);
+        self.put_in_scope(name, scope);
+        name
     }
 
     /// Interns `scope/last`, where a `/` within `last` separates nothing.

@@ -2,7 +2,7 @@
 
 use crate::ask;
 use opscope_engine::analysis::{Body, Parameters};
-use opscope_engine::options::{Field, OutputKind};
+use opscope_engine::options::{Field, Options, OutputKind};
 use opscope_engine::{Names, import::open_bytes};
 use opscope_session::Session;
 use opscope_session::protocol::*;
@@ -92,6 +92,37 @@ fn of_analyses() {
     );
     let line = asker.text(GetCommandLine { command: Command::Analysis(ops()), files: vec!["a b".into()], run: None });
     assert!(line.starts_with("opscope ops 'a b'"), "{line}");
+}
+
+#[test]
+fn a_change_of_step_time_follows_the_step_and_the_baseline() {
+    let run = |lengths: [u32; 2]| {
+        let step = |(number, length): (usize, &u32)| {
+            let slice = |category: &str, name: &str| {
+                format!(
+                    r#"{{"ph": "X", "cat": "{category}", "name": "{name}", "ts": {}, "dur": {length}}}"#,
+                    number * 1000
+                )
+            };
+            [slice("user_annotation", &format!("ProfilerStep#{number}")), slice("cpu_op", "aten::mm")].join(",")
+        };
+        let steps = Vec::from_iter(lengths.iter().enumerate().map(step));
+        open_bytes("trace.json", format!("[{}]", steps.join(",")).as_bytes()).unwrap()
+    };
+    let headline = |session: &mut Session, step| {
+        let query = Query { options: Options { step, ..Options::default() }, ..Query::default() };
+        match &ask(session, &query, GetStepChange {}).into_answer().sections[0].body {
+            Body::Findings(findings) => findings[0].text.clone(),
+            other => panic!("{other:?}"),
+        }
+    };
+    let mut session = Session::new(run([200, 300]));
+    session.set_baseline(run([100, 100]));
+    for (step, change) in [(0, "+100.0%"), (1, "+200.0%"), (0, "+100.0%")] {
+        assert!(headline(&mut session, step).ends_with(change), "step {step}");
+    }
+    session.set_baseline(run([400, 400]));
+    assert!(headline(&mut session, 0).ends_with("-50.0%"));
 }
 
 #[test]

@@ -15,6 +15,7 @@ use super::split::IDLE;
 use super::{Block, Description, Entry, Fact, Finding, Outcome, Parameters, Query, Section, SettingError, Unit};
 use crate::Explorer;
 use crate::facts::Cause;
+use crate::memo::Recent;
 use crate::timeline::{Bits, Role};
 use crate::units::{duration, percent};
 use causes::Found;
@@ -74,6 +75,11 @@ pub fn findings(query: &Query) -> Vec<Finding> {
     if let Some(job) = query.digested() {
         return job.findings(query);
     }
+    // Going back to a step, or to all steps, needs no second replay.
+    query.profile.derived.get::<Recent<_, _>>().get(query.time_key(), || replayed_findings(query))
+}
+
+fn replayed_findings(query: &Query) -> Vec<Finding> {
     let Some(model) = model(query) else { return Vec::new() };
     let (step, causes, devices) = (model.replayed_step(), causes(query, &model), query.devices());
     let noun = if model.hosts[0].steps[0].number < 0 { "the capture" } else { "a step" };
