@@ -121,7 +121,7 @@ impl<'q> OpRows<'q> {
             namesakes(query.explorer, ops)
         });
         // Room for all at once, as growing would copy them.
-        let (mut rows, mut total_time) = (Vec::with_capacity(ops.records.len()), 0.0);
+        let (mut rows, mut total_time, mut has_timeless) = (Vec::with_capacity(ops.records.len()), 0.0, false);
         let mut places: Vec<Option<u32>> = vec![None; ops.records.len()];
         let columns = Metric::ALL.map(|metric| metrics.column(metric).unwrap_or_default());
         let counts_hidden = !query.options.account_displayed_op_only;
@@ -143,6 +143,7 @@ impl<'q> OpRows<'q> {
             *(if is_host { &mut sums.host_runs } else { &mut sums.device_runs }) += get(Metric::Runs);
             sums.time += time;
             sums.host_time += get(Metric::CpuTime);
+            has_timeless |= sums.time + sums.host_time <= 0.0;
             sums.stated +=
                 Cost { flops: get(Metric::FloatOps), bytes: if has_traffic { get(Metric::Bytes) } else { 0.0 } };
             if let Some(&cost) = estimates.get(&op) {
@@ -156,7 +157,9 @@ impl<'q> OpRows<'q> {
                 tree.accounted_members(node).for_each(|op| count(op, tree.is_shown(node)));
             }
         });
-        rows.retain(|row| row.sums.time + row.sums.host_time > 0.0);
+        if has_timeless {
+            rows.retain(|row| row.sums.time + row.sums.host_time > 0.0);
+        }
         let counts_on_chip_bytes = is_timeline && tree.has(Metric::MemoryBoundTime);
         Some(Self {
             tree,
@@ -167,6 +170,10 @@ impl<'q> OpRows<'q> {
             is_on_accelerator,
             counts_on_chip_bytes,
         })
+    }
+
+    pub fn has(&self, metric: Metric) -> bool {
+        self.tree.has(metric)
     }
 
     /// All of them, shown or not.

@@ -39,7 +39,7 @@ fn sections(query: &Query) -> Vec<Section> {
     let scopes = query.facts.scopes();
     let by = query
         .kept((query.explorer.source_for(View::Scope), query.explorer.reading().1), || OpGroups::new(&ops, scopes));
-    let bundles = bundled(&ops.rows, &by);
+    let (bundles, by_scope) = added_up(&ops.rows, &by);
     let by_kind = |group: fn(&Kind) -> Option<StrId>| {
         let mut groups = Grouping::new(&by.names);
         for bundle in &bundles {
@@ -109,14 +109,15 @@ fn sections(query: &Query) -> Vec<Section> {
             (!has_xla).then_some(View::Op),
             by_kind(|kind| Some(kind.op_type)),
         ),
-        table("scopes", "By name scope", scope, Some(View::Scope), by_scope(&ops.rows, &by)),
+        table("scopes", "By name scope", scope, Some(View::Scope), by_scope),
         table("passes", "Forward against backward", pass, None, by_kind(|kind| Some(kind.pass.1))),
     ]);
     sections
 }
 
-fn bundled<'a>(rows: &'a [OpRow], by: &OpGroups) -> Vec<Bundle<'a>> {
-    let (mut bundles, mut places) = (Vec::new(), vec![None; by.kinds.len()]);
+/// By kind and by scope, in one pass, as reading the rows is most of the work.
+fn added_up<'a>(rows: &'a [OpRow], by: &'a OpGroups) -> (Vec<Bundle<'a>>, Vec<Group<'a>>) {
+    let (mut bundles, mut places, mut scopes) = (Vec::new(), vec![None; by.kinds.len()], Grouping::new(&by.names));
     in_batches(0..rows.len(), |batch| {
         for (number, row) in batch.clone().zip(&rows[batch]) {
             let kind = by.kind_of[row.op.index()] as usize;
@@ -125,6 +126,7 @@ fn bundled<'a>(rows: &'a [OpRow], by: &OpGroups) -> Vec<Bundle<'a>> {
                 bundles.len() - 1
             });
             let bundle = &mut bundles[place];
+            scopes.add(by.scope_of[row.op.index()], &bundle.kind, &row.sums, (number, row));
             bundle.sums.add(&row.sums);
             bundle.count += 1;
             if row.by_weight(bundle.heaviest.1).is_lt() {
@@ -132,18 +134,7 @@ fn bundled<'a>(rows: &'a [OpRow], by: &OpGroups) -> Vec<Bundle<'a>> {
             }
         }
     });
-    bundles
-}
-
-fn by_scope<'a>(rows: &'a [OpRow], by: &'a OpGroups) -> Vec<Group<'a>> {
-    let mut groups = Grouping::new(&by.names);
-    in_batches(0..rows.len(), |batch| {
-        for (number, row) in batch.clone().zip(&rows[batch]) {
-            let kind = &by.kinds[by.kind_of[row.op.index()] as usize];
-            groups.add(by.scope_of[row.op.index()], kind, &row.sums, (number, row));
-        }
-    });
-    groups.groups
+    (bundles, scopes.groups)
 }
 
 struct Grouping<'a> {

@@ -5,6 +5,7 @@ use super::estimate::{self, Shaped};
 use super::op_rows::{OpRow, OpRows, Sums};
 use super::{ChartKind, Description, Entry, Fact, Link, Peaks, Point, Query, Section, Series, Unit};
 use crate::facts::{Cost, DeviceSheet, Precision, precision_of, touches_host};
+use crate::profile::Metric;
 use crate::sort;
 use crate::units::PS_PER_SECOND;
 
@@ -101,7 +102,7 @@ pub const ENTRY: Entry = Entry {
 
 /// The ops that have costs, and the device's peaks: the user's, or else the file's, or else its data sheet's.
 fn measure<'a>(query: &Query, rows: Option<&'a OpRows>, shaped: &'a [Shaped]) -> (Vec<Measured<'a>>, Peaks) {
-    let (given, stated) = (query.parameters.peaks, stated_peaks(query, rows.map_or(&[], |ops| &ops.rows)));
+    let (given, stated) = (query.parameters.peaks, stated_peaks(query, rows));
     let from_shapes = shaped.iter().filter_map(|op| {
         let (time, runs, precision) = (op.time, op.runs, op.precision);
         Some(Measured { op: Origin::Shaped(op), time, runs, cost: op.cost?, is_estimate: true, peak: None, precision })
@@ -220,18 +221,19 @@ fn usable(rate: Option<f64>) -> Option<f64> {
 }
 
 /// A device's plane states its peaks. An op_profile implies them, by its utilisations.
-fn stated_peaks(query: &Query, rows: &[OpRow]) -> Peaks {
+fn stated_peaks(query: &Query, ops: Option<&OpRows>) -> Peaks {
     let stated = |rate: fn(&DeviceSheet) -> Option<f64>| query.facts.sheets().iter().find_map(rate);
-    let implied = |amount: fn(&Sums) -> f64, time: fn(&Sums) -> f64| {
+    let implied = |bound, amount: fn(&Sums) -> f64, time: fn(&Sums) -> f64| {
+        let rows = &ops.filter(|ops| ops.has(bound))?.rows;
         // It caps them at 1, which makes some ops imply too much.
         let rates = rows.iter().filter_map(|row| usable(Some(amount(&row.sums) / time(&row.sums) * SECOND)));
         median(&mut rates.take(MAX_WITNESSES).collect::<Vec<_>>())
     };
     Peaks {
         flops_per_second: stated(|sheet| sheet.peak_flops)
-            .or_else(|| implied(|sums| sums.stated.flops, |sums| sums.compute_bound_time)),
+            .or_else(|| implied(Metric::ComputeBoundTime, |sums| sums.stated.flops, |sums| sums.compute_bound_time)),
         bytes_per_second: stated(|sheet| sheet.peak_bandwidth)
-            .or_else(|| implied(|sums| sums.stated.bytes, |sums| sums.memory_bound_time)),
+            .or_else(|| implied(Metric::MemoryBoundTime, |sums| sums.stated.bytes, |sums| sums.memory_bound_time)),
     }
 }
 

@@ -97,15 +97,17 @@ pub fn is_iterator(name: &str) -> bool {
 }
 
 /// A framework op's path and type: `a/b:MatMul`, or JAX's `jit(f)/add:`, whose type is its last part.
-pub fn split_framework_op(op: &str) -> (&str, &str) {
+pub fn split_framework_op<'a>(op: &'a str) -> (&'a str, &'a str) {
     if is_iterator(op) {
         return (op, DATASET);
     }
     // JAX can append an op's parameters: `dot_general[precision=None]`.
-    let has_parameters = |(_, rest): &(&str, &str)| rest.contains('=') && rest.ends_with("]:") && !rest.contains("]/");
-    let op = op.split_once('[').filter(has_parameters).map_or(op, |(path, _)| path);
-    match op.rsplit_once(':').unwrap_or((op, "")) {
-        (path, "") => (path, path.rsplit('/').next().unwrap_or(path)),
+    let has_parameters = |(_, rest): &(&str, &str)| rest.contains('=') && !rest.contains("]/");
+    let op =
+        if op.ends_with("]:") { op.split_once('[').filter(has_parameters).map_or(op, |(path, _)| path) } else { op };
+    let split = |text: &'a str, mark| memchr::memrchr(mark, text.as_bytes()).map(|at| (&text[..at], &text[at + 1..]));
+    match split(op, b':').unwrap_or((op, "")) {
+        (path, "") => (path, split(path, b'/').map_or(path, |(_, last)| last)),
         typed => typed,
     }
 }

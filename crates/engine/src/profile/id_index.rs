@@ -41,6 +41,10 @@ impl<Id: Copy> IdIndex<Id> {
         self.0.find(widened(hash), |&(known, id)| known == hash && is_equal(id)).map(|&(_, id)| id)
     }
 
+    pub fn reserve(&mut self, count: usize) {
+        self.0.reserve(count, |&(hash, _)| widened(hash));
+    }
+
     /// For a row that was not found.
     pub fn add(&mut self, RowHash(hash): RowHash, id: Id) -> Id {
         self.0.insert_unique(widened(hash), (hash, id), |&(hash, _)| widened(hash));

@@ -156,7 +156,7 @@ impl Ops {
     /// Interns `scope/last`, where a `/` within `last` separates nothing.
     pub fn intern_within(&mut self, scope: Option<StrId>, last: &str) -> StrId {
         let Some(scope) = scope else { return self.strings.intern(last) };
-        let name = self.strings.intern(&[&self.strings[scope], last].join("/"));
+        let name = self.strings.intern_within(scope, last);
         self.put_in_scope(name, scope);
         name
     }

@@ -45,6 +45,27 @@ impl Strings {
         })
     }
 
+    /// Interns `scope/last`, which is put together in the place that it will have if it is new.
+    pub(crate) fn intern_within(&mut self, scope: StrId, last: &str) -> StrId {
+        let start = self.text.len();
+        self.text.extend_from_within(self.place_of(scope));
+        self.text.push('/');
+        self.text.push_str(last);
+        let joined = &self.text()[start..];
+        let hash = RowHash::of(joined);
+        if let Some(known) = self.ids.find(hash, |id| are_equal(self.bytes(id), joined)) {
+            self.text.truncate(start);
+            return known;
+        }
+        self.bounds.push(self.text.len());
+        self.ids.add(hash, StrId::new(self.len() - 1))
+    }
+
+    pub(crate) fn reserve(&mut self, count: usize) {
+        self.bounds.reserve(count);
+        self.ids.reserve(count);
+    }
+
     /// Takes bytes, so that a known string needs no check for valid UTF-8.
     #[inline(always)]
     pub fn find(&self, string: impl AsRef<[u8]>) -> Option<StrId> {

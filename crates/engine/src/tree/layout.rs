@@ -87,6 +87,7 @@ impl<T: Copy> Groups<T> {
         Self { starts, items }
     }
 
+    #[inline(always)]
     pub fn of(&self, group: NodeId) -> &[T] {
         &self.items[self.starts[group.index()] as usize..self.starts[group.index() + 1] as usize]
     }

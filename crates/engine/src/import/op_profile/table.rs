@@ -23,6 +23,8 @@ pub enum Shape {
 pub fn build(root: &Root, shape: Shape) -> Measured {
     let mut table = Table { root, ops: Ops::default(), columns: Default::default(), categories: HashMap::default() };
     table.ops.has_shares_only = root.time <= 0.0;
+    table.ops.strings.reserve(root.nodes);
+    table.ops.records.reserve(root.nodes);
     root.walk(&mut |visit| table.visit(&visit, shape)).expect("this tree was walked before");
     if shape == Shape::Linked {
         table.ops.link_operands(|_, _| Vec::new());

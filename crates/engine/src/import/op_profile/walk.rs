@@ -22,6 +22,8 @@ pub struct Root {
     pub wire: Bytes,
     /// 0 if the file has only shares.
     pub time: f64,
+    /// How many to make room for.
+    pub nodes: usize,
     has_programs: bool,
 }
 
@@ -58,7 +60,7 @@ type Visitor<'a> = &'a mut dyn FnMut(Visit) -> Option<OpId>;
 
 impl Root {
     pub fn new(wire: Vec<u8>, has_programs: bool) -> Self {
-        Self { time: whole_time(&wire, 1), wire: wire.into(), has_programs }
+        Self { time: whole_time(&wire, 1), wire: wire.into(), nodes: 0, has_programs }
     }
 
     /// Visits all below the root, parents first, and then the root's own time if it has some.
