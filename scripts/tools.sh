@@ -73,7 +73,9 @@ need_build_tools() {
   fi
   if ! has wasm-bindgen || [ "$(wasm-bindgen --version)" != "wasm-bindgen $BINDGEN_VERSION" ]; then
     say "Installing wasm-bindgen-cli $BINDGEN_VERSION with cargo into $BINDGEN_ROOT. This takes a few minutes"
-    cargo install --version "$BINDGEN_VERSION" --root "$BINDGEN_ROOT" --bin wasm-bindgen wasm-bindgen-cli
+    # It runs for a moment per build, so optimising it would take longer than it saves.
+    CARGO_PROFILE_DEV_DEBUG=false cargo install --debug --version "$BINDGEN_VERSION" --root "$BINDGEN_ROOT" \
+      --bin wasm-bindgen wasm-bindgen-cli
   fi
 }
 
