@@ -126,7 +126,14 @@ async function firstScopeView(page) {
   /** @param {string} name */
   const view = (name) => page.getByRole("button", { name, exact: true });
   if ((await view("scope").getAttribute("aria-pressed")) === "true") return undefined;
-  const time = await measured(page, "opscope:filter", () => view("scope").click());
+  const time = await view("scope").evaluate(async (/** @type {HTMLElement} */ button) => {
+    const names = () => [...document.querySelectorAll("[data-name]")].map((row) => row.getAttribute("data-name")).join();
+    const [before, start] = [names(), performance.now()];
+    button.click();
+    while ([before, ""].includes(names())) await new Promise(requestAnimationFrame);
+    await new Promise((painted) => setTimeout(painted));
+    return performance.now() - start;
+  });
   await view("category").click();
   await page.waitForTimeout(1000);
   return Math.round(time);

@@ -266,7 +266,8 @@ test("Down and Up go on into the next track", async (viewer) => {
 test("a graph's launch counts and lists all its kernels", async (viewer) => {
   const args = { correlation: 1 };
   const kernels = Array.from({ length: 421 }, (_, n) => slice(`k${n}`, 100 + 2 * n, 1, { cat: "kernel", pid: 2, args }));
-  const { point } = await show(viewer, trace([slice("cudaGraphLaunch", 0, 90, { cat: "cuda_runtime", args }), ...kernels]));
+  const gpu = { ph: "M", name: "process_name", pid: 2, args: { name: "GPU 0" } };
+  const { point } = await show(viewer, trace([gpu, slice("cudaGraphLaunch", 0, 90, { cat: "cuda_runtime", args }), ...kernels]));
   await viewer.page.mouse.click(...(await point(40, 0)));
   await eventually(() => viewer.text(".details"), /421 kernels, 421 µs[^]*421 flows[^]*To k420/);
 });

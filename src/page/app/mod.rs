@@ -208,7 +208,7 @@ impl Component for App {
 
 impl App {
     fn set_state(&mut self, state: State) {
-        if (&state.query.options, state.query.view) != (&self.state.query.options, self.state.query.view) {
+        if state.query.options != self.state.query.options {
             marks::filter_changed();
         }
         self.state = Rc::new(state);
