@@ -61,7 +61,8 @@ impl Strings {
         self.ids.add(hash, StrId::new(self.len() - 1))
     }
 
-    pub(crate) fn reserve(&mut self, count: usize) {
+    pub(crate) fn reserve(&mut self, count: usize, bytes: usize) {
+        self.text.reserve(bytes);
         self.bounds.reserve(count);
         self.ids.reserve(count);
     }

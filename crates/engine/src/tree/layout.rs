@@ -108,6 +108,8 @@ impl Draft {
     }
 
     fn add_scopes(&mut self, ops: &Ops) {
+        self.parents.reserve(ops.strings.len());
+        self.names.reserve(ops.strings.len());
         let mut named = vec![None; ops.strings.len()];
         let mut missing = Vec::new();
         for op in ops.ids() {

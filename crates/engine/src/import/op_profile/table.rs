@@ -23,7 +23,8 @@ pub enum Shape {
 pub fn build(root: &Root, shape: Shape) -> Measured {
     let mut table = Table { root, ops: Ops::default(), columns: Default::default(), categories: HashMap::default() };
     table.ops.has_shares_only = root.time <= 0.0;
-    table.ops.strings.reserve(root.nodes);
+    // Growing would copy them, and memory is slow to touch for the first time. Names are under half of the tree.
+    table.ops.strings.reserve(root.nodes, root.wire.len() / 2);
     table.ops.records.reserve(root.nodes);
     root.walk(&mut |visit| table.visit(&visit, shape)).expect("this tree was walked before");
     if shape == Shape::Linked {
@@ -100,6 +101,7 @@ impl Table<'_> {
     fn set_next_values(&mut self, own: &Values) {
         for (column, &value) in self.columns.iter_mut().zip(own) {
             if value > 0.0 {
+                column.reserve(self.root.nodes.saturating_sub(column.len()));
                 column.resize(self.ops.records.len(), 0);
                 column.push(value.round() as i64);
             }
