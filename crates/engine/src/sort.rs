@@ -14,22 +14,44 @@ pub fn by<T>(items: &mut [T], compare: impl Fn(&T, &T) -> Ordering) {
 
 /// The first `count` items of the sorted list, without sorting the others. `count` is positive.
 pub fn leading<T>(items: impl Iterator<Item = T>, count: usize, compare: impl Fn(&T, &T) -> Ordering) -> Vec<T> {
-    let (mut kept, mut is_cut) = (Vec::new(), false);
-    let cut = |kept: &mut Vec<T>| {
-        kept.sort_by(&compare);
-        kept.truncate(count);
-    };
-    for item in items {
-        if !is_cut || compare(&item, &kept[count - 1]).is_lt() {
-            kept.push(item);
-        }
-        if kept.len() / 2 == count {
-            cut(&mut kept);
-            is_cut = true;
+    let mut leading = Leading::new(count, compare);
+    items.for_each(|item| leading.offer(item));
+    leading.into_sorted()
+}
+
+/// As [`leading`], within a pass that does other work too.
+pub(crate) struct Leading<T, C> {
+    kept: Vec<T>,
+    count: usize,
+    is_cut: bool,
+    compare: C,
+}
+
+impl<T, C: Fn(&T, &T) -> Ordering> Leading<T, C> {
+    pub fn new(count: usize, compare: C) -> Self {
+        Self { kept: Vec::new(), count, is_cut: false, compare }
+    }
+
+    #[inline(always)]
+    pub fn offer(&mut self, item: T) {
+        if !self.is_cut || (self.compare)(&item, &self.kept[self.count - 1]).is_lt() {
+            self.kept.push(item);
+            if self.kept.len() / 2 == self.count {
+                self.cut();
+            }
         }
     }
-    cut(&mut kept);
-    kept
+
+    fn cut(&mut self) {
+        self.kept.sort_by(&self.compare);
+        self.kept.truncate(self.count);
+        self.is_cut = true;
+    }
+
+    pub fn into_sorted(mut self) -> Vec<T> {
+        self.cut();
+        self.kept
+    }
 }
 
 #[cfg(test)]

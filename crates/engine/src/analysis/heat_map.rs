@@ -2,10 +2,15 @@
 
 use super::{Drawing, Ink, Link};
 use crate::names::shortened;
+use crate::sort;
 use crate::units::duration;
 
-/// Beyond this many, neighbours share a cell, which shows the largest of them.
-const MAX_CELLS: [usize; 2] = [160, 64];
+/// Beyond these, neighbours share a cell, which shows the largest of them.
+const MAX_COLUMNS: usize = 160;
+const MAX_ROWS: usize = 64;
+/// Of too many rows, the heaviest stand alone and first, and the rest form so many bands. That fits a screen.
+const HEAVIEST_ROWS: usize = 8;
+const BANDS: usize = 16;
 const LABEL_WIDTH: f32 = 110.0;
 const GRID_WIDTH: f32 = 880.0;
 const ROW_HEIGHT: f32 = 18.0;
@@ -21,12 +26,11 @@ pub struct HeatMap<'a> {
 impl HeatMap<'_> {
     /// Times below `floor` stay pale, so that noise does not look like a finding.
     pub fn draw(&self, id: &str, title: &str, floor: f64) -> Drawing {
-        let counts = [self.columns.len(), self.rows.len()];
-        let strides = [0, 1].map(|axis| counts[axis].div_ceil(MAX_CELLS[axis]).max(1));
-        let [across, down] = [0, 1].map(|axis| counts[axis].div_ceil(strides[axis]));
-        let within = |axis: usize, cell: usize| cell * strides[axis]..counts[axis].min((cell + 1) * strides[axis]);
-        let largest = |(x, y)| {
-            let places = within(0, x).flat_map(|column| within(1, y).map(move |row| (column, row)));
+        let (stride, bands) = (self.columns.len().div_ceil(MAX_COLUMNS).max(1), self.bands(floor));
+        let (across, down) = (self.columns.len().div_ceil(stride), bands.len());
+        let largest = |(x, y): (usize, usize)| {
+            let (columns, rows) = (x * stride..self.columns.len().min((x + 1) * stride), &bands[y]);
+            let places = columns.flat_map(|column| rows.iter().map(move |&row| (column, row)));
             let found = places.filter_map(|(column, row)| Some(((self.cell)(column, row)?, column, row)));
             Some(((x, y), found.max_by(|a, b| a.0.0.total_cmp(&b.0.0))?))
         };
@@ -41,8 +45,10 @@ impl HeatMap<'_> {
                 .fill(corner, [width - 1.0, ROW_HEIGHT - 1.0], Ink::Heat((time / most) as f32))
                 .explain(tip, Some(link));
         }
-        for (y, name) in self.rows.iter().step_by(strides[1]).enumerate() {
-            drawing.write([LABEL_WIDTH - 6.0, (y as f32 + 0.5) * ROW_HEIGHT], 1.0, shortened(name, 16), Ink::Text);
+        for (y, band) in bands.iter().enumerate() {
+            let more = if band.len() > 1 { format!(" +{}", band.len() - 1) } else { String::new() };
+            let label = format!("{}{more}", shortened(&self.rows[band[0]], 16 - more.len()));
+            drawing.write([LABEL_WIDTH - 6.0, (y as f32 + 0.5) * ROW_HEIGHT], 1.0, label, Ink::Text);
         }
         if let [first, .., last] = self.columns {
             let ends = format!("{} … {}", shortened(first, 50), shortened(last, 50));
@@ -50,5 +56,33 @@ impl HeatMap<'_> {
         }
         drawing.legend = vec![("0".into(), Ink::Heat(0.0)), (duration(most), Ink::Heat(1.0))];
         drawing
+    }
+
+    /// The rows of each line of the grid.
+    fn bands(&self, floor: f64) -> Vec<Vec<usize>> {
+        let all = 0..self.rows.len();
+        if all.len() <= MAX_ROWS {
+            return all.map(|row| vec![row]).collect();
+        }
+        let times = |row| (0..self.columns.len()).filter_map(move |column| Some((self.cell)(column, row)?.0));
+        let weights = all.clone().map(|row| (times(row).filter(|&time| time > floor).sum::<f64>(), row));
+        let heaviest = sort::leading(weights.filter(|it| it.0 > 0.0), HEAVIEST_ROWS, |a, b| b.0.total_cmp(&a.0));
+        let rest = Vec::from_iter(all.filter(|&row| heaviest.iter().all(|it| it.1 != row)));
+        heaviest.iter().map(|it| vec![it.1]).chain(rest.chunks(rest.len().div_ceil(BANDS)).map(Vec::from)).collect()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::timeline::Span;
+
+    #[test]
+    fn of_many_rows_the_heavy_one_is_first_and_none_is_lost() {
+        let rows = Vec::from_iter((0..4096).map(|rank| format!("rank {rank}")));
+        let cell = |_, row| Some((if row == 2741 { 50.0 } else { 1.0 }, Span { start: 0, end: 1 }.into()));
+        let bands = HeatMap { columns: &["step 1".into()], rows: &rows, cell: &cell }.bands(2.0);
+        assert_eq!((bands.len(), &bands[0][..]), (1 + BANDS, &[2741][..]));
+        assert_eq!(bands[1..].concat(), Vec::from_iter((0..4096).filter(|&row| row != 2741)));
     }
 }

@@ -10,6 +10,7 @@ use crate::query::Source;
 use crate::tree::{NodeId, Tree, View};
 use crate::{Explorer, HashMap, sort};
 use std::cmp::Ordering;
+use std::num::NonZeroU32;
 use std::rc::Rc;
 
 pub const NO_OPS: &str = "The file holds no ops. Capture while the job runs steps, with the host tracer at level 2 or \
@@ -39,6 +40,15 @@ impl Sums {
         self.host_runs += other.runs();
         self.stated += other.stated;
         self.estimated += other.estimated;
+    }
+
+    /// Adds the same op on another device or thread.
+    fn add_namesake(&mut self, other: &Self) {
+        let host_runs = self.host_runs + other.host_runs;
+        self.add(other);
+        (self.host_runs, self.device_runs) = (host_runs, self.device_runs + other.device_runs);
+        self.compute_bound_time += other.compute_bound_time;
+        self.memory_bound_time += other.memory_bound_time;
     }
 
     pub fn runs(&self) -> f64 {
@@ -121,8 +131,9 @@ impl<'q> OpRows<'q> {
             namesakes(query.explorer, ops)
         });
         // Room for all at once, as growing would copy them.
-        let (mut rows, mut total_time, mut has_timeless) = (Vec::with_capacity(ops.records.len()), 0.0, false);
-        let mut places: Vec<Option<u32>> = vec![None; ops.records.len()];
+        let (mut rows, mut total_time, mut has_timeless) = (Vec::<OpRow>::with_capacity(ops.records.len()), 0.0, false);
+        // By op: the number of its row, from 1.
+        let mut places: Vec<Option<NonZeroU32>> = vec![None; ops.records.len()];
         let columns = Metric::ALL.map(|metric| metrics.column(metric).unwrap_or_default());
         let counts_hidden = !query.options.account_displayed_op_only;
         let has_traffic = !tree.quirks().has_allocated_bytes;
@@ -134,23 +145,33 @@ impl<'q> OpRows<'q> {
             if !is_shown {
                 return;
             }
-            let place = *places[first.index()].get_or_insert_with(|| {
-                rows.push(OpRow { op, sums: Sums::default() });
-                rows.len() as u32 - 1
-            });
-            let sums = &mut rows[place as usize].sums;
-            let is_host = get(Metric::CpuTime) > 0.0;
-            *(if is_host { &mut sums.host_runs } else { &mut sums.device_runs }) += get(Metric::Runs);
-            sums.time += time;
-            sums.host_time += get(Metric::CpuTime);
-            has_timeless |= sums.time + sums.host_time <= 0.0;
-            sums.stated +=
-                Cost { flops: get(Metric::FloatOps), bytes: if has_traffic { get(Metric::Bytes) } else { 0.0 } };
-            if let Some(&cost) = estimates.get(&op) {
-                sums.estimated += cost;
+            let (host_time, runs) = (get(Metric::CpuTime), get(Metric::Runs));
+            let (host_runs, device_runs) = if host_time > 0.0 { (runs, 0.0) } else { (0.0, runs) };
+            let sums = Sums {
+                time,
+                host_time,
+                host_runs,
+                device_runs,
+                stated: Cost {
+                    flops: get(Metric::FloatOps),
+                    bytes: if has_traffic { get(Metric::Bytes) } else { 0.0 },
+                },
+                estimated: if estimates.is_empty() {
+                    Cost::default()
+                } else {
+                    estimates.get(&op).copied().unwrap_or_default()
+                },
+                compute_bound_time: get(Metric::ComputeBoundTime),
+                memory_bound_time: get(Metric::MemoryBoundTime),
+            };
+            has_timeless |= time + host_time <= 0.0;
+            match &mut places[first.index()] {
+                Some(count) => rows[count.get() as usize - 1].sums.add_namesake(&sums),
+                place => {
+                    rows.push(OpRow { op, sums });
+                    *place = NonZeroU32::new(rows.len() as u32);
+                }
             }
-            sums.compute_bound_time += get(Metric::ComputeBoundTime);
-            sums.memory_bound_time += get(Metric::MemoryBoundTime);
         };
         in_batches(1..tree.node_count(), |batch| {
             for node in batch.map(NodeId::new) {

@@ -39,7 +39,7 @@ fn sections(query: &Query) -> Vec<Section> {
     let scopes = query.facts.scopes();
     let by = query
         .kept((query.explorer.source_for(View::Scope), query.explorer.reading().1), || OpGroups::new(&ops, scopes));
-    let (bundles, by_scope) = added_up(&ops.rows, &by);
+    let AddedUp { bundles, by_scope, heaviest_xla } = added_up(&ops.rows, &by, query.max_rows());
     let by_kind = |group: fn(&Kind) -> Option<StrId>| {
         let mut groups = Grouping::new(&by.names);
         for bundle in &bundles {
@@ -74,7 +74,6 @@ fn sections(query: &Query) -> Vec<Section> {
         }
         listing.section(id, title)
     };
-    let xla_rows = || ops.rows.iter().filter(|row| by.kinds[by.kind_of[row.op.index()] as usize].category.is_some());
     let xla_count = bundles.iter().filter(|bundle| bundle.kind.category.is_some()).map(|bundle| bundle.count).sum();
 
     let mut sections = Vec::new();
@@ -82,7 +81,7 @@ fn sections(query: &Query) -> Vec<Section> {
     if has_xla {
         let category = ["category", "Category", "The compiler's category, or else the opcode."];
         let program = ["program", "Program", "The compiled program, with its id."];
-        sections.push(hlo_ops(query, &ops, &heaviest(xla_rows(), query.max_rows()), xla_count));
+        sections.push(hlo_ops(query, &ops, &heaviest_xla, xla_count));
         sections.push(table(
             "categories",
             "By HLO category",
@@ -115,8 +114,15 @@ fn sections(query: &Query) -> Vec<Section> {
     sections
 }
 
-/// By kind and by scope, in one pass, as reading the rows is most of the work.
-fn added_up<'a>(rows: &'a [OpRow], by: &'a OpGroups) -> (Vec<Bundle<'a>>, Vec<Group<'a>>) {
+struct AddedUp<'a> {
+    bundles: Vec<Bundle<'a>>,
+    by_scope: Vec<Group<'a>>,
+    heaviest_xla: Vec<&'a OpRow>,
+}
+
+/// In one pass, as reading the rows is most of the work.
+fn added_up<'a>(rows: &'a [OpRow], by: &'a OpGroups, max_rows: usize) -> AddedUp<'a> {
+    let mut xla = sort::Leading::new(max_rows, |a: &&OpRow, b| a.by_weight(b));
     let (mut bundles, mut places, mut scopes) = (Vec::new(), vec![None; by.kinds.len()], Grouping::new(&by.names));
     in_batches(0..rows.len(), |batch| {
         for (number, row) in batch.clone().zip(&rows[batch]) {
@@ -129,12 +135,15 @@ fn added_up<'a>(rows: &'a [OpRow], by: &'a OpGroups) -> (Vec<Bundle<'a>>, Vec<Gr
             scopes.add(by.scope_of[row.op.index()], &bundle.kind, &row.sums, (number, row));
             bundle.sums.add(&row.sums);
             bundle.count += 1;
+            if bundle.kind.category.is_some() {
+                xla.offer(row);
+            }
             if row.by_weight(bundle.heaviest.1).is_lt() {
                 bundle.heaviest = (number, row);
             }
         }
     });
-    (bundles, scopes.groups)
+    AddedUp { bundles, by_scope: scopes.groups, heaviest_xla: xla.into_sorted() }
 }
 
 struct Grouping<'a> {

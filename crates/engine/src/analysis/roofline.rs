@@ -260,11 +260,7 @@ fn from_row<'a>(ops: &'a OpRows, row: &'a OpRow, stated: Peaks) -> Measured<'a> 
 }
 
 /// The first `count` by time wasted, and then by time.
-fn worst<'a>(
-    ops: &mut dyn Iterator<Item = &'a Measured<'a>>,
-    count: usize,
-    roof: Option<Roof>,
-) -> Vec<&'a Measured<'a>> {
+fn worst<'a>(ops: impl Iterator<Item = &'a Measured<'a>>, count: usize, roof: Option<Roof>) -> Vec<&'a Measured<'a>> {
     let keyed = ops.map(|op| (roof.map_or(0.0, |roof| roof.wasted(op)), op));
     let first = sort::leading(keyed, count, |a, b| b.0.total_cmp(&a.0).then_with(|| b.1.time.total_cmp(&a.1.time)));
     first.into_iter().map(|(_, op)| op).collect()
@@ -274,8 +270,9 @@ fn table(ops: &[Measured], roof: Option<Roof>, max_rows: usize) -> Section {
     let bound =
         |op: &Measured| roof.map(|roof| if op.intensity() >= roof.over(op).ridge() { "compute" } else { "memory" });
     let bytes = |op: &Measured| Some(op.cost.bytes).filter(|&bytes| bytes > 0.0);
-    let has_estimates = ops.iter().any(|op| op.is_estimate);
-    Listing::new(&worst(&mut ops.iter(), max_rows, roof))
+    let listed = worst(ops.iter(), max_rows, roof);
+    let has_estimates = listed.iter().any(|op| op.is_estimate);
+    Listing::new(&listed)
         .out_of(ops.len())
         .text("op", "Op", "Its full name in the scope view.", |op| op.name())
         .time("time", "Time", "On the accelerator if there is one. For a PyTorch op, with the ops in it.", |op| op.time)
@@ -312,7 +309,7 @@ fn table(ops: &[Measured], roof: Option<Roof>, max_rows: usize) -> Section {
 
 fn chart(ops: &[Measured], roof: Option<Roof>) -> Option<Section> {
     // The longest come first, and get their labels drawn.
-    let plotted = worst(&mut ops.iter().filter(|op| op.cost.flops > 0.0 && op.cost.bytes > 0.0), MAX_POINTS, None);
+    let plotted = worst(ops.iter().filter(|op| op.cost.flops > 0.0 && op.cost.bytes > 0.0), MAX_POINTS, None);
     let least = plotted.iter().map(|op| op.intensity()).reduce(f64::min)?;
     let most = plotted.iter().map(|op| op.intensity()).fold(least, f64::max);
     let dots = [("Ops", false), ("Ops (estimated)", true)].map(|(name, is_estimate)| {

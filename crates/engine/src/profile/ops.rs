@@ -143,11 +143,13 @@ impl Ops {
 
     /// Interns a name in which `/` separates scopes, and those scopes.
     pub fn intern_path(&mut self, path: &str) -> StrId {
+        // Most paths were met before, or lie in a scope that was.
+        if let Some(known) = self.strings.find(path).filter(|&name| self.scope_of(name).is_some()) {
+            return known;
+        }
         let ends = memchr::memchr_iter(b'/', path.as_bytes()).filter(|&slash| slash > 0).take(MAX_SCOPE_DEPTH);
-        let Some(outer) = ends.last().map(|end| &path[..end]) else { return self.strings.intern(path) };
-        // Most paths lie in a scope that was met before.
-        let known = self.strings.find(outer).filter(|&scope| self.scope_of(scope).is_some());
-        let scope = known.unwrap_or_else(|| self.intern_path(outer));
+        let Some(end) = ends.last() else { return self.strings.intern(path) };
+        let scope = self.intern_path(&path[..end]);
         let name = self.strings.intern(path);
         self.put_in_scope(name, scope);
         name

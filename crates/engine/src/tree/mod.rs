@@ -213,6 +213,7 @@ impl Tree {
     }
 
     /// The ops that belong to the node itself, accounted or not.
+    #[inline(always)]
     pub fn members(&self, node: NodeId) -> &[OpId] {
         self.layout.members.of(node)
     }
