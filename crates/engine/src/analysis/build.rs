@@ -165,6 +165,13 @@ pub fn rank<T>(items: &mut [T], size: impl Fn(&T) -> f64) {
     items.sort_by(|a, b| size(b).total_cmp(&size(a)));
 }
 
+/// For a table in an order of its own, so that a limit on rows does not cut off those that matter.
+pub fn rank_if_cut<T>(query: &super::Query, items: &mut [T], size: impl Fn(&T) -> f64) {
+    if items.len() > query.max_rows() {
+        rank(items, size);
+    }
+}
+
 /// Of an even number of values, the mean of the two in the middle.
 pub fn median(values: &mut [f64]) -> Option<f64> {
     let (is_even, middle) = (values.len().is_multiple_of(2), values.len().checked_sub(1)? / 2);

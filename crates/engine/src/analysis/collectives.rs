@@ -1,6 +1,6 @@
 //! What the collectives cost, with waiting apart from transfer, and which rank the others wait for.
 
-use super::build::Listing;
+use super::build::{Listing, rank_if_cut};
 use super::heat_map::HeatMap;
 use super::{Block, Description, Drawing, Entry, Finding, Link, Outcome, Query, Section, Unit, why};
 use crate::facts::Exchange;
@@ -228,7 +228,9 @@ fn table(query: &Query, runs: &[Run]) -> Section {
 
 fn rank_table(query: &Query, runs: &[Run]) -> Section {
     let shift = |host: usize| query.timeline.clock_shifts.get(host).copied().unwrap_or(0);
-    Listing::new(&ranks_in(query, runs))
+    let mut ranks = ranks_in(query, runs);
+    rank_if_cut(query, &mut ranks, |rank| rank.caused);
+    Listing::new(&ranks)
         .text("rank", "Rank", "Its rank, or its name.", |rank| query.host_name(rank.host))
         .time(
             "wait_caused",

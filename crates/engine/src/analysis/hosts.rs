@@ -1,6 +1,6 @@
 //! The ranks of a job side by side, and which of them the others wait for.
 
-use super::build::{Listing, median};
+use super::build::{Listing, median, rank_if_cut};
 use super::device::Device;
 use super::split::{self, COMMUNICATION, PARTS, Period, Split};
 use super::{Block, Description, Drawing, Entry, Finding, Outcome, Query, Section, collectives, heat_map::HeatMap};
@@ -48,7 +48,7 @@ fn lag_by_step(query: &Query) -> Option<Drawing> {
 }
 
 fn sections(query: &Query) -> Vec<Section> {
-    let hosts = periods(query, &query.devices());
+    let mut hosts = periods(query, &query.devices());
     if hosts.len() < 2 {
         return vec![Section::missing("hosts", "Hosts", ONE_HOST)];
     }
@@ -56,6 +56,8 @@ fn sections(query: &Query) -> Vec<Section> {
     // Who comes last to the collectives is surer than whose own time is longest.
     let finding = collectives::late_rank(query).unwrap_or_else(|| straggler(&hosts));
     let first = hosts.iter().map(|host| host.span.start).min().unwrap_or(0);
+    let chart = split::chart("host_chart", "Step time by host", "Host", &hosts);
+    rank_if_cut(query, &mut hosts, |host| own_time(&host.split));
     let listing = Listing::new(&hosts)
         .text("host", "Host", "Its rank, or its name.", |host| host.name.as_str())
         .time("time", "Step time", "Its mean step. Without steps, from its first work to its last.", |host| {
@@ -72,7 +74,7 @@ fn sections(query: &Query) -> Vec<Section> {
         });
     vec![
         Section::findings("findings", "Findings", vec![finding.unwrap_or_else(even)]),
-        split::chart("host_chart", "Step time by host", "Host", &hosts),
+        chart,
         split::with_parts(listing).section("hosts", "Hosts"),
     ]
 }

@@ -44,6 +44,17 @@ fn a_late_rank_is_named_with_its_loader() {
 }
 
 #[test]
+fn a_table_that_is_cut_short_keeps_the_late_rank() {
+    let (profile, mut parameters) = (open_path(planted("cpu-straggler")).unwrap(), crate::Parameters::default());
+    parameters.max_rows = 1;
+    for (name, table, column) in [("hosts", "hosts", "host"), ("collectives", "ranks", "rank")] {
+        let outcome = crate::Explorer::of(&profile).analyse(crate::Description::named(name).unwrap(), &parameters);
+        assert_eq!(crate::Asked(outcome.unwrap().into_answer()).texts(table, column), ["rank 1"]);
+        assert_eq!(ask_by_name(&profile, name).texts(table, column), ["rank 0", "rank 1"]);
+    }
+}
+
+#[test]
 fn a_healthy_run_has_no_cause_of_note() {
     for path in [planted("cpu-healthy.json.gz"), planted("../h100-compiled.pt.trace.json.gz")] {
         let (_, step, predicted) = judged(&path);
