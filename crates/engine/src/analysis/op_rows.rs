@@ -62,16 +62,66 @@ impl Sums {
     }
 }
 
+/// Where each op's numbers are read from.
+struct Measures<'a> {
+    columns: [&'a [i64]; Metric::ALL.len()],
+    self_time: Metric,
+    has_traffic: bool,
+    estimates: Rc<HashMap<OpId, Cost>>,
+}
+
+impl Measures<'_> {
+    #[inline(always)]
+    fn get(&self, metric: Metric, op: OpId) -> f64 {
+        self.columns[metric as usize].get(op.index()).map_or(0.0, |&value| value as f64)
+    }
+
+    #[inline(always)]
+    fn of(&self, op: OpId) -> Sums {
+        let (host_time, runs) = (self.get(Metric::CpuTime, op), self.get(Metric::Runs, op));
+        let (host_runs, device_runs) = if host_time > 0.0 { (runs, 0.0) } else { (0.0, runs) };
+        let bytes = if self.has_traffic { self.get(Metric::Bytes, op) } else { 0.0 };
+        Sums {
+            time: self.get(self.self_time, op),
+            host_time,
+            host_runs,
+            device_runs,
+            stated: Cost { flops: self.get(Metric::FloatOps, op), bytes },
+            estimated: if self.estimates.is_empty() {
+                Cost::default()
+            } else {
+                self.estimates.get(&op).copied().unwrap_or_default()
+            },
+            compute_bound_time: self.get(Metric::ComputeBoundTime, op),
+            memory_bound_time: self.get(Metric::MemoryBoundTime, op),
+        }
+    }
+}
+
+/// Small, as every filter writes one for each op. [`OpRows::sums`] has its other numbers.
 pub struct OpRow {
     pub op: OpId,
-    pub sums: Sums,
+    /// For a row of several ops, the number of their sums, from 1.
+    joint: Option<NonZeroU32>,
+    pub time: f64,
+    host_time: f64,
 }
 
 impl OpRow {
+    fn add_namesake(&mut self, op: OpId, measures: &Measures, joint: &mut Vec<Sums>) {
+        let number = self.joint.get_or_insert_with(|| {
+            joint.push(measures.of(self.op));
+            NonZeroU32::new(joint.len() as u32).expect("one was just added")
+        });
+        let sums = &mut joint[number.get() as usize - 1];
+        sums.add_namesake(&measures.of(op));
+        (self.time, self.host_time) = (sums.time, sums.host_time);
+    }
+
     /// Sorts the one with more time first.
     #[inline(always)]
     pub fn by_weight(&self, other: &Self) -> Ordering {
-        other.sums.time.total_cmp(&self.sums.time).then_with(|| other.sums.host_time.total_cmp(&self.sums.host_time))
+        other.time.total_cmp(&self.time).then_with(|| other.host_time.total_cmp(&self.host_time))
     }
 }
 
@@ -107,6 +157,8 @@ pub struct OpRows<'a> {
     tree: &'a Tree,
     explorer: &'a Explorer<'a>,
     namesakes: Rc<Vec<Namesake>>,
+    measures: Measures<'a>,
+    joint: Vec<Sums>,
     /// Those that the filters show, in the order of the tree's nodes.
     pub rows: Vec<OpRow>,
     /// The time of all accounted ops, shown or not.
@@ -134,41 +186,26 @@ impl<'q> OpRows<'q> {
         let (mut rows, mut total_time, mut has_timeless) = (Vec::<OpRow>::with_capacity(ops.records.len()), 0.0, false);
         // By op: the number of its row, from 1.
         let mut places: Vec<Option<NonZeroU32>> = vec![None; ops.records.len()];
-        let columns = Metric::ALL.map(|metric| metrics.column(metric).unwrap_or_default());
-        let counts_hidden = !query.options.account_displayed_op_only;
-        let has_traffic = !tree.quirks().has_allocated_bytes;
+        let measures = Measures {
+            columns: Metric::ALL.map(|metric| metrics.column(metric).unwrap_or_default()),
+            self_time: if is_on_accelerator { Metric::AcceleratorTime } else { Metric::Time },
+            has_traffic: !tree.quirks().has_allocated_bytes,
+            estimates,
+        };
+        let (mut joint, counts_hidden) = (Vec::<Sums>::new(), !query.options.account_displayed_op_only);
         let mut count = |op: OpId, is_shown: bool| {
             let Some(first) = namesakes[op.index()].first.filter(|_| is_shown || counts_hidden) else { return };
-            let get = |metric: Metric| columns[metric as usize].get(op.index()).map_or(0.0, |&value| value as f64);
-            let time = get(if is_on_accelerator { Metric::AcceleratorTime } else { Metric::Time });
+            let time = measures.get(measures.self_time, op);
             total_time += time;
             if !is_shown {
                 return;
             }
-            let (host_time, runs) = (get(Metric::CpuTime), get(Metric::Runs));
-            let (host_runs, device_runs) = if host_time > 0.0 { (runs, 0.0) } else { (0.0, runs) };
-            let sums = Sums {
-                time,
-                host_time,
-                host_runs,
-                device_runs,
-                stated: Cost {
-                    flops: get(Metric::FloatOps),
-                    bytes: if has_traffic { get(Metric::Bytes) } else { 0.0 },
-                },
-                estimated: if estimates.is_empty() {
-                    Cost::default()
-                } else {
-                    estimates.get(&op).copied().unwrap_or_default()
-                },
-                compute_bound_time: get(Metric::ComputeBoundTime),
-                memory_bound_time: get(Metric::MemoryBoundTime),
-            };
+            let host_time = measures.get(Metric::CpuTime, op);
             has_timeless |= time + host_time <= 0.0;
             match &mut places[first.index()] {
-                Some(count) => rows[count.get() as usize - 1].sums.add_namesake(&sums),
+                Some(count) => rows[count.get() as usize - 1].add_namesake(op, &measures, &mut joint),
                 place => {
-                    rows.push(OpRow { op, sums });
+                    rows.push(OpRow { op, joint: None, time, host_time });
                     *place = NonZeroU32::new(rows.len() as u32);
                 }
             }
@@ -179,18 +216,28 @@ impl<'q> OpRows<'q> {
             }
         });
         if has_timeless {
-            rows.retain(|row| row.sums.time + row.sums.host_time > 0.0);
+            rows.retain(|row| row.time + row.host_time > 0.0);
         }
         let counts_on_chip_bytes = is_timeline && tree.has(Metric::MemoryBoundTime);
         Some(Self {
             tree,
             explorer: query.explorer,
             namesakes,
+            measures,
+            joint,
             rows,
             total_time,
             is_on_accelerator,
             counts_on_chip_bytes,
         })
+    }
+
+    #[inline(always)]
+    pub fn sums(&self, row: &OpRow) -> Sums {
+        match row.joint {
+            Some(number) => self.joint[number.get() as usize - 1],
+            None => self.measures.of(row.op),
+        }
     }
 
     pub fn has(&self, metric: Metric) -> bool {
@@ -240,7 +287,7 @@ impl<'q> OpRows<'q> {
     }
 
     /// Adds the columns that every table of ops has.
-    pub fn with_sums<'a, T>(&self, listing: Listing<'a, T>, sums: impl Fn(&T) -> &Sums) -> Listing<'a, T> {
+    pub fn with_sums<'a, T>(&self, listing: Listing<'a, T>, sums: impl Fn(&T) -> Sums) -> Listing<'a, T> {
         let positive = |number: f64| Some(number).filter(|&number| number > 0.0);
         let time = match self.is_on_accelerator {
             true => "Accelerator time in the op itself and the kernels that it launched, summed over devices.",
@@ -280,6 +327,6 @@ impl<'q> OpRows<'q> {
         let listing = Listing::new(rows)
             .text("op", "Op", "Its full name in the scope view.", |row| self.path(row))
             .text("type", "Type", "Its op type or HLO category.", |row| self.kind(row));
-        self.with_sums(listing, |row| &row.sums).links(|row| Some(self.link(row)))
+        self.with_sums(listing, |row| self.sums(row)).links(|row| Some(self.link(row)))
     }
 }

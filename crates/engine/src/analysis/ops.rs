@@ -39,7 +39,7 @@ fn sections(query: &Query) -> Vec<Section> {
     let scopes = query.facts.scopes();
     let by = query
         .kept((query.explorer.source_for(View::Scope), query.explorer.reading().1), || OpGroups::new(&ops, scopes));
-    let AddedUp { bundles, by_scope, heaviest_xla } = added_up(&ops.rows, &by, query.max_rows());
+    let AddedUp { bundles, by_scope, heaviest_xla } = added_up(&ops, &by, query.max_rows());
     let by_kind = |group: fn(&Kind) -> Option<StrId>| {
         let mut groups = Grouping::new(&by.names);
         for bundle in &bundles {
@@ -53,7 +53,7 @@ fn sections(query: &Query) -> Vec<Section> {
         });
         let listing =
             Listing::new(&first).out_of(groups.len()).text(column[0], column[1], column[2], |group| group.name);
-        let mut listing = ops.with_sums(listing, |group| &group.sums).links(|group| {
+        let mut listing = ops.with_sums(listing, |group| group.sums).links(|group| {
             Some(match view {
                 Some(View::Scope) => Link::Row {
                     view: View::Scope,
@@ -121,25 +121,38 @@ struct AddedUp<'a> {
 }
 
 /// In one pass, as reading the rows is most of the work.
-fn added_up<'a>(rows: &'a [OpRow], by: &'a OpGroups, max_rows: usize) -> AddedUp<'a> {
+fn added_up<'a>(ops: &'a OpRows, by: &'a OpGroups, max_rows: usize) -> AddedUp<'a> {
+    let rows = &ops.rows;
     let mut xla = sort::Leading::new(max_rows, |a: &&OpRow, b| a.by_weight(b));
     let (mut bundles, mut places, mut scopes) = (Vec::new(), vec![None; by.kinds.len()], Grouping::new(&by.names));
+    let groups_of = |row: &OpRow| (by.kind_of[row.op.index()] as usize, by.scope_of[row.op.index()]);
     in_batches(0..rows.len(), |batch| {
-        for (number, row) in batch.clone().zip(&rows[batch]) {
-            let kind = by.kind_of[row.op.index()] as usize;
+        let mut next = batch.start;
+        while next < batch.end {
+            // Neighbours mostly count for the same groups, and are added up first.
+            let (first, (kind, scope)) = (next, groups_of(&rows[next]));
+            let (is_xla, mut sums, mut heaviest) =
+                (by.kinds[kind].category.is_some(), Sums::default(), (next, &rows[next]));
+            while let Some(row) = rows[..batch.end].get(next).filter(|row| groups_of(row) == (kind, scope)) {
+                sums.add(&ops.sums(row));
+                if is_xla {
+                    xla.offer(row);
+                }
+                if row.by_weight(heaviest.1).is_lt() {
+                    heaviest = (next, row);
+                }
+                next += 1;
+            }
             let place = *places[kind].get_or_insert_with(|| {
-                bundles.push(Bundle { kind: by.kinds[kind], sums: Sums::default(), count: 0, heaviest: (number, row) });
+                bundles.push(Bundle { kind: by.kinds[kind], sums: Sums::default(), count: 0, heaviest });
                 bundles.len() - 1
             });
             let bundle = &mut bundles[place];
-            scopes.add(by.scope_of[row.op.index()], &bundle.kind, &row.sums, (number, row));
-            bundle.sums.add(&row.sums);
-            bundle.count += 1;
-            if bundle.kind.category.is_some() {
-                xla.offer(row);
-            }
-            if row.by_weight(bundle.heaviest.1).is_lt() {
-                bundle.heaviest = (number, row);
+            scopes.add(scope, &bundle.kind, &sums, heaviest);
+            bundle.sums.add(&sums);
+            bundle.count += next - first;
+            if heaviest.1.by_weight(bundle.heaviest.1).is_lt() {
+                bundle.heaviest = heaviest;
             }
         }
     });
@@ -216,7 +229,7 @@ fn hlo_ops(query: &Query, ops: &OpRows, first: &[&OpRow], total: usize) -> Secti
             ops.copies(row)
         })
         .text("category", "Category", "The compiler's category, or else the opcode.", |(_, xla)| xla.category.as_str());
-    let section = (ops.with_sums(listing, |(row, _)| &row.sums))
+    let section = (ops.with_sums(listing, |(row, _)| ops.sums(row)))
         .time(
             "device_clock",
             "By device clock",

@@ -235,7 +235,7 @@ fn slow_step(steps: &[Period]) -> Option<Finding> {
 }
 
 fn dominant_op(ops: &OpRows, row: &OpRow) -> Option<Finding> {
-    let share = row.sums.time / ops.total_time;
+    let share = row.time / ops.total_time;
     let text = format!("{} of op time is in one op, {}.", percent(share), ops.path(row));
     (share >= DOMINANT_SHARE).then(|| Finding { text, link: Some(ops.link(row)) })
 }

@@ -224,9 +224,10 @@ fn usable(rate: Option<f64>) -> Option<f64> {
 fn stated_peaks(query: &Query, ops: Option<&OpRows>) -> Peaks {
     let stated = |rate: fn(&DeviceSheet) -> Option<f64>| query.facts.sheets().iter().find_map(rate);
     let implied = |bound, amount: fn(&Sums) -> f64, time: fn(&Sums) -> f64| {
-        let rows = &ops.filter(|ops| ops.has(bound))?.rows;
+        let ops = ops.filter(|ops| ops.has(bound))?;
+        let sums = ops.rows.iter().map(|row| ops.sums(row));
         // It caps them at 1, which makes some ops imply too much.
-        let rates = rows.iter().filter_map(|row| usable(Some(amount(&row.sums) / time(&row.sums) * SECOND)));
+        let rates = sums.filter_map(|sums| usable(Some(amount(&sums) / time(&sums) * SECOND)));
         median(&mut rates.take(MAX_WITNESSES).collect::<Vec<_>>())
     };
     Peaks {
@@ -238,7 +239,8 @@ fn stated_peaks(query: &Query, ops: Option<&OpRows>) -> Peaks {
 }
 
 fn from_row<'a>(ops: &'a OpRows, row: &'a OpRow, stated: Peaks) -> Measured<'a> {
-    let (sums, mut cost) = (&row.sums, row.sums.cost());
+    let sums = ops.sums(row);
+    let mut cost = sums.cost();
     // The bandwidth limits only the traffic to main memory.
     if let Some(bandwidth) = stated.bytes_per_second.filter(|_| ops.counts_on_chip_bytes) {
         cost.bytes = (sums.memory_bound_time / SECOND * bandwidth + sums.estimated.bytes).round();
