@@ -101,16 +101,23 @@ struct Recent(Vec<(Range<usize>, u32)>);
 
 impl Recent {
     fn new(strings: usize) -> Self {
-        Self(vec![(0..0, 0); strings.min(MAX_RECENT).next_power_of_two()])
+        Self(vec![(0..0, 0); strings.clamp(2, MAX_RECENT).next_power_of_two()])
     }
 
-    /// Its number, or else the slot for that.
+    /// Its number, or else the slot for that: the older of two.
     #[inline(always)]
     fn find(&self, text: &[u8], place: Range<usize>) -> Result<u32, usize> {
         let wanted = &text[place];
         let slot = RowHash::of(wanted).slot(self.0.len());
-        let (known, number) = &self.0[slot];
-        if are_equal(&text[known.clone()], wanted) { Ok(*number) } else { Err(slot) }
+        // With one slot each, two common texts could push each other out for ever.
+        let ((first, number), (second, other_number)) = (&self.0[slot], &self.0[slot ^ 1]);
+        if are_equal(&text[first.clone()], wanted) {
+            Ok(*number)
+        } else if are_equal(&text[second.clone()], wanted) {
+            Ok(*other_number)
+        } else {
+            Err(if number <= other_number { slot } else { slot ^ 1 })
+        }
     }
 }
 
