@@ -37,7 +37,8 @@ pub(crate) struct TypeSets {
 
 impl TypeSets {
     pub fn new(ops: &Ops) -> Self {
-        let (mut sets, mut types, mut set_of) = (Vec::<Range<usize>>::new(), Vec::new(), Vec::new());
+        let (mut sets, mut types, mut set_of) =
+            (Vec::<Range<usize>>::new(), Vec::new(), Vec::with_capacity(ops.records.len()));
         let mut known = IdIndex::default();
         in_batches(0..ops.records.len(), |batch| {
             for op in &ops.records[batch] {

@@ -137,6 +137,15 @@ impl Ops {
         OpId::new(self.records.len() - 1)
     }
 
+    /// Growing would copy them, and memory is slow to touch for the first time.
+    pub(crate) fn reserve(&mut self, records: usize, name_bytes: usize) {
+        // Scopes have names too.
+        let names = records + records / 4;
+        self.strings.reserve(names, name_bytes);
+        self.scopes.reserve(names);
+        self.records.reserve(records);
+    }
+
     pub fn ids(&self) -> impl DoubleEndedIterator<Item = OpId> + use<> {
         (0..self.records.len()).map(OpId::new)
     }
@@ -164,7 +173,9 @@ impl Ops {
     }
 
     fn put_in_scope(&mut self, name: StrId, scope: StrId) {
-        self.scopes.resize(self.strings.len(), None);
+        while self.scopes.len() < self.strings.len() {
+            self.scopes.push(None);
+        }
         self.scopes[name.index()].get_or_insert(scope);
     }
 

@@ -88,3 +88,26 @@ fn empty_nodes_do_not_make_it_a_graph() {
     let nodes = format!("children {{ metrics {{ time: 1 }} }} {}", "children {} ".repeat(50));
     assert_eq!(open(wire(Format::OpProfile, &format!("by_category {{ {nodes} }}"))).format, Format::OpProfile);
 }
+
+#[test]
+fn among_thousands_of_framework_ops_each_instruction_keeps_its_own_scope_type_and_category() {
+    // Each provenance comes twice in a row, in two categories, and again after all the others.
+    let place = |op: usize| (op / 2 % 3000, op / 2 % 3000 % 7, op % 3);
+    let node = |op| {
+        let (scope, op_type, category) = place(op);
+        let xla = format!("xla {{ provenance: 'scope{scope}:Type{op_type}' category: 'kind{category}' }}");
+        format!("children {{ name: 'op{op}' metrics {{ raw_time: 1e6 }} {xla} }}")
+    };
+    let nodes: String = (0..7000).map(node).collect();
+    let profile = open(wire(Format::OpProfile, &format!("by_category {{ name: 'root' {nodes} }}")));
+    let ops = &profile.op_profile.unwrap().flat.ops;
+    assert_eq!(ops.records.len(), 7000);
+    for (op, record) in ops.records.iter().enumerate() {
+        let (scope, op_type, category) = place(op);
+        assert_eq!(
+            [record.name, record.category.unwrap(), record.kind].map(|text| &ops.strings[text]),
+            [format!("scope{scope}/op{op}"), format!("Type{op_type}"), format!("kind{category}")]
+        );
+        assert_eq!(record.xla().unwrap().name, format!("op{op}"));
+    }
+}

@@ -36,9 +36,9 @@ pub fn read(profile: &[u8]) -> Result<OpProfile, Fault> {
     for (name, number) in ROOTS {
         let Some(wire) = root_in(profile, number)? else { continue };
         let has_programs = !name.starts_with("by_category");
-        let mut root = Root::new(wire, has_programs);
+        let root = Root::new(wire, has_programs);
         let (outline, flat) = survey(name, &root)?;
-        root.nodes = outline.nodes;
+        let root = root.with_nodes(outline.nodes);
         if !outline.children.is_empty() {
             if has_programs { &mut by_program } else { &mut by_category }.get_or_insert((root, flat));
         }

@@ -73,6 +73,7 @@ fn text(bytes: &[u8]) -> &str {
 }
 
 impl<'a> Head<'a> {
+    #[inline(always)]
     pub fn of(mut node: &'a [u8]) -> Self {
         let mut head = Self::default();
         while let Some((number, _, bytes)) = wire::field(&mut node) {
@@ -90,6 +91,7 @@ impl<'a> Head<'a> {
 }
 
 impl<'a> Xla<'a> {
+    #[inline(always)]
     fn merge(&mut self, mut message: &'a [u8]) {
         while let Some((number, _, bytes)) = wire::field(&mut message) {
             match number {
@@ -109,6 +111,7 @@ impl<'a> Xla<'a> {
 }
 
 impl Numbers {
+    #[inline(always)]
     pub fn of(mut node: &[u8]) -> Self {
         let mut numbers = Self::default();
         while let Some((number, _, bytes)) = wire::field(&mut node) {
@@ -119,6 +122,7 @@ impl Numbers {
         numbers
     }
 
+    #[inline(always)]
     fn merge(&mut self, mut message: &[u8]) {
         while let Some((number, value, packed)) = wire::field(&mut message) {
             let value = match (value, packed.first_chunk()) {

@@ -1,12 +1,14 @@
 //! A tree's nodes as a table of ops.
 
-use super::instruction::Encoded;
 use super::node::Xla;
 use super::walk::{MEASURES, NOT_LISTED, Role, Root, Values, Visit};
 use crate::HashMap;
-use crate::producers::xla::{XlaNames, operands_in};
-use crate::profile::{Details, FlatOutline, Measured, Metric, Metrics, Op, OpId, Ops, StrId};
+use crate::bytes::are_equal;
+use crate::producers::xla::{FrameworkOp, XlaNames, operands_in};
+use crate::profile::{Details, FlatOutline, Measured, Metric, Metrics, Op, OpId, Ops, RowHash, StrId};
 use std::rc::Rc;
+
+const RECENT: usize = 1024;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Shape {
@@ -21,11 +23,16 @@ pub enum Shape {
 
 /// The tree must have been walked without a fault before.
 pub fn build(root: &Root, shape: Shape) -> Measured {
-    let mut table = Table { root, ops: Ops::default(), columns: Default::default(), categories: HashMap::default() };
+    let mut table = Table {
+        root,
+        ops: Ops::default(),
+        columns: Default::default(),
+        categories: HashMap::default(),
+        recent: vec![Default::default(); RECENT],
+    };
     table.ops.has_shares_only = root.time <= 0.0;
-    // Growing would copy them, and memory is slow to touch for the first time. Names are under half of the tree.
-    table.ops.strings.reserve(root.nodes, root.wire.len() / 2);
-    table.ops.records.reserve(root.nodes);
+    // Names are under half of the tree.
+    table.ops.reserve(root.nodes(), root.wire.len() / 2);
     root.walk(&mut |visit| table.visit(&visit, shape)).expect("this tree was walked before");
     if shape == Shape::Linked {
         table.ops.link_operands(|_, _| Vec::new());
@@ -61,6 +68,8 @@ struct Table<'a> {
     /// Each ends with its last value that is not zero.
     columns: [Vec<i64>; MEASURES.len()],
     categories: HashMap<StrId, OpId>,
+    /// By the hash of a provenance. Neighbours often come from one framework op, in one category.
+    recent: Vec<(String, FrameworkOp, StrId)>,
 }
 
 impl Table<'_> {
@@ -77,8 +86,9 @@ impl Table<'_> {
                     Xla { stack, .. } => self.ops.source_stack(stack),
                 };
                 let (category, provenance) = (xla.category_or_of(name), xla.framework_op());
+                let (from, kind) = self.interned(provenance, category);
                 let names = XlaNames { name, program: visit.program, category, provenance };
-                Op { frame, ..self.ops.xla_record(names, self.encoded(visit)) }
+                Op { frame, ..self.ops.xla_record_from(from, kind, names, self.root.instruction(visit)) }
             }
             (Shape::ByCategory, _, Some(xla)) => {
                 let category = self.category(xla.category_or_of(name));
@@ -98,18 +108,29 @@ impl Table<'_> {
         Some(self.ops.push(op))
     }
 
+    #[inline(always)]
     fn set_next_values(&mut self, own: &Values) {
         for (column, &value) in self.columns.iter_mut().zip(own) {
             if value > 0.0 {
-                column.reserve(self.root.nodes.saturating_sub(column.len()));
-                column.resize(self.ops.records.len(), 0);
+                if column.len() != self.ops.records.len() || column.is_empty() {
+                    column.reserve(self.root.nodes().saturating_sub(column.len()));
+                    column.resize(self.ops.records.len(), 0);
+                }
                 column.push(value.round() as i64);
             }
         }
     }
 
-    fn encoded(&self, visit: &Visit) -> Rc<Encoded> {
-        Rc::new(Encoded::new(self.root.wire.slice_ref(visit.wire), visit.program.clone()))
+    fn interned(&mut self, provenance: &str, category: &str) -> (FrameworkOp, StrId) {
+        let (known, op, kind) = &mut self.recent[RowHash::of(provenance.as_bytes()).slot(RECENT)];
+        if !are_equal(known.as_bytes(), provenance.as_bytes()) {
+            provenance.clone_into(known);
+            *op = self.ops.intern_framework_op(provenance);
+        }
+        if !are_equal(self.ops.strings.bytes(*kind), category.as_bytes()) {
+            *kind = self.ops.strings.intern(category);
+        }
+        (*op, *kind)
     }
 
     fn as_written(&mut self, visit: &Visit, parent: Option<OpId>) -> Op {
@@ -117,7 +138,7 @@ impl Table<'_> {
         let Some(xla) = &visit.head.xla else { return Op { name, kind: name, parent, ..Op::default() } };
         let kind = self.ops.strings.intern(xla.category_or_of(visit.head.name));
 
-        let details = Some(Box::new(Details { xla: Some(self.encoded(visit)), ..Details::default() }));
+        let details = Some(Box::new(Details { xla: Some(self.root.instruction(visit)), ..Details::default() }));
         Op { name, kind, parent, details, ..Op::default() }
     }
 

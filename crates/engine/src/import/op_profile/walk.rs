@@ -1,12 +1,13 @@
 //! Goes through a tree, and works out what each node accounts for by itself.
 
+use super::instruction::Encoded;
 use super::node::{self, Head, Numbers};
 use crate::import::{Fault, limits, wire::MAX_DEPTH};
 use crate::profile::{Metric, OpId};
 
 use crate::units::PS_PER_SECOND;
 use prost::bytes::Bytes;
-use std::rc::Rc;
+use std::{cell::OnceCell, rc::Rc};
 
 pub const MEASURES: [Metric; 6] =
     [Metric::Time, Metric::FloatOps, Metric::Bytes, Metric::Runs, Metric::ComputeBoundTime, Metric::MemoryBoundTime];
@@ -22,8 +23,8 @@ pub struct Root {
     pub wire: Bytes,
     /// 0 if the file has only shares.
     pub time: f64,
-    /// How many to make room for.
-    pub nodes: usize,
+    /// By node. All tables share them, so each is made and described once.
+    instructions: Rc<[OnceCell<Rc<Encoded>>]>,
     has_programs: bool,
 }
 
@@ -40,6 +41,8 @@ pub enum Role {
 }
 
 pub struct Visit<'a> {
+    /// The root is 0.
+    number: usize,
     pub wire: &'a [u8],
     pub head: &'a Head<'a>,
     pub program: &'a Rc<str>,
@@ -60,7 +63,22 @@ type Visitor<'a> = &'a mut dyn FnMut(Visit) -> Option<OpId>;
 
 impl Root {
     pub fn new(wire: Vec<u8>, has_programs: bool) -> Self {
-        Self { time: whole_time(&wire, 1), wire: wire.into(), nodes: 0, has_programs }
+        Self { time: whole_time(&wire, 1), wire: wire.into(), instructions: Rc::default(), has_programs }
+    }
+
+    /// For a tree that a walk has counted.
+    pub fn with_nodes(self, count: usize) -> Self {
+        Self { instructions: (0..count).map(|_| OnceCell::new()).collect(), ..self }
+    }
+
+    pub fn nodes(&self) -> usize {
+        self.instructions.len()
+    }
+
+    #[inline(always)]
+    pub fn instruction(&self, visit: &Visit) -> Rc<Encoded> {
+        let encoded = || Rc::new(Encoded::new(self.wire.slice_ref(visit.wire), visit.program.clone()));
+        self.instructions[visit.number].get_or_init(encoded).clone()
     }
 
     /// Visits all below the root, parents first, and then the root's own time if it has some.
@@ -77,12 +95,21 @@ impl Root {
         let unlisted = self.without_children(total, &self.wire).0[0];
         if unlisted > total[0] * ROUNDING {
             let (head, own) = (&Head { name: NOT_LISTED, ..Head::default() }, [unlisted, 0.0, 0.0, 0.0, 0.0, 0.0]);
-            (walk.visitor)(Visit { wire: &[], head, program: &none, parent: None, own, role: Role::Unlisted });
+            (walk.visitor)(Visit {
+                number: 0,
+                wire: &[],
+                head,
+                program: &none,
+                parent: None,
+                own,
+                role: Role::Unlisted,
+            });
         }
         Ok(walk.extent)
     }
 
     /// A node's, with its descendants.
+    #[inline(always)]
     fn values(&self, m: &Numbers) -> Values {
         let all_time = if self.time > 0.0 { self.time } else { PS_PER_SECOND as f64 };
         let time = if m.raw_time > 0.0 { m.raw_time } else { m.time * all_time };
@@ -104,11 +131,13 @@ impl Root {
     /// What is left of a node's values, and whether any of its children has time.
     fn without_children(&self, mut own: Values, node: &[u8]) -> (Values, bool) {
         let mut has_timed_children = false;
-        let children = node::children(node).map(|child| self.values(&Numbers::of(child)));
-        // A fused instruction can state FLOPs, but only what has time ran by itself.
-        for below in children.filter(|below| below[0] > 0.0) {
-            own.iter_mut().zip(&below).for_each(|(own, below)| *own = (*own - below).max(0.0));
-            has_timed_children = true;
+        for child in node::children(node) {
+            let below = self.values(&Numbers::of(child));
+            // A fused instruction can state FLOPs, but only what has time ran by itself.
+            if below[0] > 0.0 {
+                own.iter_mut().zip(&below).for_each(|(own, below)| *own = (*own - below).max(0.0));
+                has_timed_children = true;
+            }
         }
         (own, has_timed_children)
     }
@@ -148,10 +177,12 @@ impl Walk<'_, '_> {
         self.extent.has_shares |= head.metrics.time > 0.0;
 
         let (total, is_op) = (self.root.values(&head.metrics), head.xla.is_some());
-        let below = if head.has_children { wire } else { &[] };
         let is_fused = is_within_op && total[0] == 0.0;
-        let (own, has_timed_children) =
-            if is_fused { Default::default() } else { self.root.without_children(total, below) };
+        let (own, has_timed_children) = match (is_fused, head.has_children) {
+            (true, _) => Default::default(),
+            (false, true) => self.root.without_children(total, wire),
+            (false, false) => (total, false),
+        };
         let role = match (is_op, own[0] > total[0] * ROUNDING, has_timed_children) {
             _ if is_fused => Role::Passive,
             (true, true, _) | (true, _, false) => Role::Op,
@@ -159,7 +190,10 @@ impl Walk<'_, '_> {
             (false, true, false) => Role::Unlisted,
             _ => Role::Passive,
         };
-        let id = (self.visitor)(Visit { wire, head, program, parent, own, role });
-        node::children(below).try_for_each(|child| self.descend(child, id, program, is_op, depth + 1))
+        let id = (self.visitor)(Visit { number: self.extent.nodes - 1, wire, head, program, parent, own, role });
+        if !head.has_children {
+            return Ok(());
+        }
+        node::children(wire).try_for_each(|child| self.descend(child, id, program, is_op, depth + 1))
     }
 }

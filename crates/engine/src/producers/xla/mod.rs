@@ -4,7 +4,7 @@ mod cost;
 mod records;
 
 pub use cost::cost;
-pub use records::{XlaNames, category_from_name, operands_in, program_id_in, shape_in, split_location};
+pub use records::{FrameworkOp, XlaNames, category_from_name, operands_in, program_id_in, shape_in, split_location};
 
 use super::arithmetic::precision;
 use super::tsl::Tsl;

@@ -63,19 +63,43 @@ impl<'a> From<&'a XlaOp> for XlaNames<'a> {
     }
 }
 
+/// The scope and type of the op that an instruction was compiled from.
+#[derive(Clone, Copy, Default)]
+pub struct FrameworkOp {
+    scope: Option<StrId>,
+    op_type: Option<StrId>,
+}
+
 impl Ops {
     /// A record under the op's framework scope, or under its program if it has none.
     pub(crate) fn xla_record(&mut self, xla: XlaNames, instruction: Rc<dyn Instruction>) -> Op {
-        let (path, op_type) = split_framework_op(xla.provenance);
-        let scope = match path {
-            "" => Some(xla.program).filter(|program| !program.is_empty()).map(|program| self.strings.intern(program)),
-            path => Some(self.intern_path(path)),
-        };
-        let op_type = Some(op_type).filter(|op_type| !op_type.is_empty());
+        let from = self.intern_framework_op(xla.provenance);
+        let kind = self.strings.intern(xla.category);
+        self.xla_record_from(from, kind, xla, instruction)
+    }
+
+    pub(crate) fn intern_framework_op(&mut self, provenance: &str) -> FrameworkOp {
+        let (path, op_type) = split_framework_op(provenance);
+        FrameworkOp {
+            scope: (!path.is_empty()).then(|| self.intern_path(path)),
+            op_type: (!op_type.is_empty()).then(|| self.strings.intern(op_type)),
+        }
+    }
+
+    /// As [`Self::xla_record`], for one whose provenance and category are interned.
+    #[inline(always)]
+    pub(crate) fn xla_record_from(
+        &mut self,
+        from: FrameworkOp,
+        kind: StrId,
+        xla: XlaNames,
+        instruction: Rc<dyn Instruction>,
+    ) -> Op {
+        let scope = from.scope.or_else(|| (!xla.program.is_empty()).then(|| self.strings.intern(xla.program)));
         Op {
             name: self.intern_within(scope, xla.name),
-            kind: self.strings.intern(xla.category),
-            category: op_type.map(|op_type| self.strings.intern(op_type)),
+            kind,
+            category: from.op_type,
             details: Some(Box::new(Details { xla: Some(instruction), ..Details::default() })),
             ..Op::default()
         }
