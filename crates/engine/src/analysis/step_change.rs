@@ -3,8 +3,9 @@
 use super::build::Listing;
 use super::split::{self, COMMUNICATION, COMPUTE, Split, TRANSFER, UNRECORDED};
 use super::{Finding, Outcome, Parameters, Query, Section, Unit, families};
+use crate::batch::in_batches;
+use crate::bytes::are_equal;
 use crate::facts::family_of_kernel;
-use crate::groups::Groups;
 use crate::names::shortened;
 use crate::query::short_kernel_name;
 use crate::timeline::{CallTotals, Role, Timeline};
@@ -32,34 +33,45 @@ struct Side<'a> {
     time: f64,
     variance_of_mean: f64,
     split: Split,
-    /// By name: time and runs in a step, on one device.
-    kernels: Vec<(&'a str, [f64; 2])>,
+    /// In a step, on one device.
+    kernels: Tally<'a>,
     /// The same over the whole capture and all devices.
-    whole: Vec<(&'a str, [f64; 2])>,
+    whole: Tally<'a>,
 }
 
 /// Time and runs by name.
 struct Tally<'a> {
     timeline: &'a Timeline,
     items: Vec<(&'a str, [f64; 2])>,
-    places: Vec<Option<usize>>,
+    /// By name: the number of its item, from 1.
+    numbers: Vec<u32>,
 }
 
 impl<'a> Tally<'a> {
     fn new(timeline: &'a Timeline) -> Self {
-        Self { timeline, items: Vec::new(), places: vec![None; timeline.strings.len()] }
+        Self { timeline, items: Vec::new(), numbers: vec![0; timeline.strings.len()] }
     }
 
     fn add(&mut self, totals: &CallTotals, is_work: fn(Role) -> bool) {
-        let calls = self.timeline.calls.iter().enumerate();
-        for (index, call) in calls.filter(|&(index, call)| totals.runs[index] > 0 && is_work(call.role)) {
-            let place = *self.places[self.timeline.label(call).title.index()].get_or_insert_with(|| {
-                self.items.push((self.timeline.title(call), [0.0; 2]));
-                self.items.len() - 1
-            });
-            let (_, sums) = &mut self.items[place];
-            *sums = [sums[0] + totals.self_time[index] as f64, sums[1] + totals.runs[index] as f64];
-        }
+        let timeline = self.timeline;
+        in_batches(0..timeline.calls.len(), |batch| {
+            for (index, call) in batch.clone().zip(&timeline.calls[batch]) {
+                if totals.runs[index] == 0 || !is_work(call.role) {
+                    continue;
+                }
+                let number = &mut self.numbers[timeline.label(call).title.index()];
+                if *number == 0 {
+                    self.items.push((timeline.title(call), [0.0; 2]));
+                    *number = self.items.len() as u32;
+                }
+                let (_, sums) = &mut self.items[*number as usize - 1];
+                *sums = [sums[0] + totals.self_time[index] as f64, sums[1] + totals.runs[index] as f64];
+            }
+        });
+    }
+
+    fn place_of(&self, name: &str) -> Option<usize> {
+        (self.numbers[self.timeline.strings.find(name)?.index()] as usize).checked_sub(1)
     }
 }
 
@@ -83,11 +95,11 @@ impl<'a> Side<'a> {
         kernels.items.iter_mut().for_each(|(_, sums)| *sums = sums.map(|sum| sum / samples));
         whole.add(&explorer.call_totals(), is_work);
         Some(Self {
-            whole: whole.items,
+            whole,
             time,
             variance_of_mean: variance / count,
             split: Split::mean(steps.iter().map(|step| step.split)),
-            kernels: kernels.items,
+            kernels,
         })
     }
 
@@ -146,8 +158,8 @@ impl StepChange {
 fn costliest([before, after]: &[Side; 2]) -> Option<String> {
     const SAME_SPEED: f64 = 0.02;
     let (name, earlier) =
-        before.whole.iter().min_by(|a, b| b.1[0].total_cmp(&a.1[0])).filter(|(_, sums)| sums[0] > 0.0)?;
-    let (_, later) = after.whole.iter().find(|(other, sums)| other == name && sums[0] > 0.0)?;
+        before.whole.items.iter().min_by(|a, b| b.1[0].total_cmp(&a.1[0])).filter(|(_, sums)| sums[0] > 0.0)?;
+    let later = Some(&after.whole.items[after.whole.place_of(name)?].1).filter(|sums| sums[0] > 0.0)?;
     let (calls, each) =
         ([earlier, later].map(|sums| count(sums[1] as i64)), [earlier, later].map(|sums| sums[0] / sums[1]));
     let how_many = match later[1].total_cmp(&earlier[1]) {
@@ -181,18 +193,36 @@ fn parts(sides: &[Side; 2]) -> Section {
 }
 
 fn kernels(sides: &[Side; 2]) -> Section {
-    let mut both = Groups::new();
-    for (place, side) in sides.iter().enumerate() {
-        side.kernels.iter().for_each(|(name, sums)| both.entry(name, || (name, [[0.0; 2]; 2])).1[place] = *sums);
-    }
     let change = |[before, after]: [[f64; 2]; 2]| after[0] - before[0];
     // At the time that a call took before; a new kernel is all calls.
     let from_calls = |[before, after]: [[f64; 2]; 2]| {
         if before[1] > 0.0 { (after[1] - before[1]) * before[0] / before[1] } else { after[0] }
     };
-    let changed = both.items.into_iter().filter(|row| change(row.1) != 0.0);
-    Listing::new(&sort::leading(changed, LISTED_KERNELS, |a, b| change(b.1).abs().total_cmp(&change(a.1).abs())))
-        .text("kernel", "Kernel", "On a CPU, an op.", |row| *row.0)
+    let [before, after] = sides.each_ref().map(|side| &side.kernels);
+    let mut leading =
+        sort::Leading::new(LISTED_KERNELS, |a: &(&str, _), b| change(b.1).abs().total_cmp(&change(a.1).abs()));
+    let mut offer = |name, sums| {
+        if change(sums) != 0.0 {
+            leading.offer((name, sums));
+        }
+    };
+    let (mut is_new, mut next) = (vec![true; after.items.len()], 0);
+    in_batches(0..before.items.len(), |batch| {
+        for &(name, earlier) in &before.items[batch] {
+            // Two runs of one model mostly have their kernels in the same order, which spares a search.
+            let is_next = after.items.get(next).is_some_and(|item| are_equal(item.0.as_bytes(), name.as_bytes()));
+            let place = if is_next { Some(next) } else { after.place_of(name) };
+            if let Some(place) = place {
+                (is_new[place], next) = (false, place + 1);
+            }
+            offer(name, [earlier, place.map_or([0.0; 2], |place| after.items[place].1)]);
+        }
+    });
+    for (&(name, later), _) in after.items.iter().zip(is_new).filter(|&(_, is_new)| is_new) {
+        offer(name, [[0.0; 2], later]);
+    }
+    Listing::new(&leading.into_sorted())
+        .text("kernel", "Kernel", "On a CPU, an op.", |row| row.0)
         .time("change", "Change", "In one step, on one device.", |row| change(row.1))
         .time("from_calls", "From calls", "The part that is due to more or fewer calls.", |row| from_calls(row.1))
         .time("from_speed", "From each call", "The part that is due to slower or quicker calls.", |row| {
