@@ -4,7 +4,8 @@ use super::build::{Listing, median};
 use super::estimate::{self, Shaped};
 use super::op_rows::{OpRow, OpRows, Sums};
 use super::{ChartKind, Description, Entry, Fact, Link, Peaks, Point, Query, Section, Series, Unit};
-use crate::facts::{Cost, DeviceSheet, Precision, precision_of, touches_host};
+use crate::batch::in_batches;
+use crate::facts::{Cost, DataSheet, DeviceSheet, Precision, precision_of, touches_host};
 use crate::profile::Metric;
 use crate::sort;
 use crate::units::PS_PER_SECOND;
@@ -100,6 +101,33 @@ pub const ENTRY: Entry = Entry {
     run: |query| Ok(sections(query).into()),
 };
 
+/// The ops that have costs, each with the peak that it is held to.
+struct Costed<'a> {
+    ops: Vec<Measured<'a>>,
+    /// The user's peak or the file's, which holds for every number type.
+    known: Option<f64>,
+    sheet: Option<&'static DataSheet>,
+    most_flops: f64,
+    /// That of the op with most FLOPs.
+    main_peak: Option<f64>,
+}
+
+impl<'a> Costed<'a> {
+    #[inline(always)]
+    fn add(&mut self, mut op: Measured<'a>) {
+        if op.time > 0.0 && op.cost.flops + op.cost.bytes > 0.0 {
+            if let (None, Some(_), Origin::Row(rows, row)) = (self.known, self.sheet, &op.op) {
+                op.precision = rows.xla(row).and_then(|xla| precision_of(&xla.expression));
+            }
+            op.peak = self.known.or_else(|| self.sheet?.flops(op.precision?));
+            if op.peak.is_some() && op.cost.flops >= self.most_flops {
+                (self.most_flops, self.main_peak) = (op.cost.flops, op.peak);
+            }
+            self.ops.push(op);
+        }
+    }
+}
+
 /// The ops that have costs, and the device's peaks: the user's, or else the file's, or else its data sheet's.
 fn measure<'a>(query: &Query, rows: Option<&'a OpRows>, shaped: &'a [Shaped]) -> (Vec<Measured<'a>>, Peaks) {
     let (given, stated) = (query.parameters.peaks, stated_peaks(query, rows));
@@ -110,28 +138,20 @@ fn measure<'a>(query: &Query, rows: Option<&'a OpRows>, shaped: &'a [Shaped]) ->
 
     let (known, sheet) =
         (usable(given.flops_per_second).or(stated.flops_per_second), query.facts.data_sheet().and_then(|it| it.1));
-    let mut ops = Vec::with_capacity(rows.map_or(0, |ops| ops.rows.len()) + shaped.len());
-    let (mut most_flops, mut main_peak) = (0.0, None);
-    let mut add = |mut op: Measured<'a>| {
-        if op.time > 0.0 && op.cost.flops + op.cost.bytes > 0.0 {
-            if let (None, Some(_), Origin::Row(rows, row)) = (known, sheet, &op.op) {
-                op.precision = rows.xla(row).and_then(|xla| precision_of(&xla.expression));
-            }
-            op.peak = known.or_else(|| sheet?.flops(op.precision?));
-            if op.peak.is_some() && op.cost.flops >= most_flops {
-                (most_flops, main_peak) = (op.cost.flops, op.peak);
-            }
-            ops.push(op);
-        }
-    };
+    let room = rows.map_or(0, |ops| ops.rows.len()) + shaped.len();
+    let mut all = Costed { ops: Vec::with_capacity(room), known, sheet, most_flops: 0.0, main_peak: None };
     if let Some(rows) = rows {
-        rows.rows.iter().for_each(|row| add(from_row(rows, row, stated)));
+        in_batches(0..rows.rows.len(), |batch| {
+            for row in &rows.rows[batch] {
+                all.add(from_row(rows, row, stated));
+            }
+        });
     }
-    from_shapes.for_each(add);
+    from_shapes.for_each(|op| all.add(op));
     let bytes_per_second =
         usable(given.bytes_per_second).or(stated.bytes_per_second).or(sheet.map(|sheet| sheet.bandwidth()));
-    let peaks = Peaks { flops_per_second: known.or(main_peak), bytes_per_second };
-    (ops, peaks)
+    let peaks = Peaks { flops_per_second: known.or(all.main_peak), bytes_per_second };
+    (all.ops, peaks)
 }
 
 /// The time that the ops' FLOPs need at their peaks, and the time that they took.
@@ -238,6 +258,7 @@ fn stated_peaks(query: &Query, ops: Option<&OpRows>) -> Peaks {
     }
 }
 
+#[inline(always)]
 fn from_row<'a>(ops: &'a OpRows, row: &'a OpRow, stated: Peaks) -> Measured<'a> {
     let sums = ops.sums(row);
     let mut cost = sums.cost();

@@ -8,7 +8,7 @@ use crate::{
     options::{Options, Statistic},
     profile::{Metric, Profile},
     query::Source,
-    tree::{NodeId, Tree, View},
+    tree::{ByNode, NodeId, Tree, View},
 };
 use pairing::Pairing;
 use std::cmp::Reverse;
@@ -53,6 +53,7 @@ pub struct Change {
 }
 
 impl Change {
+    #[inline(always)]
     pub fn difference(self) -> i64 {
         self.after.saturating_sub(self.before)
     }
@@ -63,6 +64,7 @@ impl Change {
     }
 
     /// Sorts the largest change first, whichever its direction.
+    #[inline(always)]
     pub fn rank(self) -> impl Ord {
         Reverse((self.difference().unsigned_abs(), self.after))
     }
@@ -79,10 +81,10 @@ struct Reading {
 
 impl Reading {
     #[inline(always)]
-    fn of(tree: &Tree, metric: Metric, node: Option<NodeId>) -> Self {
-        let Some(node) = node else { return Self::default() };
-        let (own, total) = (tree.own(metric, node), tree.total(metric, node));
-        Self { is_shown: tree.is_shown(node), has_children: tree.has_children(node), own, total }
+    fn of(tree: &ByNode, node: Option<NodeId>) -> Self {
+        let Some(node) = node.map(NodeId::index) else { return Self::default() };
+        let (own, total) = (tree.own[node], tree.total[node]);
+        Self { is_shown: tree.is_shown[node], has_children: tree.has_children[node], own, total }
     }
 }
 
@@ -154,16 +156,17 @@ impl Comparison {
             true => Change { before: change.before / before, after: change.after / after },
             false => change,
         };
-        let (pairs, nodes, [earlier, later]) = (&self.pairing.pairs, &mut self.nodes, sides.map(|side| side.tree));
+        let (pairs, nodes, [earlier, later]) =
+            (&self.pairing.pairs, &mut self.nodes, sides.map(|side| side.tree.by_node(metric)));
+        let is_of_rows = sides[1].tree.view() == View::Op;
         let (is_shown, has_children, own, total) = Default::default();
         nodes.resize(pairs.len(), Node { is_shown, has_children, parent: NodeId::ROOT, own, total });
         in_batches(0..pairs.len(), |batch| {
             for (index, pair) in batch.clone().zip(&pairs[batch]) {
-                let (before, after) =
-                    (Reading::of(earlier, metric, pair.sources[0]), Reading::of(later, metric, pair.sources[1]));
+                let (before, after) = (Reading::of(&earlier, pair.sources[0]), Reading::of(&later, pair.sources[1]));
                 let own = divided(Change { before: before.own, after: after.own });
                 // A running total says nothing about its row.
-                let is_row = later.view() == View::Op && index > 0;
+                let is_row = is_of_rows && index > 0;
                 let total = if is_row { own } else { divided(Change { before: before.total, after: after.total }) };
                 let above = &nodes[pair.parent.index()];
                 let parent = if above.is_shown[0] | above.is_shown[1] { pair.parent } else { above.parent };
@@ -194,8 +197,10 @@ impl Comparison {
         self.pairing.name(node, side)
     }
 
+    #[inline(always)]
     pub fn is_shown(&self, node: NodeId) -> bool {
-        self.nodes[node.index()].is_shown != [false; 2]
+        let [before, after] = self.nodes[node.index()].is_shown;
+        before | after
     }
 
     /// The nearest shown ancestor.
@@ -221,7 +226,9 @@ impl Comparison {
         in_batches(next..pairs[node.index()].end as usize, |batch| {
             while next < batch.end {
                 let is_shown = self.is_shown(NodeId::new(next));
-                children.extend(is_shown.then(|| NodeId::new(next)));
+                if is_shown {
+                    children.push(NodeId::new(next));
+                }
                 next = if is_shown || !self.nodes[next].has_children { pairs[next].end as usize } else { next + 1 };
             }
         });
@@ -243,6 +250,7 @@ impl Comparison {
     }
 
     /// With its descendants.
+    #[inline(always)]
     pub fn total(&self, node: NodeId) -> Change {
         self.nodes[node.index()].total
     }

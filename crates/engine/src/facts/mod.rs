@@ -13,8 +13,8 @@ mod passes;
 mod streams;
 
 pub use crate::producers::{
-    Allocation, Batch, Cause, Cost, DeviceSheet, Family, KernelSettings, KernelTrait, OpShape, Pass, Precision,
-    Purpose, RuntimeCall, ShapedCase,
+    Allocation, Batch, Cause, Cost, DataSheet, DeviceSheet, Family, KernelSettings, KernelTrait, OpShape, Pass,
+    Precision, Purpose, RuntimeCall, ShapedCase,
 };
 pub use allocators::{Allocator, Failure, MemoryBlock, MemoryEvent, Use};
 pub use buffers::{Buffer, Space, held};

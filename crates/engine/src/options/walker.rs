@@ -56,6 +56,9 @@ impl<'a> Walker<'a> {
     /// The state after a part, and whether a name that ends there matches.
     #[inline(always)]
     pub fn step(&mut self, from: LazyStateID, part: u32) -> (LazyStateID, bool) {
+        if from.is_dead() {
+            return (from, false);
+        }
         let [newer, older] = &self.steps[part as usize % MAX_SLOTS];
         let known = if newer.from == from { newer } else { older };
         if known.part == part && known.from == from {
@@ -71,9 +74,6 @@ impl<'a> Walker<'a> {
     fn read(&mut self, from: LazyStateID, part: u32) -> Option<(LazyStateID, bool)> {
         if self.has_given_up {
             return None;
-        }
-        if from.is_dead() {
-            return Some((from, false));
         }
         let mut to = from;
         for &byte in &self.text[self.parts[part as usize].clone()] {

@@ -49,6 +49,14 @@ enum Stage {
     Show,
 }
 
+/// The numbers are empty for a metric that the file lacks.
+pub(crate) struct ByNode<'a> {
+    pub is_shown: &'a [bool],
+    pub has_children: &'a [bool],
+    pub own: &'a [i64],
+    pub total: &'a [i64],
+}
+
 /// One view of some ops, under the options last applied.
 pub struct Tree {
     ops: Rc<Ops>,
@@ -256,6 +264,16 @@ impl Tree {
     #[inline(always)]
     pub fn total(&self, metric: Metric, node: NodeId) -> i64 {
         self.total_column(metric).map_or(0, |totals| totals[node.index()])
+    }
+
+    /// For a pass over all nodes.
+    pub(crate) fn by_node(&self, metric: Metric) -> ByNode<'_> {
+        ByNode {
+            is_shown: &self.shown.is_shown,
+            has_children: &self.shown.has_shown_descendant,
+            own: self.own_column(metric).unwrap_or_default(),
+            total: self.total_column(metric).unwrap_or_default(),
+        }
     }
 
     /// Outside tfprof data a record is an arbitrary bundle of runs, so it is the runs that occur.
