@@ -28,15 +28,15 @@ pub struct Kind {
 pub struct OpGroups {
     pub names: Strings,
     pub kinds: Vec<Kind>,
+    /// Each a place in `kinds`, and a scope. The ops of one cell count for all the same groups.
+    pub cells: Vec<(u32, StrId)>,
     /// By op.
-    pub kind_of: Vec<u32>,
-    /// By op.
-    pub scope_of: Vec<StrId>,
+    pub cell_of: Vec<u32>,
 }
 
 impl OpGroups {
     pub fn new(rows: &OpRows, scopes: Scopes) -> Self {
-        let (ops, mut all, mut known) = (rows.ops(), Self::default(), Groups::new());
+        let (ops, mut all, mut kinds, mut cells) = (rows.ops(), Self::default(), Groups::new(), Groups::new());
         for op in &ops.records {
             let (xla, (path, op_type)) = (op.xla(), scopes.framework_op(ops, op));
             // An XLA op lies in the framework op that it was compiled from.
@@ -49,14 +49,15 @@ impl OpGroups {
 
                 pass: (pass, all.names.intern(PASSES[pass].1)),
             };
-            all.scope_of.push(all.names.intern(if scope.is_empty() { "(no scope)" } else { &scope }));
-            all.kind_of.push(known.place(kind, || kind) as u32);
+            let scope = all.names.intern(if scope.is_empty() { "(no scope)" } else { &scope });
+            let cell = (kinds.place(kind, || kind) as u32, scope);
+            all.cell_of.push(cells.place(cell, || cell) as u32);
         }
-        Self { kinds: known.items, ..all }
+        Self { kinds: kinds.items, cells: cells.items, ..all }
     }
 }
 
-/// The row of the scope view that is an op's innermost scope, as [`OpGroups::scope_of`] has it.
+/// The row of the scope view that is an op's innermost scope, as [`OpGroups::cells`] has it.
 pub fn scope_row<'a>(ops: &'a Ops, op: &Op, scopes: Scopes) -> Option<&'a str> {
     let outer = std::iter::successors(ops.scope_of(op.name), |&name| ops.scope_of(name));
     // An XLA op lies in the framework op that it was compiled from.

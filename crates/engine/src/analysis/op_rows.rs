@@ -121,7 +121,10 @@ impl OpRow {
     /// Sorts the one with more time first.
     #[inline(always)]
     pub fn by_weight(&self, other: &Self) -> Ordering {
-        other.time.total_cmp(&self.time).then_with(|| other.host_time.total_cmp(&self.host_time))
+        // Neither is ever NaN, and plain comparisons are quicker.
+        let (own, other) =
+            if self.time == other.time { (self.host_time, other.host_time) } else { (self.time, other.time) };
+        other.partial_cmp(&own).unwrap_or(Ordering::Equal)
     }
 }
 

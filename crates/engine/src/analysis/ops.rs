@@ -120,38 +120,59 @@ struct AddedUp<'a> {
     heaviest_xla: Vec<&'a OpRow>,
 }
 
-/// In one pass, as reading the rows is most of the work.
+/// The rows of one of [`OpGroups::cells`], added up.
+struct Cell<'a> {
+    kind: usize,
+    scope: StrId,
+    is_xla: bool,
+    sums: Sums,
+    count: usize,
+    heaviest: (usize, &'a OpRow),
+}
+
+/// Of two rows that weigh the same, the earlier one counts as heavier.
+#[inline(always)]
+fn is_heavier(row: (usize, &OpRow), than: (usize, &OpRow)) -> bool {
+    row.1.by_weight(than.1).then(row.0.cmp(&than.0)).is_lt()
+}
+
+/// A row is added to its cell alone, as there are fewer cells than rows.
 fn added_up<'a>(ops: &'a OpRows, by: &'a OpGroups, max_rows: usize) -> AddedUp<'a> {
-    let rows = &ops.rows;
     let mut xla = sort::Leading::new(max_rows, |a: &&OpRow, b| a.by_weight(b));
-    let (mut bundles, mut places, mut scopes) = (Vec::new(), vec![None; by.kinds.len()], Grouping::new(&by.names));
-    let groups_of = |row: &OpRow| (by.kind_of[row.op.index()] as usize, by.scope_of[row.op.index()]);
-    in_batches(0..rows.len(), |batch| {
-        let mut next = batch.start;
-        while next < batch.end {
-            // Neighbours mostly count for the same groups, and are added up first.
-            let (first, (kind, scope)) = (next, groups_of(&rows[next]));
-            let (is_xla, mut sums, mut heaviest) =
-                (by.kinds[kind].category.is_some(), Sums::default(), (next, &rows[next]));
-            while let Some(row) = rows[..batch.end].get(next).filter(|row| groups_of(row) == (kind, scope)) {
-                sums.add(&ops.sums(row));
-                if is_xla {
-                    xla.offer(row);
-                }
-                if row.by_weight(heaviest.1).is_lt() {
-                    heaviest = (next, row);
-                }
-                next += 1;
+    // By cell: its number among those that have rows, from 1.
+    let (mut cells, mut numbers) = (Vec::with_capacity(by.cells.len()), vec![0_u32; by.cells.len()]);
+    in_batches(0..ops.rows.len(), |batch| {
+        for (place, row) in batch.clone().zip(&ops.rows[batch]) {
+            let id = by.cell_of[row.op.index()] as usize;
+            if numbers[id] == 0 {
+                let (kind, scope) = (by.cells[id].0 as usize, by.cells[id].1);
+                let is_xla = by.kinds[kind].category.is_some();
+                cells.push(Cell { kind, scope, is_xla, sums: Sums::default(), count: 0, heaviest: (place, row) });
+                numbers[id] = cells.len() as u32;
             }
+            let cell = &mut cells[numbers[id] as usize - 1];
+            cell.sums.add(&ops.sums(row));
+            cell.count += 1;
+            if cell.is_xla {
+                xla.offer(row);
+            }
+            if row.by_weight(cell.heaviest.1).is_lt() {
+                cell.heaviest = (place, row);
+            }
+        }
+    });
+    let (mut bundles, mut places, mut scopes) = (Vec::new(), vec![None; by.kinds.len()], Grouping::new(&by.names));
+    in_batches(0..cells.len(), |batch| {
+        for &Cell { kind, scope, ref sums, count, heaviest, .. } in &cells[batch] {
             let place = *places[kind].get_or_insert_with(|| {
                 bundles.push(Bundle { kind: by.kinds[kind], sums: Sums::default(), count: 0, heaviest });
                 bundles.len() - 1
             });
             let bundle = &mut bundles[place];
-            scopes.add(scope, &bundle.kind, &sums, heaviest);
-            bundle.sums.add(&sums);
-            bundle.count += next - first;
-            if heaviest.1.by_weight(bundle.heaviest.1).is_lt() {
+            scopes.add(scope, &bundle.kind, sums, heaviest);
+            bundle.sums.add(sums);
+            bundle.count += count;
+            if is_heavier(heaviest, bundle.heaviest) {
                 bundle.heaviest = heaviest;
             }
         }
@@ -180,7 +201,7 @@ impl<'a> Grouping<'a> {
         let group = &mut self.groups[place];
         group.sums.add(sums);
         group.by_pass[kind.pass.0] += sums.time;
-        if heaviest.1.by_weight(group.heaviest.1).then(heaviest.0.cmp(&group.heaviest.0)).is_lt() {
+        if is_heavier(heaviest, group.heaviest) {
             group.heaviest = heaviest;
         }
     }

@@ -183,6 +183,7 @@ impl Timeline {
         self.calls.iter().any(|call| call.role == Role::Op || call.role.is_on_device())
     }
 
+    #[inline(always)]
     pub fn span_of(&self, slice: SliceId) -> Span {
         Span { start: self.slices.start[slice.index()], end: self.slices.end[slice.index()] }
     }
