@@ -72,11 +72,10 @@ fn kernels(query: &Query) -> Vec<Section> {
     let slices: Vec<_> = shown.members_in(0..timeline.slice_count()).map(SliceId::new).collect();
     // Both come in the order of the kernels' slices.
     let mut launches = timeline.launches.iter().peekable();
-    let is_narrowed = query.is_narrowed();
     for &slice in &slices {
         let Some(place) = places[timeline.slices.call[slice.index()].index()] else { continue };
         let (kernel, span) = (&mut kernels.items[place], timeline.span_of(slice));
-        kernel.time += if is_narrowed { query.time_of(slice) } else { span.duration() } as f64;
+        kernel.time += query.time_of(slice) as f64;
         kernel.runs += 1;
         kernel.shortest = Some(kernel.shortest.unwrap_or(i64::MAX).min(span.duration()));
         if kernel.longest.is_none_or(|(longest, _)| span.duration() >= longest) {
@@ -84,7 +83,7 @@ fn kernels(query: &Query) -> Vec<Section> {
         }
         while launches.next_if(|launch| launch.1 < slice).is_some() {}
         if let Some(&(launch, _)) = launches.next_if(|launch| launch.1 == slice)
-            && (graph_starts.0.is_empty() || graph_starts.0.get(&launch).is_none_or(|&first| first == span.start))
+            && graph_starts.0.get(&launch).is_none_or(|&first| first == span.start)
         {
             let delay = (span.start - timeline.span_of(launch).end).max(0);
             kernel.delay += delay as f64;

@@ -105,11 +105,14 @@ impl<'a> Query<'a> {
     }
 
     /// How much of a slice lies in the window.
+    #[inline(always)]
     pub fn time_of(&self, slice: SliceId) -> Picos {
         let (timeline, span) = (self.timeline, self.timeline.span_of(slice));
-        let window =
-            self.is_narrowed().then(|| timeline.extent_on(&self.extent, timeline.lanes[timeline.lane_of(slice)].track));
-        clipped(span, window.flatten().unwrap_or(span)).map_or(0, Span::duration)
+        if !self.is_narrowed() {
+            return span.duration().max(0);
+        }
+        let window = timeline.extent_on(&self.extent, timeline.lanes[timeline.lane_of(slice)].track);
+        clipped(span, window.unwrap_or(span)).map_or(0, Span::duration)
     }
 
     pub fn host_name(&self, host: usize) -> String {

@@ -173,9 +173,7 @@ impl Ops {
     }
 
     fn put_in_scope(&mut self, name: StrId, scope: StrId) {
-        while self.scopes.len() < self.strings.len() {
-            self.scopes.push(None);
-        }
+        self.scopes.resize(self.strings.len(), None);
         self.scopes[name.index()].get_or_insert(scope);
     }
 

@@ -38,9 +38,9 @@ pub fn read(profile: &[u8]) -> Result<OpProfile, Fault> {
         let has_programs = !name.starts_with("by_category");
         let root = Root::new(wire, has_programs);
         let (outline, flat) = survey(name, &root)?;
-        let root = root.with_nodes(outline.nodes);
         if !outline.children.is_empty() {
-            if has_programs { &mut by_program } else { &mut by_category }.get_or_insert((root, flat));
+            if has_programs { &mut by_program } else { &mut by_category }
+                .get_or_insert_with(|| (root.with_nodes(outline.nodes), flat));
         }
         roots.push(outline);
     }
