@@ -42,6 +42,23 @@ pub fn differences(a: &[u8; 16], b: &[u8; 16]) -> u32 {
     u8x16::new(*a).cmp_eq(u8x16::new(*b)).move_mask() as u32 ^ 0xffff
 }
 
+/// A number that [`number_len`] finds is shorter.
+pub const NUMBER_BYTES: usize = 32;
+
+/// How many digits, points, minus signs and slashes, which are neighbours in ASCII, `text` begins with. `None` for 0 or all.
+#[inline(always)]
+pub fn number_len(text: &[u8; NUMBER_BYTES]) -> Option<usize> {
+    let blocks = text.as_chunks().0;
+    let len = (digits(&blocks[0]) | digits(&blocks[1]) << 16).trailing_ones() as usize;
+    (1..NUMBER_BYTES).contains(&len).then_some(len)
+}
+
+#[inline(always)]
+fn digits(block: &[u8; 16]) -> u32 {
+    let from_minus = u8x16::new(*block) - u8x16::new([b'-'; 16]);
+    from_minus.min(u8x16::new([b'9' - b'-'; 16])).cmp_eq(from_minus).move_mask() as u32
+}
+
 /// How many bytes two strings share at their start.
 #[inline(always)]
 fn common_len(a: &[u8], b: &[u8]) -> usize {

@@ -28,8 +28,8 @@ fn events() -> impl Iterator<Item = (i64, i64, i64)> {
 
 fn chrome_trace() -> Vec<u8> {
     let event = |(name, ts, dur)| {
-        // Only long arguments are compressed.
-        let sizes = vec![dur; if dur < 5 { 40 } else { 1 }];
+        // Only an event that is no repeat is scanned, and only long arguments are compressed.
+        let sizes = if dur < 7 { vec![ts; 12] } else { vec![dur] };
         let args = format!(r#"{{"correlation":{ts},"sizes":[{sizes:?},"any"]}}"#);
         format!(r#"{{"ph":"X","name":"rehearsed op number {name}","ts":{ts}.5,"dur":{dur},"args":{args}}},"#)
     };

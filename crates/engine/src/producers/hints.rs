@@ -54,6 +54,11 @@ impl Hint {
             _ => return None,
         })
     }
+
+    /// Whether it only ties a slice to others, and leaves its label alone.
+    pub fn is_tie(self) -> bool {
+        matches!(self, Self::Correlation | Self::Sequence)
+    }
 }
 
 /// Set in [`Described::correlation`] where that is a sequence number.
@@ -71,6 +76,27 @@ pub struct Described {
 /// A trace that went through a data frame has `7.0` for `7`.
 pub fn number_in<T: std::str::FromStr>(text: &str) -> Option<T> {
     text.strip_suffix(".0").unwrap_or(text).parse().ok()
+}
+
+/// A slice's [`Described::correlation`] after one more hint that [ties](Hint::is_tie) it.
+#[inline(always)]
+fn tied(correlation: u64, hint: Hint, number: i128) -> u64 {
+    match hint {
+        Hint::Correlation => (number as u64).wrapping_add(1) & !SEQUENCE,
+        _ if correlation == 0 && (0..=i64::MAX.into()).contains(&number) => number as u64 | SEQUENCE,
+        _ => correlation,
+    }
+}
+
+/// As [`tied`], for the text of a number.
+#[inline(never)]
+pub fn correlation_with(correlation: u64, hint: Hint, text: &[u8]) -> u64 {
+    let number = if text.len() < 19 && text.iter().all(u8::is_ascii_digit) {
+        Some(text.iter().fold(0, |number, digit| number * 10 + u64::from(digit - b'0')).into())
+    } else {
+        str::from_utf8(text).ok().and_then(number_in)
+    };
+    number.map_or(correlation, |number| tied(correlation, hint, number))
 }
 
 impl Described {
@@ -115,10 +141,7 @@ impl Described {
     pub fn take_number(&mut self, hint: Hint, number: i128) {
         let amount = i64::try_from(number).ok().filter(|&amount| amount >= 0);
         match hint {
-            Hint::Correlation => self.correlation = (number as u64).wrapping_add(1) & !SEQUENCE,
-            Hint::Sequence if self.correlation == 0 => {
-                self.correlation = amount.map_or(0, |number| number as u64 | SEQUENCE)
-            }
+            Hint::Correlation | Hint::Sequence => self.correlation = tied(self.correlation, hint, number),
             Hint::Step => self.label.step = amount,
             Hint::ProgramId => self.label.program_id = Some(number as u64),
             Hint::Flops => self.label.flops = amount,

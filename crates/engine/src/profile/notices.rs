@@ -99,15 +99,22 @@ pub(crate) struct Notices {
     pub file: String,
     pub list: Vec<Notice>,
     places: HashMap<(String, Trouble, String), usize>,
+    total: u64,
 }
 
 impl Notices {
+    /// How often trouble has been added.
+    pub fn total(&self) -> u64 {
+        self.total
+    }
+
     pub fn add(&mut self, kind: Trouble, offset: Option<u64>) {
         self.add_detailed(kind, "", offset);
     }
 
     pub fn add_detailed(&mut self, kind: Trouble, detail: &str, offset: Option<u64>) {
-        let Self { file, list, places } = self;
+        let Self { file, list, places, total } = self;
+        *total += 1;
         // The same trouble often comes by the thousand.
         if let Some(last) =
             list.last_mut().filter(|last| (last.kind, &*last.detail, &last.file) == (kind, detail, file))

@@ -9,6 +9,7 @@ mod folders;
 mod formats;
 mod op_profile;
 mod other_tools;
+mod repeats;
 mod runs;
 mod scopes;
 mod seeds;

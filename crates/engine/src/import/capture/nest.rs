@@ -37,7 +37,7 @@ pub struct Nester {
     /// By host and correlation id. These seats count lanes through the whole timeline.
     launches: HashMap<(usize, u64), Launch>,
     /// By host and sequence number: the home of the forward op.
-    homes: HashMap<(usize, u64), Option<Home>>,
+    homes: HashMap<(usize, u64), Option<CallId>>,
     /// By label: whether it is an autograd node.
     is_backward: Vec<Option<bool>>,
     has_homes: bool,
@@ -51,28 +51,39 @@ struct Launch {
     has_kernel: bool,
 }
 
+/// A slice with a correlation or a sequence number.
+struct Tied<'a> {
+    slice: &'a RawSlice,
+    role: Role,
+    seat: Seat,
+    host: usize,
+    producers: ProducerSet,
+}
+
 /// How far one track has been nested.
-#[derive(Default)]
 struct Nesting {
     lanes: Lanes,
-    stack: Vec<Open>,
+    innermost: Open,
+    around: Vec<Open>,
     previous: Option<CallId>,
 }
 
-/// Where a forward op ran, and its gradient is put: the innermost module, or outside those the innermost Python frame.
+/// A slice that later ones may lie in.
 #[derive(Clone, Copy)]
-struct Home {
-    call: CallId,
-    is_module: bool,
-}
-
 struct Open {
     end: Picos,
-    call: CallId,
-    lane: u32,
-    /// That of the ops in it.
-    home: Option<Home>,
+    call: Option<CallId>,
+    lane_below: u32,
+    /// Where the gradients of the ops in it are put: the innermost module, or outside those the innermost Python frame.
+    home: Option<CallId>,
+    is_in_module: bool,
     is_backward: bool,
+}
+
+impl Open {
+    /// What the outermost slices lie in.
+    const TRACK: Self =
+        Self { end: Picos::MAX, call: None, lane_below: 0, home: None, is_in_module: false, is_backward: false };
 }
 
 /// A nested slice needs its label and its correlation no more, and keeps its call and its seat in their place. New
@@ -137,8 +148,9 @@ impl Nester {
     /// The timeline's columns have their full length already. Tracks with launches must come before those with their kernels.
     #[inline(never)]
     pub fn lay_out(&mut self, timeline: &mut Timeline, mut track: Placed) -> Result<(), Fault> {
-        let (mut order, mut nesting, mut batch) =
-            (TimeOrder::new(&track.raw, track.rebase), Nesting::default(), Vec::new());
+        let (mut order, mut batch) = (TimeOrder::new(&track.raw, track.rebase), Vec::new());
+        let mut nesting =
+            Nesting { lanes: Lanes::default(), innermost: Open::TRACK, around: Vec::new(), previous: None };
         while order.fill(&track.raw, track.rebase, &mut batch) {
             self.nest(timeline, &mut track, &batch, &mut nesting);
             limits::CALLS.check(timeline.calls.len() as u64)?;
@@ -170,57 +182,61 @@ impl Nester {
 
     #[inline(never)]
     fn nest(&mut self, timeline: &mut Timeline, track: &mut Placed, batch: &[(Picos, u32)], nesting: &mut Nesting) {
-        let Nesting { lanes, stack, previous } = nesting;
+        let (mut outer, mut previous) = (nesting.innermost, nesting.previous);
         for &(start, index) in batch {
             let slice = track.raw.slice_mut(index);
             let end = start + slice.duration;
-            while stack.last().is_some_and(|open| !holds(open.end, start, end)) {
-                stack.pop();
+            while !holds(outer.end, start, end) {
+                outer = nesting.around.pop().unwrap_or(Open::TRACK);
             }
             let role = self.role(timeline, track.kind, slice);
-            let seat = lanes.seat(stack.last().map_or(0, |open| open.lane as usize + 1), start, end);
+            let seat = nesting.lanes.seat(outer.lane_below as usize, start, end);
             let in_timeline = Seat { lane: timeline.lanes.len() as u32 + seat.lane, ..seat };
-            let launch = if role.is_on_device() {
-                self.link((track.host, slice.spare.correlation()), in_timeline)
-            } else {
-                None
-            };
-            let encloser = stack.last().map(|open| open.call);
-            let (home, mut is_backward) = stack.last().map_or((None, false), |open| (open.home, open.is_backward));
-            let mut parent = launch.or(encloser);
-            if let Some(sequence) = slice.spare.sequence().filter(|_| self.has_homes && !is_backward) {
-                is_backward = self.is_backward(timeline, track.kind.0, slice.label);
-                if is_backward {
-                    parent =
-                        self.homes.get(&(track.host, sequence)).copied().flatten().map(|home| home.call).or(parent);
-                } else {
-                    // Ops that need no gradient have the number of the next one that does.
-                    self.homes.insert((track.host, sequence), home);
-                }
+            let (mut parent, mut is_backward) = (outer.call, outer.is_backward);
+            if !slice.spare.is_empty() {
+                let tied = Tied { slice, role, seat: in_timeline, host: track.host, producers: track.kind.0 };
+                (parent, is_backward) = self.parent_of(timeline, tied, outer);
             }
-            self.has_homes |= matches!(role, Role::Module | Role::Python);
-            let wanted =
-                Call { parent, label: slice.label, process: track.process, role, depth: stack.len() as u32 + 1 };
-            let call = self.call(timeline, (wanted, encloser), *previous);
-            *previous = Some(call);
+            let depth = nesting.around.len() as u32 + 1;
+            let wanted = Call { parent, label: slice.label, process: track.process, role, depth };
+            let call = self.call(timeline, (wanted, outer.call), previous);
+            previous = Some(call);
             if role == Role::Launch && slice.spare.correlation() != 0 {
-                self.launches.entry((track.host, slice.spare.correlation())).or_insert(Launch {
-                    call,
-                    seat: in_timeline,
-                    has_kernel: false,
-                });
+                self.add_launch((track.host, slice.spare.correlation()), call, in_timeline);
             }
             slice.settle(call, seat);
             // Kernels that overlap ran side by side.
             if !role.is_on_device() || track.kind.1 == TrackKind::XlaOps {
-                let home = match role {
-                    Role::Module => Some(Home { call, is_module: true }),
-                    Role::Python if !home.is_some_and(|home| home.is_module) => Some(Home { call, is_module: false }),
-                    _ => home,
-                };
-                stack.push(Open { end, call, lane: seat.lane, home, is_backward });
+                let mut home = outer.home;
+                if role == Role::Module || (role == Role::Python && !outer.is_in_module) {
+                    (home, self.has_homes) = (Some(call), true);
+                }
+                let is_in_module = outer.is_in_module || role == Role::Module;
+                nesting.around.push(outer);
+                outer = Open { end, call: Some(call), lane_below: seat.lane + 1, home, is_in_module, is_backward };
             }
         }
+        (nesting.innermost, nesting.previous) = (outer, previous);
+    }
+
+    /// The call that a slice goes under, and whether it is part of a backward pass.
+    #[inline(always)]
+    fn parent_of(&mut self, timeline: &Timeline, tied: Tied, outer: Open) -> (Option<CallId>, bool) {
+        let Tied { slice, role, seat, host, producers } = tied;
+        if let Some(sequence) = slice.spare.sequence().filter(|_| self.has_homes && !outer.is_backward) {
+            if self.is_backward(timeline, producers, slice.label) {
+                return (self.homes.get(&(host, sequence)).copied().flatten().or(outer.call), true);
+            }
+            // Ops that need no gradient have the number of the next one that does.
+            self.homes.insert((host, sequence), outer.home);
+        }
+        let launch = if role.is_on_device() { self.link((host, slice.spare.correlation()), seat) } else { None };
+        (launch.or(outer.call), outer.is_backward)
+    }
+
+    #[inline(never)]
+    fn add_launch(&mut self, correlation: (usize, u64), call: CallId, seat: Seat) {
+        self.launches.entry(correlation).or_insert(Launch { call, seat, has_kernel: false });
     }
 
     fn is_backward(&mut self, timeline: &Timeline, producers: ProducerSet, label: LabelId) -> bool {
@@ -250,7 +266,11 @@ impl Nester {
 
     #[inline(never)]
     fn look_up(&mut self, timeline: &mut Timeline, wanted: Nested, previous: Option<CallId>) -> CallId {
-        let hash = RowHash::of(wanted);
+        // Two words hash much sooner than six fields. Calls seldom differ in role alone, and never in depth.
+        let (Call { parent, label, process, .. }, encloser) = wanted;
+        let word = |call: Option<CallId>, id: usize| call.map_or(0, |call| call.index() as u64 + 1) << 32 | id as u64;
+        let hash =
+            RowHash::of(u128::from(word(parent, label.index())) << 64 | u128::from(word(encloser, process.index())));
         let call = self.call_ids.find(hash, |id| is_call(timeline, id, &wanted)).unwrap_or_else(|| {
             timeline.calls.push(wanted.0);
             timeline.enclosers.push(wanted.1);

@@ -22,6 +22,10 @@ impl Spare {
         Self(id)
     }
 
+    pub fn is_empty(self) -> bool {
+        self.0 == 0
+    }
+
     pub fn correlation(self) -> u64 {
         if self.0 & SEQUENCE == 0 { self.0 } else { 0 }
     }

@@ -2,10 +2,10 @@
 
 use super::json::{Scanner, Stop, Token};
 use super::keys::Keys;
-use super::record::{KeyNumbers, Record, UNNUMBERED};
+use super::pattern::{Gap, Number};
+use crate::bytes::number_len;
 use crate::producers::hints::Hint;
 use std::ops::Index;
-use std::rc::Rc;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Field {
@@ -58,26 +58,24 @@ pub struct Event<'a> {
     present: u32,
     /// The arguments that say what the event is.
     pub hints: Vec<(Hint, Token<'a>)>,
-    /// All its arguments.
-    pub record: Record,
-}
-
-#[derive(Clone, Copy)]
-struct ArgKey {
-    number: u8,
-    hint: Option<Hint>,
+    /// All of it, braces included.
+    pub text: &'a [u8],
+    /// The numbers in which its repeats will differ from it.
+    pub gaps: Vec<Gap>,
+    has_args: bool,
+    /// Whether it needed repair, has a field twice, or has something else where a gap needs a number.
+    is_odd: bool,
 }
 
 /// What has been learnt of one file's keys.
 pub struct EventKeys {
     fields: Keys<Field>,
-    args: Keys<ArgKey>,
+    args: Keys<Option<Hint>>,
 }
 
-impl EventKeys {
-    pub fn new(numbers: Rc<KeyNumbers>) -> Self {
-        let args = Keys::new(move |key| ArgKey { number: numbers.of(key), hint: Hint::named(key) });
-        Self { fields: Keys::new(Field::named), args }
+impl Default for EventKeys {
+    fn default() -> Self {
+        Self { fields: Keys::new(Field::named), args: Keys::new(Hint::named) }
     }
 }
 
@@ -97,6 +95,17 @@ impl<'a> Index<Field> for Event<'a> {
 impl<'a> Event<'a> {
     pub fn has_keys(&self) -> bool {
         self.present != 0
+    }
+
+    /// Its arguments' object, unless that is empty.
+    pub fn args(&self) -> Option<&'a [u8]> {
+        self.has_args.then_some(self[Field::Args].raw)
+    }
+
+    /// Whether a pattern can say all that it does.
+    pub fn may_repeat(&self) -> bool {
+        let is_whole = matches!(self[Field::Phase].raw, b"X" | b"i" | b"I" | b"s" | b"t" | b"f");
+        is_whole && !self.is_odd && self[Field::BindId].raw.is_empty() && self[Field::ScopedId].raw.is_empty()
     }
 
     /// The id that ties it to other events, and the process to which that id is confined, if any.
@@ -121,11 +130,12 @@ impl<'a> Event<'a> {
 
     #[inline(always)]
     fn scan_fields(&mut self, scanner: &mut Scanner<'a>, keys: &mut EventKeys) -> Result<(), Stop> {
-        self.present = 0;
+        (self.present, self.has_args, self.is_odd) = (0, false, false);
         self.hints.clear();
-        self.record.len = 0;
+        self.gaps.clear();
+        self.text = scanner.rest();
+        let (start, mut place) = (scanner.at, 0);
         scanner.at += 1;
-        let mut place = 0;
         while let Some(mut field) = keys.fields.next(scanner, &mut place)? {
             let value = if field == Field::Args && scanner.peek()? == b'{' {
                 self.scan_args(scanner, &mut keys.args)?
@@ -133,27 +143,48 @@ impl<'a> Event<'a> {
                 field = if field == Field::Args { Field::Other } else { field };
                 scanner.usual_value()?
             };
+            match field {
+                Field::Ts => self.is_odd |= !self.add_gap(Number::Ts, value, 0),
+                Field::Dur => self.is_odd |= !self.add_gap(Number::Dur, value, 0),
+                Field::Id => self.is_odd |= !self.add_gap(Number::Id, value, 0),
+                _ => {}
+            }
+            self.is_odd |= field != Field::Other && self.present >> field as u32 & 1 == 1;
             self.values[field as usize] = value;
             self.present |= 1 << field as u32;
         }
+        self.text = scanner.since(start);
+        self.is_odd |= scanner.saw_bare_quote || scanner.saw_bare_word;
         Ok(())
     }
 
     #[inline(always)]
-    fn scan_args(&mut self, scanner: &mut Scanner<'a>, keys: &mut Keys<ArgKey>) -> Result<Token<'a>, Stop> {
-        let (start, mut place) = (scanner.at, 0);
+    fn scan_args(&mut self, scanner: &mut Scanner<'a>, keys: &mut Keys<Option<Hint>>) -> Result<Token<'a>, Stop> {
+        let (start, mut place, mut member) = (scanner.at, 0, 0);
         scanner.at += 1;
-        let mut member = *scanner;
-        while let Some(key) = keys.next(scanner, &mut place)? {
-            let kept = if key.number == UNNUMBERED { member } else { *scanner };
+        while let Some(hint) = keys.next(scanner, &mut place)? {
             let value = scanner.usual_value()?;
-            self.record.add(key.number, kept.rest(), scanner.at - kept.at);
-            if let Some(hint) = key.hint {
+            if hint.is_none_or(Hint::is_tie) {
+                self.is_odd |= !self.add_gap(Number::Arg(hint), value, member) && hint.is_some();
+            }
+            if let Some(hint) = hint {
                 self.hints.push((hint, value));
             }
-            member = *scanner;
+            member += 1;
         }
+        self.has_args = member > 0;
         Ok(Token { raw: scanner.since(start), is_escaped: false })
+    }
+
+    /// False if the value is no plain number.
+    #[inline(always)]
+    fn add_gap(&mut self, number: Number, value: Token, member: usize) -> bool {
+        let start = value.raw.as_ptr().addr() - self.text.as_ptr().addr();
+        let is_number = self.text[start..].first_chunk().and_then(number_len) == Some(value.raw.len());
+        if is_number {
+            self.gaps.push(Gap { number, place: start..start + value.raw.len(), member });
+        }
+        is_number
     }
 }
 

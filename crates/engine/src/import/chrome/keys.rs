@@ -27,17 +27,15 @@ struct Lead<M> {
     meaning: Option<M>,
 }
 
-type MeaningOf<M> = Box<dyn Fn(&[u8]) -> M>;
-
 /// The keys of one kind of object. `M` is what a key means.
 pub struct Keys<M> {
-    meaning_of: MeaningOf<M>,
+    meaning_of: fn(&[u8]) -> M,
     leads: Box<[[Option<Lead<M>>; GUESSES]; PLACES]>,
 }
 
 impl<M: Copy> Keys<M> {
-    pub fn new(meaning_of: impl Fn(&[u8]) -> M + 'static) -> Self {
-        Self { meaning_of: Box::new(meaning_of), leads: Box::new([[None; GUESSES]; PLACES]) }
+    pub fn new(meaning_of: fn(&[u8]) -> M) -> Self {
+        Self { meaning_of, leads: Box::new([[None; GUESSES]; PLACES]) }
     }
 
     /// As [`Scanner::next_key`]. `place` is 0 at the start of an object.
@@ -65,7 +63,7 @@ impl<M: Copy> Keys<M> {
     fn learn(&mut self, scanner: &mut Scanner, before: Place) -> Result<(Option<M>, Place), Stop> {
         let start = scanner.at;
         let key = scanner.next_key()?.map(Token::unescaped);
-        let meaning = key.as_deref().map(&self.meaning_of);
+        let meaning = key.as_deref().map(self.meaning_of);
         let place =
             key.as_deref().unwrap_or_default().iter().fold(1, |place: Place, &byte| place.wrapping_mul(31) ^ byte);
         if key.is_some() {

@@ -4,8 +4,10 @@ mod decimal;
 mod event;
 mod json;
 mod keys;
+mod pattern;
 mod phases;
 mod record;
+mod repeats;
 
 pub use json::top_level_keys;
 
@@ -17,8 +19,10 @@ use crate::timeline::Arg;
 use crate::units::PS_PER_NS;
 use event::{Event, EventKeys, members};
 use json::{Scanner, Stop, leads_to_event};
+use pattern::Filling;
 use phases::Phases;
-use record::KeyNumbers;
+use record::JsonArgs;
+use repeats::Repeats;
 use std::rc::Rc;
 
 /// Longer top-level values are tables that nothing here reads.
@@ -45,6 +49,7 @@ enum Place {
 struct Document<'a> {
     phases: Phases<'a>,
     keys: EventKeys,
+    repeats: Repeats,
     place: Place,
     has_event_list: bool,
     /// The farthest that a failed scan has reached. Going back before it again and again would be quadratic.
@@ -57,11 +62,11 @@ pub fn is_event(head: &[u8]) -> bool {
 }
 
 pub async fn read(reader: &mut Reader<'_>, tables: &mut Tables, capture: &mut Capture) -> Result<(), Fault> {
-    let numbers = Rc::new(KeyNumbers::default());
-    tables.args.begin(numbers.clone());
+    let args = Rc::new(JsonArgs::default());
+    tables.args.begin(args.clone());
     let place = if is_event(reader.available()) { Place::InEvents { is_bare: true } } else { Place::Outside };
-    let (phases, keys) = (Phases::new(tables, capture), EventKeys::new(numbers));
-    let mut document = Document { phases, keys, place, has_event_list: false, failed_at: 0 };
+    let (phases, keys, repeats) = (Phases::new(tables, capture), EventKeys::default(), Repeats::new(args));
+    let mut document = Document { phases, keys, repeats, place, has_event_list: false, failed_at: 0 };
     loop {
         let taken = document.scan(reader.available(), reader.position())?;
         reader.consume(taken);
@@ -91,13 +96,17 @@ impl Document<'_> {
     /// Takes as many whole items as `bytes` holds, and returns their length.
     fn scan(&mut self, bytes: &[u8], offset: u64) -> Result<usize, Fault> {
         let mut scanner = Scanner::new(bytes);
-        let mut event = Event::default();
+        let (mut event, mut filling) = (Event::default(), Filling::default());
         loop {
             if let Place::Lost { is_bare } = self.place {
                 let rest = &bytes[scanner.at..];
                 let Some(found) = next_event(rest) else { return Ok(scanner.at + undecided_tail(rest)) };
                 scanner.at += found;
                 self.place = Place::InEvents { is_bare };
+            }
+            if let Place::InEvents { .. } = self.place {
+                let here = offset + scanner.at as u64;
+                scanner.at += self.repeats.add_guessed(scanner.rest(), here, &mut filling, &mut self.phases)?;
             }
             let Ok(next) = scanner.peek() else { return Ok(bytes.len()) };
             let start = scanner.at;
@@ -106,7 +115,7 @@ impl Document<'_> {
                 (Place::InEvents { .. }, b'{') => match event.scan(&mut scanner, &mut self.keys) {
                     Ok(()) => {
                         self.note_repairs(&mut scanner, here);
-                        self.phases.add(&event, here)?;
+                        self.repeats.add_scanned((&event, &bytes[start..]), here, &mut filling, &mut self.phases)?;
                         Ok(())
                     }
                     Err(stop) => Err(stop),
@@ -143,7 +152,6 @@ impl Document<'_> {
     #[inline(always)]
     fn punctuation(&mut self, byte: u8) -> Result<(), Stop> {
         self.place = match (self.place, byte) {
-            (Place::InEvents { .. }, b',') => self.place,
             (Place::Outside, b'{') | (Place::InEvents { is_bare: false }, b']') => Place::InObject,
             (Place::Outside, b'[') => Place::InEvents { is_bare: true },
             (Place::InEvents { is_bare: true }, b']') => Place::Outside,

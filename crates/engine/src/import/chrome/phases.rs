@@ -4,14 +4,34 @@ use super::decimal::picoseconds;
 use super::event::Field::*;
 use super::event::{Event, members};
 use super::json::Token;
-use super::record::Record;
+use super::pattern::Filling;
+use super::record::Template;
 use crate::HashMap;
 use crate::bytes::are_equal;
 use crate::import::Fault;
-use crate::import::capture::{Capture, Group, Half, Pairs, RawFlow, RawSlice, Spare, Tables, TrackIndex, digest};
+use crate::import::capture::{
+    Capture, Group, Half, Pairs, RawFlow, RawSlice, Spare, Stamp, Tables, TrackIndex, digest,
+};
 use crate::producers::hints::Described;
 use crate::profile::{StrId, Trouble};
 use crate::timeline::{ArgsId, Label, LabelId};
+use crate::units::Picos;
+
+/// What all events with one pattern share.
+#[derive(Clone, Copy)]
+pub enum Known {
+    Slice { track: TrackIndex, label: LabelId, is_instant: bool },
+    Flow(FlowKind),
+}
+
+#[derive(Clone, Copy)]
+pub struct FlowKind {
+    track: TrackIndex,
+    /// A digest of what confines its id.
+    scope: u64,
+    is_start: bool,
+    binds_to_next: bool,
+}
 
 pub struct Phases<'a> {
     pub tables: &'a mut Tables,
@@ -45,15 +65,17 @@ impl<'a> Phases<'a> {
         }
     }
 
+    /// Returns what its repeats will share with it, unless it calls for a notice, which each of them must then get.
     #[inline]
-    pub fn add(&mut self, event: &Event, offset: u64) -> Result<(), Fault> {
+    pub fn add(&mut self, event: &Event, offset: u64) -> Result<Option<Known>, Fault> {
         let &[phase] = event[Phase].raw else {
             if event.has_keys() {
                 self.tables.notices.add(Trouble::UnreadableEvent, Some(offset));
             }
-            return Ok(());
+            return Ok(None);
         };
         self.has_seen_a_phase = true;
+        let (mut known, notices) = (None, self.tables.notices.total());
         if phase == b'M' {
             self.metadata(event);
         } else if !matches!(
@@ -64,32 +86,69 @@ impl<'a> Phases<'a> {
         } else if let Some(time) = picoseconds(event[Ts].raw) {
             self.latest = self.latest.max(time);
             match phase {
-                b'X' => self.complete(event, time, picoseconds(event[Dur].raw), offset),
-                b'i' | b'I' => self.complete(event, time, Some(0), offset),
+                b'X' | b'i' | b'I' => known = Some(self.complete(event, phase != b'X', time, offset)),
                 b'C' => self.counter(event, time, offset),
-                b's' | b't' | b'f' => self.flow(event, phase, time),
+                b's' | b't' | b'f' => known = Some(self.flow(event, phase, time)),
                 _ => self.half(event, phase, time, offset),
             }
         } else {
             self.tables.notices.add(Trouble::NoTimestamp, Some(offset));
         }
         match phase {
-            b'X' | b'i' | b'I' | b'B' | b'b' | b'S' => self.tables.count_event(self.capture),
-            _ => self.tables.count_point(self.capture),
+            b'X' | b'i' | b'I' | b'B' | b'b' | b'S' => self.tables.count_event(self.capture)?,
+            _ => self.tables.count_point(self.capture)?,
         }
+        Ok(known.filter(|_| self.tables.notices.total() == notices))
+    }
+
+    /// Adds a repeat of an earlier event. False if its time is none.
+    #[inline(always)]
+    pub fn add_again(
+        &mut self,
+        known: Known,
+        template: Option<Template>,
+        filling: &mut Filling,
+        offset: u64,
+    ) -> Result<bool, Fault> {
+        let Some(time) = picoseconds(filling.ts) else { return Ok(false) };
+        match known {
+            Known::Slice { track, label, is_instant } => {
+                let (start, duration) = self.times(time, filling.dur, is_instant, offset);
+                let mut args = None;
+                if let Some(template) = template {
+                    let (bytes, len) = filling.args.record(template);
+                    args = Some(self.tables.args.push_start_of(bytes, len));
+                }
+                let spare = Spare::of_correlation(filling.correlation);
+                self.capture.push(track, RawSlice { start, duration, label, args, spare });
+                self.tables.count_event(self.capture)?;
+            }
+            Known::Flow(kind) => {
+                self.latest = self.latest.max(time);
+                self.push_flow(kind, filling.id, time);
+                self.tables.count_point(self.capture)?;
+            }
+        }
+        Ok(true)
     }
 
     pub fn finish(self) -> Result<(), Fault> {
         self.pairs.finish(self.tables, self.capture, self.latest)
     }
 
+    #[inline(always)]
+    fn times(&mut self, time: i128, dur: &[u8], is_instant: bool, offset: u64) -> (Stamp, Picos) {
+        let duration = if is_instant { 0 } else { self.tables.duration(picoseconds(dur), Some(offset)) };
+        self.latest = self.latest.max(time + i128::from(duration));
+        (self.capture.clock.stamp(time), duration)
+    }
+
     #[inline]
-    fn complete(&mut self, event: &Event, time: i128, duration: Option<i128>, offset: u64) {
+    fn complete(&mut self, event: &Event, is_instant: bool, time: i128, offset: u64) -> Known {
         let track = self.thread(event);
         let (label, correlation) = self.describe(event, offset);
-        let (start, duration) = (self.capture.clock.stamp(time), self.tables.duration(duration, Some(offset)));
-        self.latest = self.latest.max(time + i128::from(duration));
-        let args = self.store(&event.record);
+        let (start, duration) = self.times(time, event[Dur].raw, is_instant, offset);
+        let args = self.store(event);
         self.capture.push(track, RawSlice { start, duration, label, args, spare: Spare::of_correlation(correlation) });
         if !event[BindId].raw.is_empty() {
             let id = digest(event[BindId].raw);
@@ -101,6 +160,7 @@ impl<'a> Phases<'a> {
                 binds_to_next: false,
             });
         }
+        Known::Slice { track, label, is_instant }
     }
 
     fn half(&mut self, event: &Event, phase: u8, time: i128, offset: u64) {
@@ -112,7 +172,7 @@ impl<'a> Phases<'a> {
             }
             false => Group::Thread(self.thread(event)),
         };
-        let mut half = Half { time, offset, args: self.store(&event.record), begins: None, correlation: 0 };
+        let mut half = Half { time, offset, args: self.store(event), begins: None, correlation: 0 };
         if matches!(phase, b'B' | b'b' | b'S') {
             let track =
                 if let Group::Thread(track) = group { track } else { self.track(event[Pid], event[Name], true) };
@@ -136,16 +196,22 @@ impl<'a> Phases<'a> {
         }
     }
 
-    fn flow(&mut self, event: &Event, phase: u8, time: i128) {
+    fn flow(&mut self, event: &Event, phase: u8, time: i128) -> Known {
         let (id, process) = event.id();
-        let flow = RawFlow {
-            id: digest([event[Category].raw, event[Name].raw, id.raw, process]),
+        let kind = FlowKind {
             track: self.thread(event),
-            time: self.capture.clock.stamp(time),
+            scope: digest([event[Category].raw, event[Name].raw, process]),
             is_start: phase == b's',
             binds_to_next: phase == b'f' && event[BindingPoint].raw != b"e",
         };
-        self.capture.flows.push(flow);
+        self.push_flow(kind, id.raw, time);
+        Known::Flow(kind)
+    }
+
+    #[inline(always)]
+    fn push_flow(&mut self, FlowKind { track, scope, is_start, binds_to_next }: FlowKind, id: &[u8], time: i128) {
+        let time = self.capture.clock.stamp(time);
+        self.capture.flows.push(RawFlow { id: digest((scope, id)), track, time, is_start, binds_to_next });
     }
 
     fn metadata(&mut self, event: &Event) {
@@ -199,8 +265,8 @@ impl<'a> Phases<'a> {
     }
 
     #[inline(always)]
-    fn store(&mut self, record: &Record) -> Option<ArgsId> {
-        if record.len == 0 { None } else { Some(self.tables.args.push_start_of(&record.bytes, record.len)) }
+    fn store(&mut self, event: &Event) -> Option<ArgsId> {
+        event.args().map(|args| self.tables.args.push(args))
     }
 
     fn process(&mut self, pid: Token) -> usize {

@@ -45,7 +45,7 @@ pub fn in_steps(timeline: &Timeline, host: usize, steps: &[Step], slices: &ByKin
             continue;
         }
         let on_track = timeline.steps_on(TrackId::new(id));
-        for lane in timeline.lanes_of(track) {
+        for lane in timeline.lanes_of(track).iter().filter(|lane| chosen.first_in(lane.slices.clone()).is_some()) {
             let starts = &timeline.slices.start[lane.slices.clone()];
             let Some(&last_start) = starts.last() else { continue };
             let from = on_track.partition_point(|step| step.span.end <= starts[0]);
