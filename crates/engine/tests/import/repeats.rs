@@ -25,6 +25,7 @@ const EVENTS: &[&[u8]] = &[
     br#""ph":"s","name":"flow","tid":1,"id":@,"ts":@"#,
     br#""ph":"f","name":"flow","tid":2,"id":@,"ts":@"#,
     br#""ph":"f","name":"flow","tid":2,"id2":{"global":@},"ts":@"#,
+    br#""ph":"t","name":"flow","tid":1,"ts":@"#,
     br#""ph":"B","name":"never ended","tid":3,"ts":@,"args":{"a":@}"#,
 ];
 const ODD_VALUES: &[&str] =
