@@ -4,6 +4,7 @@ mod assemble;
 mod backlog;
 mod clock;
 mod command_buffers;
+mod correlations;
 mod detect;
 mod graphs;
 mod landmarks;

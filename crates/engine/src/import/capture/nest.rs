@@ -1,6 +1,7 @@
 //! Nests the slices of a track, gives each a call and a lane, and writes them lane by lane.
 
 use super::clock::Rebase;
+use super::correlations::Correlations;
 use super::lanes::{Lanes, Seat};
 use super::order::TimeOrder;
 use super::{RawSlice, RawTrack, Spare};
@@ -34,21 +35,12 @@ pub struct Nester {
     successors: Vec<CallId>,
     /// For each label, its role where it was last seen.
     roles: Vec<Option<(Setting, bool, Role)>>,
-    /// By host and correlation id. These seats count lanes through the whole timeline.
-    launches: HashMap<(usize, u64), Launch>,
+    correlations: Correlations,
     /// By host and sequence number: the home of the forward op.
     homes: HashMap<(usize, u64), Option<CallId>>,
     /// By label: whether it is an autograd node.
     is_backward: Vec<Option<bool>>,
     has_homes: bool,
-    /// Each launch with a slice that it launched.
-    launched: Vec<[Seat; 2]>,
-}
-
-struct Launch {
-    call: CallId,
-    seat: Seat,
-    has_kernel: bool,
 }
 
 /// A slice with a correlation or a sequence number.
@@ -170,14 +162,13 @@ impl Nester {
 
     /// The calls to the runtime that have a correlation, and no slice on a device with it.
     pub fn calls_without_kernels(&self, lanes: &[Lane]) -> Vec<SliceId> {
-        let alone = self.launches.values().filter(|launch| !launch.has_kernel);
-        alone.map(|launch| SliceId::new(row_of(lanes, launch.seat))).collect()
+        self.correlations.without_kernels().map(|seat| SliceId::new(row_of(lanes, seat))).collect()
     }
 
     /// Each launch with a slice that it launched, once every track is laid out.
     pub fn launches(self, lanes: &[Lane]) -> Vec<(SliceId, SliceId)> {
         let slice = |seat| SliceId::new(row_of(lanes, seat));
-        self.launched.into_iter().map(|[launch, kernel]| (slice(launch), slice(kernel))).collect()
+        self.correlations.launched.into_iter().map(|[launch, kernel]| (slice(launch), slice(kernel))).collect()
     }
 
     #[inline(never)]
@@ -202,7 +193,7 @@ impl Nester {
             let call = self.call(timeline, (wanted, outer.call), previous);
             previous = Some(call);
             if role == Role::Launch && slice.spare.correlation() != 0 {
-                self.add_launch((track.host, slice.spare.correlation()), call, in_timeline);
+                self.correlations.add_launch((track.host, slice.spare.correlation()), call, in_timeline);
             }
             slice.settle(call, seat);
             // Kernels that overlap ran side by side.
@@ -230,13 +221,9 @@ impl Nester {
             // Ops that need no gradient have the number of the next one that does.
             self.homes.insert((host, sequence), outer.home);
         }
-        let launch = if role.is_on_device() { self.link((host, slice.spare.correlation()), seat) } else { None };
+        let launch =
+            if role.is_on_device() { self.correlations.link((host, slice.spare.correlation()), seat) } else { None };
         (launch.or(outer.call), outer.is_backward)
-    }
-
-    #[inline(never)]
-    fn add_launch(&mut self, correlation: (usize, u64), call: CallId, seat: Seat) {
-        self.launches.entry(correlation).or_insert(Launch { call, seat, has_kernel: false });
     }
 
     fn is_backward(&mut self, timeline: &Timeline, producers: ProducerSet, label: LabelId) -> bool {
@@ -244,14 +231,6 @@ impl Nester {
             let title = &timeline.strings[timeline.labels[label.index()].title];
             producers.ask(|producer| producer.pass_of_scope(title)) == Some(Pass::Backward)
         })
-    }
-
-    /// Ties a kernel to its launch, and returns the launch's call.
-    fn link(&mut self, correlation: (usize, u64), kernel: Seat) -> Option<CallId> {
-        let launch = self.launches.get_mut(&correlation)?;
-        launch.has_kernel = true;
-        self.launched.push([launch.seat, kernel]);
-        Some(launch.call)
     }
 
     /// Programs repeat themselves, so what followed the previous call last time usually spares the look-up.

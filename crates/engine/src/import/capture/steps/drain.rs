@@ -33,6 +33,7 @@ impl Launched {
 struct Drain(Vec<(Picos, Picos)>);
 
 impl Drain {
+    #[inline(never)]
     fn new(mut launches: Vec<(Picos, Picos)>) -> Self {
         launches.sort();
         let mut latest = 0;
@@ -47,6 +48,7 @@ impl Drain {
         self.0[..self.0.partition_point(|&(launch, _)| launch < time)].last().map_or(time, |&(_, end)| end.max(time))
     }
 
+    #[inline(never)]
     fn fit(&self, marks: &[StepSpan]) -> Vec<StepSpan> {
         let fitted = |mark: &StepSpan| StepSpan {
             number: mark.number,
@@ -68,9 +70,7 @@ pub fn fit_to_devices(timeline: &mut Timeline) {
         if !timeline.processes[process].steps.is_empty() || marks.is_empty() {
             continue;
         }
-        let launched: Vec<_> = (timeline.launches_on(track).iter())
-            .map(|&(launch, kernel)| Launched { launch: timeline.span_of(launch), kernel: timeline.span_of(kernel) })
-            .collect();
+        let launched = launched_on(timeline, track);
         let Some(first) = launched.iter().copied().min_by_key(|own| own.kernel.start) else { continue };
         if first_kernels[process].is_none_or(|known| first.kernel.start < known.kernel.start) {
             first_kernels[process] = Some(first);
@@ -100,7 +100,14 @@ pub fn fit_to_devices(timeline: &mut Timeline) {
     timeline.step_index.by_track = by_track;
 }
 
+#[inline(never)]
+fn launched_on(timeline: &Timeline, track: &Track) -> Vec<Launched> {
+    let times = |&(launch, kernel)| Launched { launch: timeline.span_of(launch), kernel: timeline.span_of(kernel) };
+    timeline.launches_on(track).iter().map(times).collect()
+}
+
 /// Each launch's time, with the end of its kernel.
+#[inline(never)]
 fn ends_on_stream(
     timeline: &Timeline,
     track: &Track,
@@ -121,6 +128,7 @@ fn ends_on_stream(
 }
 
 /// The times of the launches whose kernels the file lacks, ascending. They are taken to be for the host's busiest stream.
+#[inline(never)]
 fn lost_by_stream(timeline: &Timeline) -> HashMap<TrackId, Vec<Picos>> {
     let mut lost = HashMap::<TrackId, Vec<Picos>>::default();
     let mut busiest = vec![(0, TrackId::new(0)); timeline.hosts.len()];
