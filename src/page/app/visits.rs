@@ -14,9 +14,6 @@ impl App {
         let origin = open.as_ref().map(|open| open.origin.clone());
         let visit =
             self.address.arrive(&origin.as_ref().map(Origin::to_address).unwrap_or_default(), &state, is_new_step);
-        if open.is_none() {
-            Address::catch_up();
-        }
         self.visits.extend(origin.map(|origin| (visit, origin)));
         self.show(open, state);
     }

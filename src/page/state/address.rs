@@ -10,7 +10,7 @@ use wasm_bindgen::JsValue;
 /// Changes to the same thing within this time, such as typing or panning, are one step for Back.
 const SAME_GESTURE_MILLIS: f64 = 1200.0;
 
-/// A new profile or a filter's change is written once it is drawn, or else after this. Each write costs the browser tens of
+/// A filter's change is written once its result is drawn, or else after this. Each write costs the browser tens of
 /// milliseconds of a processor that the worker needs.
 const MAX_WAIT_MILLIS: u32 = 200;
 
@@ -104,7 +104,6 @@ impl Address {
         self.write(&fragment(state), false);
         Self::catch_up();
     }
-
     pub fn fragment() -> String {
         window().location().hash().unwrap_or_default()
     }
@@ -164,7 +163,7 @@ impl Address {
         let visit = if is_new_step { Visit::fresh() } else { self.visit };
         *self = Self { visit, query: if query.is_empty() { query } else { format!("?{query}") }, ..Self::default() };
         self.write(&fragment(state), is_new_step);
-        self.wait = Some(Timeout::new(MAX_WAIT_MILLIS, Self::catch_up));
+        Self::catch_up();
         visit
     }
 }
